@@ -1,0 +1,341 @@
+//! One kind of walker's view of the map: its costs, its moves, and where its jumps stop.
+
+pub mod bitboard;
+pub mod distance;
+pub mod labels;
+pub mod links;
+pub mod marks;
+pub mod regions;
+pub mod rules;
+pub mod spot;
+pub mod view;
+
+use std::collections::BTreeMap;
+
+use bevy::math::{IRect, IVec2};
+
+use self::{
+    bitboard::{Axis, Bitboard},
+    links::Links,
+    rules::Rules,
+    spot::{Direction, Directions, Spot},
+};
+use crate::map::{
+    Map, area,
+    cost::{self, CLOSED, Cost, STRAIGHT},
+    terrain::Profile,
+};
+
+/// Set beside the cost of a cell that has a link, or an open neighbour of another cost.
+const UNEVEN: u16 = 1 << 15;
+
+/// A cell whose cost an edit changed.
+#[derive(Clone, Copy)]
+pub struct Change {
+    pub spot: Spot,
+    pub before: Cost,
+    pub after: Cost,
+}
+
+/// Always in step with the map: an edit reworks only the cells beside it.
+#[derive(Clone)]
+pub struct Graph {
+    pub profile: Profile,
+    pub rules: &'static Rules,
+    bounds: IRect,
+    /// The cell of spot (0, 0).
+    offset: IVec2,
+    stride: usize,
+    /// Of a straight step and of a diagonal one.
+    lengths: [u64; 2],
+    costs: Vec<u16>,
+    neighbours: Vec<Directions>,
+    /// For each [`Axis`].
+    closed: [Bitboard; 2],
+    /// For each straight direction, the cells at which a jump ends: closed, uneven or a jump point.
+    stops: [Bitboard; 4],
+    /// By rows, the cells whose cost differs from that of the cell to their west.
+    seams: Bitboard,
+    links: Links,
+    /// How many open cells have each cost.
+    census: BTreeMap<Cost, u32>,
+    cheapest: Cost,
+    open_cells: u64,
+    uneven_cells: u64,
+}
+
+impl Graph {
+    pub fn new(map: &Map, profile: Profile) -> Self {
+        let bounds = map.bounds();
+        let padded = map.size().as_ivec2() + 2;
+        let rows = Bitboard::new(padded.y, padded.x);
+        let columns = Bitboard::new(padded.x, padded.y);
+        let diagonal = (f64::from(map.diagonal_cost) * STRAIGHT as f64).round() as u64;
+        let mut graph = Self {
+            profile,
+            rules: Rules::of(map.movement),
+            bounds,
+            offset: bounds.min - 1,
+            stride: padded.x as usize,
+            lengths: [STRAIGHT, diagonal],
+            costs: vec![CLOSED; padded.element_product() as usize],
+            neighbours: vec![Directions(0); padded.element_product() as usize],
+            closed: [rows.clone(), columns.clone()],
+            stops: [rows.clone(), columns.clone(), rows.clone(), columns],
+            seams: rows,
+            links: Links::default(),
+            census: BTreeMap::new(),
+            cheapest: cost::ONE,
+            open_cells: 0,
+            uneven_cells: 0,
+        };
+        graph.update(map, bounds, |_| {});
+        for link in &map.links {
+            for (from, to) in link.ways() {
+                graph.set_link(from, to, Some(cost::to_units(link.cost)));
+            }
+        }
+        graph
+    }
+
+    /// Reads the cells of `edited` from the map again, and reports each whose cost changed.
+    pub fn update(&mut self, map: &Map, edited: IRect, mut report: impl FnMut(Change)) {
+        let Some(anchors) = area::overlap(area::anchors(edited, self.profile.size), self.bounds)
+        else {
+            return;
+        };
+        // Neighbouring cells mostly change alike, so the census takes them in batches.
+        let mut batch = (CLOSED, CLOSED, 0);
+        area::cells(anchors).for_each(|cell| {
+            let spot = self.spot_within(cell);
+            let (before, after) = (self.cost(spot), self.profile.cost(map, cell));
+            if before == after {
+                return;
+            }
+            let index = self.index(spot);
+            self.costs[index] = self.costs[index] & UNEVEN | after;
+            if (batch.0, batch.1) != (before, after) {
+                self.recount(std::mem::replace(&mut batch, (before, after, 0)));
+            }
+            batch.2 += 1;
+            report(Change {
+                spot,
+                before,
+                after,
+            });
+        });
+        if batch.2 > 0 {
+            self.recount(batch);
+            self.cheapest = self.census.keys().next().copied().unwrap_or(cost::ONE);
+            let beside = area::widened(anchors, 1).intersect(self.bounds);
+            area::cells(beside).for_each(|cell| self.derive(self.spot_within(cell)));
+        }
+    }
+
+    /// Adds, reprices or removes one way of a link. Both cells are in bounds.
+    pub fn set_link(&mut self, from: IVec2, to: IVec2, units: Option<u64>) -> [Spot; 2] {
+        let ends = [from, to].map(|cell| self.spot_within(cell));
+        self.links.set(ends[0], ends[1], units);
+        ends.into_iter().for_each(|end| self.derive(end));
+        ends
+    }
+
+    fn recount(&mut self, (before, after, cells): (Cost, Cost, u32)) {
+        if let Some(count) = self.census.get_mut(&before) {
+            *count -= cells;
+            self.open_cells -= u64::from(cells);
+            if *count == 0 {
+                self.census.remove(&before);
+            }
+        }
+        if after != CLOSED {
+            *self.census.entry(after).or_default() += cells;
+            self.open_cells += u64::from(cells);
+        }
+    }
+
+    /// Works out everything about a cell that follows from its cost and its neighbours' costs.
+    #[inline]
+    fn derive(&mut self, spot: Spot) {
+        let (index, cost) = (self.index(spot), self.cost(spot));
+        let [below, level, above] = [index - self.stride, index, index + self.stride]
+            .map(|middle| &self.costs[middle - 1..middle + 2]);
+        let around = [
+            level[2], above[2], above[1], above[0], level[0], below[0], below[1], below[2],
+        ]
+        .map(|cell| cell & !UNEVEN);
+        let open = Directions::such_that(|step| around[step.index()] != CLOSED);
+        let alike = Directions::such_that(|step| around[step.index()] == cost);
+        let linked = !self.links.is_empty() && self.links.touching(spot).next().is_some();
+        let uneven = cost != CLOSED && (open != alike || linked);
+
+        self.uneven_cells += u64::from(uneven);
+        self.uneven_cells -= u64::from(self.is_uneven(spot));
+        self.costs[index] = cost | if uneven { UNEVEN } else { 0 };
+        self.neighbours[index] = open;
+        let (x, y) = (spot.x(), spot.y());
+        self.closed[0].set(y, x, cost == CLOSED);
+        self.closed[1].set(x, y, cost == CLOSED);
+        self.seams.set(y, x, !alike.has(Direction::WEST));
+        let stops = if cost == CLOSED || uneven {
+            Directions::ALL
+        } else {
+            self.rules.forced(open)
+        };
+        for direction in Direction::STRAIGHT {
+            let (line, position) = axis_of(direction).split(x, y);
+            self.stops[direction.index() / 2].set(line, position, stops.has(direction));
+        }
+    }
+
+    #[inline]
+    pub fn bounds(&self) -> IRect {
+        self.bounds
+    }
+
+    /// The cell of spot (0, 0).
+    #[inline]
+    pub fn offset(&self) -> IVec2 {
+        self.offset
+    }
+
+    /// The width and height in spots, border included.
+    #[inline]
+    pub fn extent(&self) -> IVec2 {
+        self.bounds.size() + 3
+    }
+
+    #[inline]
+    pub fn spot(&self, cell: IVec2) -> Option<Spot> {
+        self.bounds.contains(cell).then(|| self.spot_within(cell))
+    }
+
+    /// The spot of a cell known to be in bounds.
+    #[inline]
+    pub fn spot_within(&self, cell: IVec2) -> Spot {
+        Spot::new(cell.x - self.offset.x, cell.y - self.offset.y)
+    }
+
+    #[inline]
+    pub fn cell(&self, spot: Spot) -> IVec2 {
+        spot.xy() + self.offset
+    }
+
+    /// Numbers the spots row by row.
+    #[inline]
+    pub fn index(&self, spot: Spot) -> usize {
+        spot.y() as usize * self.stride + spot.x() as usize
+    }
+
+    pub fn spot_count(&self) -> usize {
+        self.costs.len()
+    }
+
+    #[inline]
+    pub fn cost(&self, spot: Spot) -> Cost {
+        self.costs[self.index(spot)] & !UNEVEN
+    }
+
+    #[inline]
+    pub fn is_open(&self, spot: Spot) -> bool {
+        !self.closed[0].get(spot.y(), spot.x())
+    }
+
+    pub fn is_walkable(&self, cell: IVec2) -> bool {
+        self.spot(cell).is_some_and(|spot| self.is_open(spot))
+    }
+
+    /// Whether the cell has a link, or an open neighbour of another cost.
+    #[inline]
+    pub fn is_uneven(&self, spot: Spot) -> bool {
+        self.costs[self.index(spot)] & UNEVEN != 0
+    }
+
+    #[inline]
+    pub fn open_neighbours(&self, spot: Spot) -> Directions {
+        self.neighbours[self.index(spot)]
+    }
+
+    #[inline]
+    pub fn moves(&self, spot: Spot) -> Directions {
+        self.rules.moves(self.open_neighbours(spot))
+    }
+
+    #[inline]
+    pub fn length(&self, direction: Direction) -> u64 {
+        self.lengths[usize::from(direction.is_diagonal())]
+    }
+
+    #[inline]
+    pub fn diagonal_length(&self) -> u64 {
+        self.lengths[1]
+    }
+
+    #[inline]
+    pub fn closed(&self, axis: Axis) -> &Bitboard {
+        &self.closed[axis as usize]
+    }
+
+    /// The steps in a straight direction to the next cell that ends a jump.
+    #[inline]
+    pub fn jump(&self, from: Spot, direction: Direction) -> i32 {
+        let (line, position) = axis_of(direction).split(from.x(), from.y());
+        let stops = &self.stops[direction.index() / 2];
+        if is_ascending(direction) {
+            stops.next(line, position + 1) - position
+        } else {
+            position - stops.previous(line, position - 1)
+        }
+    }
+
+    /// The first and last x of the stretch of one cost in which an open spot lies.
+    #[inline]
+    pub fn stretch(&self, spot: Spot) -> (i32, i32) {
+        let (x, y) = (spot.x(), spot.y());
+        (self.seams.previous(y, x), self.seams.next(y, x + 1) - 1)
+    }
+
+    #[inline]
+    pub fn links(&self) -> &Links {
+        &self.links
+    }
+
+    #[inline]
+    pub fn cheapest(&self) -> Cost {
+        self.cheapest
+    }
+
+    pub fn commonest(&self) -> Cost {
+        let commonest = self.census.iter().max_by_key(|&(_, count)| count);
+        commonest.map_or(cost::ONE, |(&cost, _)| cost)
+    }
+
+    #[inline]
+    pub fn has_one_cost(&self) -> bool {
+        self.census.len() <= 1
+    }
+
+    pub fn open_cells(&self) -> u64 {
+        self.open_cells
+    }
+
+    pub fn uneven_cells(&self) -> u64 {
+        self.uneven_cells
+    }
+}
+
+/// The lines along which a straight direction runs.
+#[inline]
+pub fn axis_of(direction: Direction) -> Axis {
+    if direction.index() & 2 == 0 {
+        Axis::Rows
+    } else {
+        Axis::Columns
+    }
+}
+
+/// Whether a straight direction leads to higher positions.
+#[inline]
+pub fn is_ascending(direction: Direction) -> bool {
+    direction.index() < Direction::WEST.index()
+}

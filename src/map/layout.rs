@@ -1,0 +1,108 @@
+//! Where the cells lie in the world.
+
+use bevy::{
+    math::{DMat3, IRect, Vec2, Vec3},
+    reflect::Reflect,
+};
+
+use super::error::GridError;
+
+/// Where a grid's cells lie in the world: one step along each of its two axes, and an origin.
+#[derive(Clone, Copy, Debug, PartialEq, Reflect)]
+pub struct GridLayout {
+    /// From the centre of a cell to that of the next in x.
+    pub x_axis: Vec3,
+    /// From the centre of a cell to that of the next in y.
+    pub y_axis: Vec3,
+    /// The centre of cell (0, 0). Without one, the grid is centred on the world's origin.
+    pub origin: Option<Vec3>,
+}
+
+impl Default for GridLayout {
+    fn default() -> Self {
+        Self::xy(Vec2::ONE)
+    }
+}
+
+impl GridLayout {
+    /// For 2D games: cells of this width and height in the XY plane.
+    pub fn xy(cell_size: Vec2) -> Self {
+        Self::from_axes(Vec3::X * cell_size.x, Vec3::Y * cell_size.y)
+    }
+
+    /// For 3D games: cells on the XZ ground. The grid's y runs along -Z, which is Bevy's forward,
+    /// so a text map looks from above as it was typed.
+    pub fn xz(cell_size: Vec2) -> Self {
+        Self::from_axes(Vec3::X * cell_size.x, Vec3::NEG_Z * cell_size.y)
+    }
+
+    /// Diamonds of this width and height in the XY plane. The grid's x runs to the lower right and
+    /// its y to the upper right.
+    pub fn isometric(tile_size: Vec2) -> Self {
+        let half = tile_size / 2.0;
+        Self::from_axes(Vec3::new(half.x, -half.y, 0.0), half.extend(0.0))
+    }
+
+    /// Any other arrangement of equal parallelograms.
+    pub fn from_axes(x_axis: Vec3, y_axis: Vec3) -> Self {
+        Self {
+            x_axis,
+            y_axis,
+            origin: None,
+        }
+    }
+
+    /// Puts the centre of cell (0, 0) at `origin`.
+    #[must_use]
+    pub fn with_origin(mut self, origin: Vec3) -> Self {
+        self.origin = Some(origin);
+        self
+    }
+}
+
+/// A layout applied to a grid: converts between the world and cell space.
+#[derive(Clone, Copy, Debug)]
+pub struct Projection {
+    pub origin: Vec3,
+    axes: DMat3,
+    inverse: DMat3,
+}
+
+impl Projection {
+    pub fn new(layout: GridLayout, bounds: IRect) -> Result<Self, GridError> {
+        let (x_axis, y_axis) = (layout.x_axis.as_dvec3(), layout.y_axis.as_dvec3());
+        let normal = x_axis.cross(y_axis).try_normalize();
+        let axes = DMat3::from_cols(x_axis, y_axis, normal.ok_or(GridError::BadLayout)?);
+        let middle = (bounds.min + bounds.max).as_dvec2() / 2.0;
+        let centred = Vec3::ZERO - (axes * middle.extend(0.0)).as_vec3();
+        let origin = layout.origin.unwrap_or(centred);
+        let projection = Self {
+            origin,
+            axes,
+            inverse: axes.inverse(),
+        };
+        let finite = origin.is_finite();
+        finite.then_some(projection).ok_or(GridError::BadLayout)
+    }
+
+    /// The projection for a body of this size, which stands centred on its footprint.
+    pub fn for_body(mut self, size: i32) -> Self {
+        self.origin = self.to_world(Vec2::splat((size - 1) as f32 / 2.0));
+        self
+    }
+
+    /// The unit vector at right angles to the grid.
+    pub fn normal(&self) -> Vec3 {
+        self.axes.z_axis.as_vec3()
+    }
+
+    pub fn to_world(self, point: Vec2) -> Vec3 {
+        (self.origin.as_dvec3() + self.axes * point.as_dvec2().extend(0.0)).as_vec3()
+    }
+
+    /// Drops the height above the grid.
+    pub fn to_cell_space(self, position: Vec3) -> Vec2 {
+        let offset = position.as_dvec3() - self.origin.as_dvec3();
+        (self.inverse * offset).truncate().as_vec2()
+    }
+}

@@ -1,0 +1,57 @@
+//! The cells under a straight line.
+
+use std::cmp::Ordering;
+
+use bevy::math::{DVec2, IVec2, Vec2, ivec2};
+
+use super::area;
+
+/// A line's passage through one cell, from and to a fraction of the line's length.
+#[derive(Clone, Copy, Debug)]
+pub struct Crossing {
+    pub cell: IVec2,
+    pub enters: f32,
+    pub leaves: f32,
+}
+
+/// The cells from one point of cell space to another, in order. Where the line passes exactly
+/// through a corner, the next cell is the diagonal one.
+pub fn crossings(from: Vec2, to: Vec2) -> impl Iterator<Item = Crossing> {
+    let (first, last) = (area::cell_at(from), area::cell_at(to));
+    let step = (last - first).signum();
+    let span = (to.as_dvec2() - from.as_dvec2()).abs();
+    let mut next = Some((first, 0.0));
+    std::iter::from_fn(move || {
+        let (cell, enters) = next.take()?;
+        let mut leaves = 1.0;
+        if cell != last {
+            let borders: DVec2 = cell.as_dvec2() + step.as_dvec2() * 0.5;
+            let ahead = (borders - from.as_dvec2()).abs();
+            // Products, not quotients: they are exact between cell centres, so corners tie.
+            let sooner = match (cell.x == last.x, cell.y == last.y) {
+                (true, _) => Ordering::Greater,
+                (_, true) => Ordering::Less,
+                _ => (ahead.x * span.y).total_cmp(&(ahead.y * span.x)),
+            };
+            let (advance, fraction) = match sooner {
+                Ordering::Less => (ivec2(step.x, 0), ahead.x / span.x),
+                Ordering::Greater => (ivec2(0, step.y), ahead.y / span.y),
+                Ordering::Equal => (step, ahead.x / span.x),
+            };
+            leaves = fraction as f32;
+            next = Some((cell + advance, leaves));
+        }
+        Some(Crossing {
+            cell,
+            enters,
+            leaves,
+        })
+    })
+}
+
+/// The fraction of the way from `from` to `to` at which the line is nearest to `point`.
+pub fn nearest_fraction(from: Vec2, to: Vec2, point: Vec2) -> f32 {
+    let along = to - from;
+    let length_squared = along.length_squared().max(f32::MIN_POSITIVE);
+    ((point - from).dot(along) / length_squared).clamp(0.0, 1.0)
+}

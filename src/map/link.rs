@@ -1,0 +1,54 @@
+//! Moves between cells that need not be neighbours.
+
+use bevy::{math::IVec2, reflect::Reflect};
+
+pub const MAX_LINK_COST: f32 = 1_000_000.0;
+
+/// A teleporter, a ladder or a drop between any two cells. It is out of use while either end is
+/// closed to the walker.
+#[derive(Clone, Copy, Debug, PartialEq, Reflect)]
+pub struct Link {
+    /// Where it is entered.
+    pub from: IVec2,
+    /// Where it leads.
+    pub to: IVec2,
+    /// The whole cost of taking it, from 0 to a million. The cost of the cell entered is not added.
+    pub cost: f32,
+    /// Whether it also leads back.
+    pub direction: LinkDirection,
+}
+
+/// Which ways a [`Link`] can be taken.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+pub enum LinkDirection {
+    /// From its `from` to its `to` only.
+    OneWay,
+    /// Both ways, at the same cost.
+    TwoWay,
+}
+
+impl Link {
+    /// A link that cannot be taken back.
+    pub fn one_way(from: IVec2, to: IVec2, cost: f32) -> Self {
+        Self {
+            from,
+            to,
+            cost,
+            direction: LinkDirection::OneWay,
+        }
+    }
+
+    /// A link that can be taken from either end.
+    pub fn two_way(from: IVec2, to: IVec2, cost: f32) -> Self {
+        Self {
+            direction: LinkDirection::TwoWay,
+            ..Self::one_way(from, to, cost)
+        }
+    }
+
+    /// Each way it can be taken, as entrance and exit.
+    pub(crate) fn ways(&self) -> impl Iterator<Item = (IVec2, IVec2)> + use<> {
+        let back = (self.direction == LinkDirection::TwoWay).then_some((self.to, self.from));
+        [(self.from, self.to)].into_iter().chain(back)
+    }
+}

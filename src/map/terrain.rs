@@ -1,0 +1,168 @@
+//! Kinds of ground, and what each kind of walker makes of them.
+
+use bevy::{math::IVec2, reflect::Reflect};
+
+use super::{
+    Map, area,
+    cost::{self, CLOSED, Cost},
+    error::GridError,
+};
+
+/// The name of the terrain that every cell has until it is given another.
+pub const DEFAULT_TERRAIN: &str = "ground";
+pub const MAX_BODY_SIZE: u32 = 16;
+
+/// What it takes to enter a cell or a terrain.
+#[derive(Clone, Copy, Debug, PartialEq, Reflect)]
+pub enum Ground {
+    /// It is open, at a cost from 0.01 to 250.
+    Cost(f32),
+    /// It cannot be entered.
+    Closed,
+}
+
+impl Ground {
+    /// Open, at cost 1.
+    pub const OPEN: Self = Self::Cost(1.0);
+
+    pub(crate) fn parse(self) -> Result<Cost, GridError> {
+        match self {
+            Self::Cost(cost) => cost::parse(cost),
+            Self::Closed => Ok(CLOSED),
+        }
+    }
+}
+
+/// A kind of walker: its size, and the terrains that it treats in its own way.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_gridpath::prelude::*;
+/// let mut grid = NavGrid::new(8, 8);
+/// grid.add_terrain("water", Ground::Closed)?;
+/// grid.set_terrain_rect(IRect::new(0, 0, 7, 2), "water")?;
+/// let boat = Walker::default()
+///     .on("water", Ground::OPEN)
+///     .on(DEFAULT_TERRAIN, Ground::Closed);
+/// grid.add_walker("boat", boat)?;
+///
+/// let by_boat = SearchOptions::default().with_walker("boat");
+/// assert!(grid.find_path_with(ivec2(0, 0), ivec2(7, 2), &by_boat).is_ok());
+/// # Ok::<(), GridError>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Reflect)]
+pub struct Walker {
+    size: u32,
+    grounds: Vec<(String, Ground)>,
+}
+
+impl Default for Walker {
+    fn default() -> Self {
+        Self {
+            size: 1,
+            grounds: Vec::new(),
+        }
+    }
+}
+
+impl Walker {
+    /// Makes it `size` by `size` cells, up to 16. Its cell is the lowest, leftmost one under it,
+    /// it stands centred on its footprint, and it pays for the dearest cell under it.
+    #[must_use]
+    pub fn with_size(mut self, size: u32) -> Self {
+        self.size = size;
+        self
+    }
+
+    /// Sets what a terrain costs this walker. The cost multiplies that of each cell.
+    #[must_use]
+    pub fn on(mut self, terrain: impl Into<String>, ground: Ground) -> Self {
+        self.grounds.push((terrain.into(), ground));
+        self
+    }
+
+    /// The cells on each side of its body.
+    pub fn size(&self) -> u32 {
+        self.size
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct TerrainId(u8);
+
+/// Each terrain's name, and its cost to walkers that do not mention it.
+#[derive(Clone)]
+pub struct Terrains(Vec<(String, Cost)>);
+
+impl Default for Terrains {
+    fn default() -> Self {
+        Self(vec![(DEFAULT_TERRAIN.to_owned(), cost::ONE)])
+    }
+}
+
+impl Terrains {
+    pub fn define(&mut self, name: &str, ground: Ground) -> Result<(), GridError> {
+        let cost = ground.parse()?;
+        match self.id(name) {
+            Ok(id) => self.0[usize::from(id.0)].1 = cost,
+            Err(_) if self.0.len() > u8::MAX.into() => return Err(GridError::TooManyTerrains),
+            Err(_) => self.0.push((name.to_owned(), cost)),
+        }
+        Ok(())
+    }
+
+    pub fn id(&self, name: &str) -> Result<TerrainId, GridError> {
+        let index = self.0.iter().position(|(known, _)| known == name);
+        let id = index.map(|index| TerrainId(index as u8));
+        id.ok_or_else(|| GridError::UnknownTerrain { name: name.into() })
+    }
+
+    pub fn name(&self, id: TerrainId) -> &str {
+        &self.0[usize::from(id.0)].0
+    }
+}
+
+/// A [`Walker`] checked against a map's terrains.
+#[derive(Clone)]
+pub struct Profile {
+    pub size: i32,
+    factors: Vec<Cost>,
+}
+
+impl Profile {
+    pub fn new(walker: &Walker, terrains: &Terrains) -> Result<Self, GridError> {
+        if !(1..=MAX_BODY_SIZE).contains(&walker.size) {
+            return Err(GridError::BadBodySize { size: walker.size });
+        }
+        let mut factors: Vec<Cost> = terrains.0.iter().map(|&(_, cost)| cost).collect();
+        for (name, ground) in &walker.grounds {
+            factors[usize::from(terrains.id(name)?.0)] = ground.parse()?;
+        }
+        let size = walker.size as i32;
+        Ok(Self { size, factors })
+    }
+
+    /// What the walker pays to stand on `anchor`.
+    #[inline]
+    pub fn cost(&self, map: &Map, anchor: IVec2) -> Cost {
+        if self.size == 1 {
+            return self.cell_cost(map, anchor);
+        }
+        let mut costs =
+            area::cells(area::footprint(anchor, self.size)).map(|cell| self.cell_cost(map, cell));
+        let dearest = costs.try_fold(CLOSED, |max, cost| (cost != CLOSED).then(|| cost.max(max)));
+        dearest.unwrap_or(CLOSED)
+    }
+
+    #[inline]
+    fn cell_cost(&self, map: &Map, cell: IVec2) -> Cost {
+        if map.is_solid(cell) {
+            return CLOSED;
+        }
+        match self.factors[usize::from(map.terrain(cell).0)] {
+            CLOSED => CLOSED,
+            cost::ONE => map.tile(cell).cost(),
+            factor => cost::product(factor, map.tile(cell).cost()),
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! Counts work, so that any long job can stop and resume.
+
+use bevy::platform::time::Instant;
+
+/// The steps between two looks at the clock: some microseconds.
+const CLOCK_INTERVAL: u64 = 128;
+
+/// How far a resumable job got.
+#[derive(Debug, PartialEq, Eq)]
+#[must_use]
+pub enum Progress<T = ()> {
+    /// The meter ran out first.
+    Paused,
+    Done(T),
+}
+
+/// Unwraps a finished [`Progress`], or pauses the calling function too.
+macro_rules! ready {
+    ($progress:expr) => {
+        match $progress {
+            $crate::meter::Progress::Done(value) => value,
+            $crate::meter::Progress::Paused => return $crate::meter::Progress::Paused,
+        }
+    };
+}
+pub(crate) use ready;
+
+/// An allowance of work. A step is about what it takes to expand one cell.
+#[derive(Clone)]
+pub struct Meter {
+    spent: u64,
+    /// Below this, there is no need to think about stopping.
+    checkpoint: u64,
+    limit: u64,
+    deadline: Option<Instant>,
+}
+
+impl Meter {
+    pub fn new(limit: u64, deadline: Option<Instant>) -> Self {
+        Self {
+            spent: 0,
+            checkpoint: deadline.map_or(limit, |_| limit.min(CLOCK_INTERVAL)),
+            limit,
+            deadline,
+        }
+    }
+
+    pub fn steps(limit: u64) -> Self {
+        Self::new(limit, None)
+    }
+
+    /// Runs a job to its end.
+    #[inline]
+    pub fn finish<T>(mut job: impl FnMut(&mut Self) -> Progress<T>) -> T {
+        loop {
+            if let Progress::Done(result) = job(&mut Self::steps(u64::MAX)) {
+                return result;
+            }
+        }
+    }
+
+    pub fn spent(&self) -> u64 {
+        self.spent
+    }
+
+    #[inline]
+    pub fn spend(&mut self, steps: u64) {
+        self.spent += steps;
+    }
+
+    #[inline]
+    pub fn is_spent(&mut self) -> bool {
+        self.spent >= self.checkpoint && self.must_stop()
+    }
+
+    #[cold]
+    fn must_stop(&mut self) -> bool {
+        if self.spent >= self.limit || self.deadline.is_some_and(|end| Instant::now() >= end) {
+            return true;
+        }
+        self.checkpoint = self.limit.min(self.spent + CLOCK_INTERVAL);
+        false
+    }
+
+    /// Lets a job use at most `steps` of what is left.
+    #[inline]
+    pub fn lend<T>(&mut self, steps: u64, job: impl FnOnce(&mut Self) -> T) -> T {
+        let limit = self.limit;
+        self.limit = limit.min(self.spent.saturating_add(steps));
+        self.checkpoint = self.checkpoint.min(self.limit);
+        let result = job(self);
+        self.limit = limit;
+        result
+    }
+}

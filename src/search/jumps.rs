@@ -1,0 +1,182 @@
+//! Successors by jump point search: cells with nothing to decide are passed over.
+//!
+//! A straight jump is one scan of the graph's bitboards. A sweep moves cell by cell and scans to
+//! both sides as it goes, offering what the scans find rather than the cells that it passes.
+
+use bevy::math::IRect;
+
+use super::{
+    Arrival, Ledger, Ranking, Reached, Search, Successors,
+    steps::{Pruning, Steps, offer_links},
+};
+use crate::graph::{
+    axis_of, is_ascending,
+    links::Flow,
+    marks::Marks,
+    spot::{Direction, Spot},
+    view::View,
+};
+
+/// A sweep goes back to the open list after this many cells, which bounds an expansion's work.
+const LONGEST_SWEEP: u32 = 64;
+/// The swept cells that count as one step of work.
+const SWEPT_PER_STEP: u32 = 2;
+
+pub struct Jumps<'a> {
+    pub view: View<'a>,
+    /// In spots. Jumps stop at every cell in it, as it may be a goal.
+    pub goal_zone: IRect,
+    /// Further cells that may be goals.
+    pub goal_marks: Option<&'a Marks>,
+}
+
+impl Successors for Jumps<'_> {
+    #[inline]
+    fn expand<L: Ledger, R: Ranking>(&self, from: Reached, search: &mut Search<L, R>) -> u64 {
+        let (graph, spot) = (self.view.graph, from.spot);
+        if self.view.is_altered(spot) {
+            return self.step_around_overlay(from, search);
+        }
+        let uneven = graph.uneven_cells() > 0 && graph.is_uneven(spot);
+        let directions = match from.arrival {
+            Arrival::Step(arrival) if !uneven => {
+                graph.rules.onward(arrival, graph.open_neighbours(spot))
+            }
+            _ => graph.moves(spot),
+        };
+        let mut swept = 0;
+        for direction in directions {
+            // A jump stops before the cost can change, so the first cell gives the cost of all.
+            let cost = u64::from(if graph.has_one_cost() {
+                graph.cheapest()
+            } else {
+                graph.cost(spot.step(direction))
+            });
+            if graph.rules.sweeps.has(direction) {
+                swept += self.sweep(from, direction, cost, search);
+            } else {
+                self.scan(spot, spot, from.g, direction, cost, search);
+            }
+        }
+        if uneven {
+            offer_links(self.view, Flow::Forward, from, search);
+        }
+        u64::from(swept / SWEPT_PER_STEP)
+    }
+}
+
+impl Jumps<'_> {
+    #[cold]
+    fn step_around_overlay<L: Ledger, R: Ranking>(
+        &self,
+        from: Reached,
+        search: &mut Search<L, R>,
+    ) -> u64 {
+        let steps = Steps {
+            view: self.view,
+            flow: Flow::Forward,
+            pruning: Pruning::None,
+        };
+        steps.expand(from, search)
+    }
+
+    #[inline]
+    fn marks(&self) -> impl Iterator<Item = &Marks> {
+        let fringe = self.view.overlay.map(|overlay| &overlay.fringe);
+        self.goal_marks.into_iter().chain(fringe)
+    }
+
+    #[inline]
+    fn has_marks(&self) -> bool {
+        self.goal_marks.is_some() || self.view.overlay.is_some()
+    }
+
+    /// Returns how many cells it passed.
+    #[inline]
+    fn sweep<L: Ledger, R: Ranking>(
+        &self,
+        from: Reached,
+        direction: Direction,
+        cost: u64,
+        search: &mut Search<L, R>,
+    ) -> u32 {
+        let (graph, rules) = (self.view.graph, self.view.graph.rules);
+        let branches = [rules.branch, -rules.branch].map(|turn| direction.turned(turn));
+        let (mut spot, mut g, mut swept) = (from.spot, from.g, 0u32);
+        loop {
+            spot = spot.step(direction);
+            g += graph.length(direction) * cost;
+            swept += 1;
+            let open = graph.open_neighbours(spot);
+            // A sweep that leads away from the goal waits in the open list, and often for ever.
+            let strays = || swept.is_power_of_two() && swept >= 2 && search.ranking.key(spot, g) > from.key + graph.length(direction) * cost;
+            let stops = rules.forced(open).has(direction)
+                || self.goal_zone.contains(spot.xy())
+                || (graph.uneven_cells() > 0 && graph.is_uneven(spot))
+                || (self.has_marks() && self.marks().any(|marks| marks.contains(spot)))
+                || swept == LONGEST_SWEEP
+                || strays();
+            if stops {
+                search.offer(spot, g, from.spot, Arrival::Step(direction));
+                return swept;
+            }
+            for branch in branches {
+                self.scan(from.spot, spot, g, branch, cost, search);
+            }
+            if !rules.moves(open).has(direction) {
+                return swept;
+            }
+        }
+    }
+
+    /// Jumps straight on from `spot`, and offers the cell where it stops, unless that is a wall.
+    #[inline(always)]
+    fn scan<L: Ledger, R: Ranking>(
+        &self,
+        parent: Spot,
+        spot: Spot,
+        g: u64,
+        direction: Direction,
+        cost: u64,
+        search: &mut Search<L, R>,
+    ) {
+        let graph = self.view.graph;
+        let steps = graph.jump(spot, direction).min(self.steps_to_mark(spot, direction));
+        let end = spot.steps(direction, steps);
+        if graph.is_open(end) {
+            let g = g + steps as u64 * graph.length(direction) * cost;
+            search.offer(end, g, parent, Arrival::Step(direction));
+        }
+    }
+
+    /// The steps to the first cell at which this query alone must stop.
+    #[inline(always)]
+    fn steps_to_mark(&self, spot: Spot, direction: Direction) -> i32 {
+        let (axis, zone) = (axis_of(direction), self.goal_zone);
+        let (line, position) = axis.split(spot.x(), spot.y());
+        let (first_line, low) = axis.split(zone.min.x, zone.min.y);
+        let (last_line, high) = axis.split(zone.max.x, zone.max.y);
+        let mut steps = i32::MAX;
+        if (first_line..=last_line).contains(&line) {
+            let (near, far) = if is_ascending(direction) {
+                (low - position, high - position)
+            } else {
+                (position - high, position - low)
+            };
+            if far >= 1 {
+                steps = near.max(1);
+            }
+        }
+        if self.has_marks() {
+            for marks in self.marks() {
+                let ahead = if is_ascending(direction) {
+                    marks.beside(axis, line, position + 1).1
+                } else {
+                    marks.beside(axis, line, position).0
+                };
+                steps = ahead.map_or(steps, |mark| steps.min((mark - position).abs()));
+            }
+        }
+        steps
+    }
+}

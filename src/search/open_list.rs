@@ -1,0 +1,163 @@
+//! An exact priority queue that is quick when keys mostly rise.
+//!
+//! Keys fall into narrow buckets, so a push is a link into a list, and only the bucket in hand is
+//! ever sorted. Many entries are never reached, and cost nothing more.
+
+use std::{cmp::Reverse, collections::BinaryHeap};
+
+use crate::graph::spot::Spot;
+
+const WORD_BITS: usize = u64::BITS as usize;
+const BUCKETS: usize = WORD_BITS * WORD_BITS;
+const END: u32 = u32::MAX;
+
+#[derive(Clone, Copy)]
+struct Entry {
+    key: u64,
+    spot: Spot,
+    next: u32,
+}
+
+#[derive(Clone)]
+pub struct OpenList {
+    /// A key's bucket is the key without this many low bits.
+    shift: u32,
+    /// The bucket in hand.
+    current: u64,
+    /// The entries up to that bucket, with the next to pop last. Of equal keys that is the newest,
+    /// which is the furthest along its path.
+    near: Vec<Entry>,
+    /// The bucket of `heads[0]`.
+    base: u64,
+    heads: Box<[u32; BUCKETS]>,
+    /// The heads that are in use, and the words of those that are not zero.
+    occupied: [u64; WORD_BITS],
+    occupied_words: u64,
+    entries: Vec<Entry>,
+    free: u32,
+    /// Entries beyond the last head.
+    far: BinaryHeap<Reverse<(u64, Spot)>>,
+}
+
+impl Default for OpenList {
+    fn default() -> Self {
+        Self {
+            shift: 0,
+            current: 0,
+            near: Vec::new(),
+            base: 0,
+            heads: Box::new([0; BUCKETS]),
+            occupied: [0; WORD_BITS],
+            occupied_words: 0,
+            entries: Vec::new(),
+            free: END,
+            far: BinaryHeap::new(),
+        }
+    }
+}
+
+impl OpenList {
+    /// Empties the list. Buckets will be at most `bucket_width` wide; only speed depends on it.
+    pub fn reset(&mut self, bucket_width: u64) {
+        while self.occupied_words != 0 {
+            self.occupied[self.occupied_words.trailing_zeros() as usize] = 0;
+            self.occupied_words &= self.occupied_words - 1;
+        }
+        self.shift = bucket_width.max(1).ilog2();
+        (self.current, self.base, self.free) = (0, 0, END);
+        self.near.clear();
+        self.entries.clear();
+        self.far.clear();
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, key: u64, spot: Spot) {
+        let bucket = key >> self.shift;
+        if bucket <= self.current {
+            self.push_near(key, spot);
+        } else if bucket - self.base < BUCKETS as u64 {
+            self.link((bucket - self.base) as usize, key, spot);
+        } else {
+            self.far.push(Reverse((key, spot)));
+        }
+    }
+
+    #[inline]
+    fn push_near(&mut self, key: u64, spot: Spot) {
+        let next = END;
+        self.near.push(Entry { key, spot, next });
+        sink_last(&mut self.near);
+    }
+
+    #[inline(always)]
+    fn link(&mut self, head: usize, key: u64, spot: Spot) {
+        let (word, bit) = (head / WORD_BITS, 1 << (head % WORD_BITS));
+        let in_use = self.occupied[word] & bit != 0;
+        let next = std::hint::select_unpredictable(in_use, self.heads[head], END);
+        self.occupied[word] |= bit;
+        self.occupied_words |= 1 << word;
+        let entry = Entry { key, spot, next };
+        if let Some(slot) = self.entries.get_mut(self.free as usize) {
+            self.heads[head] = self.free;
+            self.free = std::mem::replace(slot, entry).next;
+        } else {
+            self.heads[head] = self.entries.len() as u32;
+            self.entries.push(entry);
+        }
+    }
+
+    #[inline]
+    pub fn pop(&mut self) -> Option<(u64, Spot)> {
+        if self.near.is_empty() {
+            self.take_next_bucket()?;
+        }
+        self.near.pop().map(|entry| (entry.key, entry.spot))
+    }
+
+    #[inline]
+    fn take_next_bucket(&mut self) -> Option<()> {
+        if self.occupied_words == 0 {
+            self.move_window()?;
+        }
+        let word = self.occupied_words.trailing_zeros() as usize % WORD_BITS;
+        let head = word * WORD_BITS + self.occupied[word].trailing_zeros() as usize % WORD_BITS;
+        self.occupied[word] &= self.occupied[word] - 1;
+        self.occupied_words &= !(u64::from(self.occupied[word] == 0) << word);
+        self.current = self.base + head as u64;
+        let mut index = self.heads[head];
+        while let Some(entry) = self.entries.get_mut(index as usize) {
+            self.near.push(*entry);
+            let next = std::mem::replace(&mut entry.next, self.free);
+            (self.free, index) = (index, next);
+        }
+        if self.near.len() > 1 {
+            self.near.reverse();
+            self.near.sort_by_key(|entry| Reverse(entry.key));
+        }
+        Some(())
+    }
+
+    #[inline(never)]
+    fn move_window(&mut self) -> Option<()> {
+        self.base = self.far.peek()?.0.0 >> self.shift;
+        while let Some(&Reverse((key, spot))) = self.far.peek()
+            && (key >> self.shift) - self.base < BUCKETS as u64
+        {
+            self.far.pop();
+            self.link(((key >> self.shift) - self.base) as usize, key, spot);
+        }
+        Some(())
+    }
+}
+
+/// Moves the last entry down to its place among entries of falling keys.
+#[inline]
+fn sink_last(entries: &mut [Entry]) {
+    let mut place = entries.len() - 1;
+    let entry = entries[place];
+    while place > 0 && entries[place - 1].key < entry.key {
+        entries[place] = entries[place - 1];
+        place -= 1;
+    }
+    entries[place] = entry;
+}
