@@ -1,0 +1,3 @@
+//! Times `bevy_gridpath` against other grid pathfinders.
+
+fn main() {}
