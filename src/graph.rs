@@ -23,6 +23,7 @@ use self::{
 use crate::map::{
     Map, area,
     cost::{self, CLOSED, Cost, STRAIGHT},
+    journal::Effect,
     terrain::Profile,
 };
 
@@ -35,6 +36,16 @@ pub struct Change {
     pub spot: Spot,
     pub before: Cost,
     pub after: Cost,
+}
+
+impl Change {
+    pub fn effect(self) -> Effect {
+        match (self.before, self.after) {
+            (_, CLOSED) => Effect::CLOSED,
+            (before, after) if before == CLOSED || after < before => Effect::EASED,
+            _ => Effect::DEARER,
+        }
+    }
 }
 
 /// Always in step with the map: an edit reworks only the cells beside it.

@@ -72,10 +72,15 @@ struct Landmark {
 impl Landmarks {
     /// How many landmarks fit into `bytes`, beside the survey that chooses them.
     pub fn lanes_within(graph: &Graph, bytes: usize) -> usize {
-        let most = std::env::var("LANES").map_or(MOST_LANES, |v| v.parse().unwrap());
-        let fit = (1..=most).rfind(|&lanes| Table::bytes_for(graph, lanes + 1) <= bytes);
+        let fit = (1..=MOST_LANES).rfind(|&lanes| Table::bytes_for(graph, lanes + 1) <= bytes);
         // Rows of 16 or 32 never straddle a cache line, which is worth more than a few landmarks.
-        fit.map_or(0, |lanes| if lanes > 16 { 1 << lanes.ilog2() } else { lanes })
+        fit.map_or(0, |lanes| {
+            if lanes > 16 {
+                1 << lanes.ilog2()
+            } else {
+                lanes
+            }
+        })
     }
 
     /// The table, and a bit for each lane of it that holds.
@@ -88,16 +93,12 @@ impl Landmarks {
         matches!(self.stage, Stage::Absent)
     }
 
-    pub fn lanes(&self) -> usize {
-        self.table.lanes()
-    }
-
     pub fn bytes(&self) -> usize {
         self.table.bytes()
     }
 
     /// Stops using the table. Its memory is kept for the next one.
-    fn discard(&mut self) {
+    pub fn discard(&mut self) {
         self.stage = Stage::Absent;
         self.landmarks.clear();
         self.eased.clear();
@@ -143,7 +144,11 @@ impl Landmarks {
                 }
                 Stage::Flooding { lane, repairs } => {
                     let ruler = self.table.ruler;
-                    ready!(self.table.lane(graph, lane).flood(ruler, &mut self.open, meter));
+                    ready!(
+                        self.table
+                            .lane(graph, lane)
+                            .flood(ruler, &mut self.open, meter)
+                    );
                     self.end_flood(lane, repairs);
                 }
                 _ => return Progress::Done(()),

@@ -1,1 +1,47 @@
+//! Fast, exact grid pathfinding for Bevy.
 
+// The layers, each of which uses only those before it.
+mod meter;
+mod threads;
+
+mod map;
+
+mod graph;
+
+mod search;
+
+mod landmarks;
+
+mod route;
+
+mod smoothing;
+
+mod grid;
+
+pub use prelude::*;
+
+/// Everything that a game needs.
+pub mod prelude {
+    pub use crate::{
+        grid::{NavGrid, queries::Blocking, stepped::SteppedSearch, walker_view::WalkerView},
+        map::{
+            error::GridError,
+            journal::GridVersion,
+            layout::GridLayout,
+            link::{Link, LinkDirection},
+            movement::{CornerCutting, GridMovement},
+            sight::Sight,
+            terrain::{DEFAULT_TERRAIN, Ground, Walker},
+        },
+        route::{
+            cell_path::CellPath,
+            error::PathError,
+            field::DistanceField,
+            goal::Goal,
+            options::{Heuristic, SearchOptions},
+            range::MovementRange,
+            stepped::{Algorithm, SearchList, SearchState, SearchedCell},
+        },
+        smoothing::Smoothing,
+    };
+}

@@ -128,9 +128,23 @@ impl Map {
 
     /// Whether a wall, an obstacle or the edge of the grid is there. Takes any cell.
     pub fn is_solid(&self, cell: IVec2) -> bool {
-        !self.bounds.contains(cell)
-            || self.tile(cell).is_wall()
-            || (!self.obstacles.is_empty() && self.obstacles.contains_key(&cell))
+        !self.bounds.contains(cell) || self.tile(cell).is_wall() || self.is_under_obstacle(cell)
+    }
+
+    #[inline]
+    pub fn is_under_obstacle(&self, cell: IVec2) -> bool {
+        !self.obstacles.is_empty() && self.obstacles.contains_key(&cell)
+    }
+
+    /// Adds to the number of obstacles on each cell of `area`.
+    pub fn count_obstacle(&mut self, area: IRect, change: i32) {
+        for cell in area::cells(area) {
+            let count = self.obstacles.entry(cell).or_default();
+            *count = count.saturating_add_signed(change);
+            if *count == 0 {
+                self.obstacles.remove(&cell);
+            }
+        }
     }
 
     /// Renumbers the cells so that the lowest, leftmost one is `first`.

@@ -139,10 +139,6 @@ impl Labels {
         }
     }
 
-    pub fn region(&self, id: RegionId) -> Region {
-        self.regions[id as usize]
-    }
-
     /// Every region that has not been merged into another.
     pub fn regions(&self) -> impl Iterator<Item = Region> {
         let numbered = self.regions.iter().zip(0..);
@@ -167,7 +163,9 @@ fn new_region(regions: &mut Vec<Region>, seed: Spot) -> RegionId {
 /// The bits of a word shifted up by one cell. Rows end in the closed border, so none carries over.
 #[inline]
 fn shifted(open: &[u64], word: usize) -> u64 {
-    let carry = word.checked_sub(1).map_or(0, |before| open[before] >> (WORD_BITS - 1));
+    let carry = word
+        .checked_sub(1)
+        .map_or(0, |before| open[before] >> (WORD_BITS - 1));
     open[word] << 1 | carry
 }
 
@@ -191,7 +189,9 @@ fn runs_in<'a>(
             Some(column * WORD_BITS + bit)
         })
     });
-    numbers.zip(std::iter::from_fn(move || Some(edges.next()?..edges.next()?)))
+    numbers.zip(std::iter::from_fn(move || {
+        Some(edges.next()?..edges.next()?)
+    }))
 }
 
 /// Union and find, in which every run points to an earlier one or to itself.

@@ -71,5 +71,8 @@ impl Marks {
 #[inline]
 fn filter_bit(line: i32) -> (usize, u64) {
     let line = line as u32;
-    ((line / u64::BITS) as usize % FILTER_WORDS, 1 << (line % u64::BITS))
+    (
+        (line / u64::BITS) as usize % FILTER_WORDS,
+        1 << (line % u64::BITS),
+    )
 }

@@ -57,12 +57,16 @@ impl Regions {
         }
     }
 
-    pub fn id(&self, spot: Spot) -> Option<RegionId> {
-        self.labels.as_ref()?.region_of(spot)
+    /// A test that fails only for cells known to be cut off from `start`.
+    #[inline]
+    pub fn may_reach_from(&self, start: Spot) -> impl Fn(Spot) -> bool {
+        let own = self.id(start);
+        move |spot| self.id(spot) == own
     }
 
-    pub fn region(&self, spot: Spot) -> Option<Region> {
-        Some(self.labels.as_ref()?.region(self.id(spot)?))
+    #[inline]
+    pub fn id(&self, spot: Spot) -> Option<RegionId> {
+        self.labels.as_ref()?.region_of(spot)
     }
 
     pub fn all(&self) -> impl Iterator<Item = Region> {
@@ -105,14 +109,17 @@ impl Regions {
         if let Some(labels) = &mut self.labels {
             // A label from before the cell closed may no longer be that of any neighbour.
             let old = labels.region_of(spot);
-            self.exact &= old.is_none() || adjoining(graph, spot).any(|to| labels.region_of(to) == old);
+            self.exact &=
+                old.is_none() || adjoining(graph, spot).any(|to| labels.region_of(to) == old);
             join_neighbours(labels, graph, spot);
             self.exact &= labels.added_cells() < MOST_PATCHES / 2;
-            self.labels.take_if(|labels| labels.added_cells() > MOST_PATCHES);
+            self.labels
+                .take_if(|labels| labels.added_cells() > MOST_PATCHES);
         }
         if let Some(labelling) = &mut self.labelling {
             labelling.opened.push(spot);
-            self.labelling.take_if(|next| next.opened.len() > MOST_PATCHES);
+            self.labelling
+                .take_if(|next| next.opened.len() > MOST_PATCHES);
         }
     }
 
@@ -191,6 +198,7 @@ fn join_neighbours(labels: &mut Labels, graph: &Graph, spot: Spot) {
 fn may_split(graph: &Graph, spot: Spot) -> bool {
     let open = graph.open_neighbours(spot);
     let arc_starts = Directions::such_that(|step| open.has(step) && !open.has(step.turned(-1)));
-    let arcs = arc_starts.filter(|&start| connecting(graph).has(start) || open.has(start.turned(1)));
+    let arcs =
+        arc_starts.filter(|&start| connecting(graph).has(start) || open.has(start.turned(1)));
     arcs.count() > 1 || graph.links().touching(spot).next().is_some()
 }

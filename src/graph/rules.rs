@@ -37,7 +37,10 @@ impl Rules {
 
     fn new(movement: GridMovement) -> Self {
         let (sweeps, branch) = match movement {
-            GridMovement::FourWay => (Directions(0).with(Direction::NORTH).with(Direction::SOUTH), 2),
+            GridMovement::FourWay => (
+                Directions(0).with(Direction::NORTH).with(Direction::SOUTH),
+                2,
+            ),
             GridMovement::EightWay(_) => (Directions(!Directions::STRAIGHT.0), 1),
         };
         let mut rules = Self {
@@ -50,7 +53,8 @@ impl Rules {
         };
         for (index, open) in (0..=u8::MAX).map(Directions).enumerate() {
             let moves = Directions::such_that(|step| {
-                let sides = u8::from(open.has(step.turned(1))) + u8::from(open.has(step.turned(-1)));
+                let sides =
+                    u8::from(open.has(step.turned(1))) + u8::from(open.has(step.turned(-1)));
                 open.has(step) && (!step.is_diagonal() || movement.allows_diagonal(sides))
             });
             rules.moves[index] = moves;

@@ -44,7 +44,10 @@ impl Spot {
             }
             packed
         };
-        Self(self.0.wrapping_add_signed(PACKED[direction.index()] * count))
+        Self(
+            self.0
+                .wrapping_add_signed(PACKED[direction.index()] * count),
+        )
     }
 }
 

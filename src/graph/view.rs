@@ -1,6 +1,6 @@
 //! A graph as one query sees it, with some cells closed or dearer.
 
-use bevy::math::IVec2;
+use bevy::{math::IVec2, platform::collections::HashSet};
 
 use super::{
     Graph,
@@ -27,9 +27,19 @@ pub struct Overlay {
 
 impl Overlay {
     /// Takes cells of the map, each with a surcharge or [`SHUT`]. Of several, the highest counts.
-    pub fn new(graph: &Graph, cells: impl Iterator<Item = (IVec2, Cost)>) -> Option<Box<Self>> {
+    /// Those under a body on one of the `excepted` cells are left out.
+    pub fn new(
+        graph: &Graph,
+        cells: impl Iterator<Item = (IVec2, Cost)>,
+        excepted: impl IntoIterator<Item = IVec2>,
+    ) -> Option<Box<Self>> {
+        let excepted = excepted
+            .into_iter()
+            .filter(|&at| graph.bounds().contains(at));
+        let bodies = excepted.flat_map(|at| area::cells(area::footprint(at, graph.profile.size)));
+        let excepted: HashSet<IVec2> = bodies.collect();
         let mut entries = Vec::new();
-        for (cell, surcharge) in cells {
+        for (cell, surcharge) in cells.filter(|(cell, _)| !excepted.contains(cell)) {
             let anchors = area::anchors(area::single(cell), graph.profile.size);
             let inside = area::overlap(anchors, graph.bounds()).into_iter();
             let spots = inside.flat_map(area::cells).map(|at| graph.spot_within(at));
@@ -46,10 +56,6 @@ impl Overlay {
                 surcharges: entries.iter().map(|&(_, surcharge)| surcharge).collect(),
             })
         })
-    }
-
-    pub fn cells(&self) -> &Marks {
-        &self.cells
     }
 }
 

@@ -12,8 +12,7 @@ use crate::{
     map::cost::{Cost, STRAIGHT},
     meter::{Meter, Progress, ready},
     search::{
-        Arrival, ByCost, Ledger, Ranking, Reached, Search, Successors, Verdict,
-        open_list::OpenList,
+        Arrival, ByCost, Ledger, Ranking, Reached, Search, Successors, Verdict, open_list::OpenList,
     },
 };
 
@@ -33,7 +32,11 @@ pub struct Ruler {
 impl Ruler {
     pub fn with_ticks_per_step(graph: &Graph, ticks: u64) -> Self {
         // A link may cost less than the potentials of its ends differ.
-        let share = if graph.links().is_empty() { STRAIGHT / 2 } else { 0 };
+        let share = if graph.links().is_empty() {
+            STRAIGHT / 2
+        } else {
+            0
+        };
         let tick = STRAIGHT * u64::from(graph.commonest()) / ticks;
         Self { tick, share }
     }
@@ -43,9 +46,21 @@ impl Ruler {
         let most = (u64::from(AT_LANDMARK) / steps.max(1)).clamp(1, MOST_TICKS_PER_STEP);
         let cost = u64::from(graph.commonest());
         let diagonal = graph.rules.movement.allows_diagonal(2);
-        let lengths = [STRAIGHT, if diagonal { graph.diagonal_length() } else { STRAIGHT }];
+        let lengths = [
+            STRAIGHT,
+            if diagonal {
+                graph.diagonal_length()
+            } else {
+                STRAIGHT
+            },
+        ];
         let rulers = (most.div_ceil(2)..=most).map(|ticks| Self::with_ticks_per_step(graph, ticks));
-        let loss = |ruler: &Self| lengths.map(|length| length * cost % ruler.tick).iter().sum::<u64>();
+        let loss = |ruler: &Self| {
+            lengths
+                .map(|length| length * cost % ruler.tick)
+                .iter()
+                .sum::<u64>()
+        };
         rulers.rev().min_by_key(loss).expect("at least one")
     }
 
@@ -80,7 +95,10 @@ impl Ruler {
         } else {
             let even = [0, 1].map(|turn| ticks(Direction::EAST.turned(turn), here));
             for direction in graph.moves(spot) {
-                visit(spot.step(direction), even[usize::from(direction.is_diagonal())]);
+                visit(
+                    spot.step(direction),
+                    even[usize::from(direction.is_diagonal())],
+                );
             }
         }
     }
@@ -161,9 +179,10 @@ struct Edges<'a> {
 impl Successors for Edges<'_> {
     #[inline]
     fn expand<L: Ledger, R: Ranking>(&self, from: Reached, search: &mut Search<L, R>) -> u64 {
-        self.ruler.for_each_edge(self.graph, from.spot, |next, ticks| {
-            search.offer(next, from.g + ticks, from.spot, Arrival::Start);
-        });
+        self.ruler
+            .for_each_edge(self.graph, from.spot, |next, ticks| {
+                search.offer(next, from.g + ticks, from.spot, Arrival::Start);
+            });
         0
     }
 }

@@ -95,7 +95,9 @@ impl Survey {
             }
             let row = &self.cover[self.row as usize * width..][..width];
             // Wrapping sends the zeros of cells never reached to the other end.
-            let least = row.iter().fold(u16::MAX, |least, near| least.min(near.wrapping_sub(1)));
+            let least = row
+                .iter()
+                .fold(u16::MAX, |least, near| least.min(near.wrapping_sub(1)));
             if let Some(least) = least.checked_add(1)
                 && self.furthest.is_none_or(|(known, _)| least < known)
                 && let Some(x) = row.iter().position(|&near| near == least)

@@ -21,6 +21,23 @@ pub struct Effect {
 }
 
 impl Effect {
+    pub const NONE: Self = Self {
+        closed: false,
+        dearer: false,
+        eased: false,
+    };
+    pub const CLOSED: Self = Self {
+        closed: true,
+        ..Self::NONE
+    };
+    pub const DEARER: Self = Self {
+        dearer: true,
+        ..Self::NONE
+    };
+    pub const EASED: Self = Self {
+        eased: true,
+        ..Self::NONE
+    };
     pub const ALL: Self = Self {
         closed: true,
         dearer: true,
@@ -89,9 +106,6 @@ impl Journal {
     }
 
     pub fn record(&mut self, area: IRect, effect: Effect) {
-        if effect == Effect::default() {
-            return;
-        }
         if self.edits.len() == KEPT_EDITS {
             self.edits.pop_front();
         }

@@ -87,7 +87,9 @@ impl Projection {
 
     /// The projection for a body of this size, which stands centred on its footprint.
     pub fn for_body(mut self, size: i32) -> Self {
-        self.origin = self.to_world(Vec2::splat((size - 1) as f32 / 2.0));
+        if size > 1 {
+            self.origin = self.to_world(Vec2::splat((size - 1) as f32 / 2.0));
+        }
         self
     }
 

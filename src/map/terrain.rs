@@ -117,6 +117,10 @@ impl Terrains {
         id.ok_or_else(|| GridError::UnknownTerrain { name: name.into() })
     }
 
+    pub fn cost(&self, id: TerrainId) -> Cost {
+        self.0[usize::from(id.0)].1
+    }
+
     pub fn name(&self, id: TerrainId) -> &str {
         &self.0[usize::from(id.0)].0
     }

@@ -109,7 +109,11 @@ impl Jumps<'_> {
             swept += 1;
             let open = graph.open_neighbours(spot);
             // A sweep that leads away from the goal waits in the open list, and often for ever.
-            let strays = || swept.is_power_of_two() && swept >= 2 && search.ranking.key(spot, g) > from.key + graph.length(direction) * cost;
+            let strays = || {
+                swept.is_power_of_two()
+                    && swept >= 2
+                    && search.ranking.key(spot, g) > from.key + graph.length(direction) * cost
+            };
             let stops = rules.forced(open).has(direction)
                 || self.goal_zone.contains(spot.xy())
                 || (graph.uneven_cells() > 0 && graph.is_uneven(spot))
@@ -141,7 +145,9 @@ impl Jumps<'_> {
         search: &mut Search<L, R>,
     ) {
         let graph = self.view.graph;
-        let steps = graph.jump(spot, direction).min(self.steps_to_mark(spot, direction));
+        let steps = graph
+            .jump(spot, direction)
+            .min(self.steps_to_mark(spot, direction));
         let end = spot.steps(direction, steps);
         if graph.is_open(end) {
             let g = g + steps as u64 * graph.length(direction) * cost;

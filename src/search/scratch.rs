@@ -74,7 +74,11 @@ impl Drop for Scratch {
         // The pool is gone if the thread is ending, and then the memory is simply freed.
         let _ = POOL.try_with(|pool| {
             let mut pool = pool.borrow_mut();
-            let bytes: usize = pool.iter().chain(&self.0).map(|kept| kept.nodes.bytes()).sum();
+            let bytes: usize = pool
+                .iter()
+                .chain(&self.0)
+                .map(|kept| kept.nodes.bytes())
+                .sum();
             if pool.len() < POOLED_COUNT && bytes <= POOLED_BYTES {
                 pool.extend(self.0.take());
             }

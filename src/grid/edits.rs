@@ -1,0 +1,172 @@
+//! Changes to some cells. Each costs in proportion to the cells that it changes.
+
+use bevy::math::{IRect, IVec2};
+
+use super::NavGrid;
+use crate::map::{
+    Map, area, cost,
+    error::GridError,
+    journal::Effect,
+    link::{Link, MAX_LINK_COST},
+};
+
+impl NavGrid {
+    /// Puts up a wall or takes it down. The cell keeps its cost.
+    pub fn set_blocked(&mut self, cell: IVec2, blocked: bool) -> Result<(), GridError> {
+        self.set_blocked_rect(area::single(cell), blocked)
+    }
+
+    /// Sets what it costs to enter a cell: from 0.01 to 250, kept to two decimals.
+    pub fn set_cost(&mut self, cell: IVec2, cost: f32) -> Result<(), GridError> {
+        self.set_cost_rect(area::single(cell), cost)
+    }
+
+    /// Gives a cell a terrain that was named with [`add_terrain`](Self::add_terrain).
+    pub fn set_terrain(&mut self, cell: IVec2, terrain: &str) -> Result<(), GridError> {
+        self.set_terrain_rect(area::single(cell), terrain)
+    }
+
+    /// [`set_blocked`](Self::set_blocked) for every cell of `area`, both corners included.
+    pub fn set_blocked_rect(&mut self, area: IRect, blocked: bool) -> Result<(), GridError> {
+        self.edit(area, |map, cell| {
+            let tile = map.tile_mut(cell);
+            std::mem::replace(tile, tile.with_wall(blocked)) != *tile
+        })
+    }
+
+    /// [`set_cost`](Self::set_cost) for every cell of `area`, both corners included.
+    pub fn set_cost_rect(&mut self, area: IRect, cost: f32) -> Result<(), GridError> {
+        let cost = cost::parse(cost)?;
+        self.edit(area, |map, cell| {
+            let tile = map.tile_mut(cell);
+            std::mem::replace(tile, tile.with_cost(cost)) != *tile
+        })
+    }
+
+    /// [`set_terrain`](Self::set_terrain) for every cell of `area`, both corners included.
+    pub fn set_terrain_rect(&mut self, area: IRect, terrain: &str) -> Result<(), GridError> {
+        let terrain = self.map.terrains.id(terrain)?;
+        self.edit(area, |map, cell| {
+            let changed = map.terrain(cell) != terrain;
+            map.set_terrain(cell, terrain);
+            changed
+        })
+    }
+
+    /// `apply` says whether it changed the cell.
+    fn edit(
+        &mut self,
+        area: IRect,
+        mut apply: impl FnMut(&mut Map, IVec2) -> bool,
+    ) -> Result<(), GridError> {
+        let area = area::ordered(area);
+        self.map.check(area.min)?;
+        self.map.check(area.max)?;
+        let mut hidden = Effect::NONE;
+        let changed = area::cells(area).filter(|&cell| {
+            let changed = apply(&mut self.map, cell);
+            if changed && self.map.is_under_obstacle(cell) {
+                // No graph shows it, but the obstacle's own entity walks there.
+                hidden = Effect::ALL;
+            }
+            changed
+        });
+        if let Some(changed) = area::around(changed) {
+            self.publish(changed, hidden);
+        }
+        Ok(())
+    }
+
+    /// Brings the graphs in step with the map, and tells readers of the journal.
+    pub(super) fn publish(&mut self, area: IRect, mut effect: Effect) {
+        effect |= self.refresh(area);
+        self.journal.record(area, effect);
+    }
+
+    fn refresh(&mut self, area: IRect) -> Effect {
+        let mut effect = Effect::NONE;
+        for kind in &mut self.kinds {
+            effect |= kind.atlas.update(&self.map, area);
+        }
+        effect
+    }
+
+    /// Adds a link. It replaces any other that leads the same way between its two cells.
+    pub fn add_link(&mut self, link: Link) -> Result<(), GridError> {
+        for cell in [link.from, link.to] {
+            self.map.check(cell)?;
+            if self.is_blocked(cell) {
+                return Err(GridError::LinkIntoWall { cell });
+            }
+        }
+        if link.from == link.to {
+            return Err(GridError::LinkToItself { cell: link.from });
+        }
+        if !(0.0..=MAX_LINK_COST).contains(&link.cost) {
+            return Err(GridError::BadLinkCost { cost: link.cost });
+        }
+        if !self.map.links.contains(&link) {
+            for (from, to) in link.ways() {
+                self.remove_link(from, to);
+            }
+            self.map.links.push(link);
+            self.relink(link, Some(cost::to_units(link.cost)), Effect::EASED);
+        }
+        Ok(())
+    }
+
+    /// Removes the link that leads from one cell to the other, both ways if it has two.
+    pub fn remove_link(&mut self, from: IVec2, to: IVec2) -> Option<Link> {
+        let leads_there = |link: &Link| link.ways().any(|way| way == (from, to));
+        let index = self.map.links.iter().position(leads_there)?;
+        let link = self.map.links.remove(index);
+        self.relink(link, None, Effect::CLOSED);
+        Some(link)
+    }
+
+    fn relink(&mut self, link: Link, units: Option<u64>, effect: Effect) {
+        for (from, to) in link.ways() {
+            for kind in &mut self.kinds {
+                kind.atlas.set_link(from, to, units);
+            }
+            self.journal.record(area::single(from), effect);
+        }
+    }
+
+    /// Covers the cells of `area` with one more obstacle.
+    pub(crate) fn add_obstacle(&mut self, area: IRect) {
+        self.map.count_obstacle(area, 1);
+        self.publish(area, Effect::CLOSED);
+    }
+
+    pub(crate) fn remove_obstacle(&mut self, area: IRect) {
+        self.map.count_obstacle(area, -1);
+        self.publish(area, Effect::EASED);
+    }
+
+    /// Frees the cells of every obstacle, before they are all added again.
+    pub(crate) fn clear_obstacles(&mut self) {
+        let mut cells: Vec<IVec2> = self.map.obstacles.drain().map(|(cell, _)| cell).collect();
+        cells.sort_unstable_by_key(|cell| (cell.y, cell.x));
+        for cell in cells {
+            self.publish(area::single(cell), Effect::EASED);
+        }
+    }
+
+    /// Shows `look` the grid as the entity of the obstacle on `area` sees it.
+    pub(crate) fn without_obstacle<T>(
+        &mut self,
+        area: Option<IRect>,
+        look: impl FnOnce(&Self) -> T,
+    ) -> T {
+        let Some(area) = area else {
+            return look(self);
+        };
+        self.map.count_obstacle(area, -1);
+        self.refresh(area);
+        let seen = look(self);
+        self.map.count_obstacle(area, 1);
+        self.refresh(area);
+        seen
+    }
+}

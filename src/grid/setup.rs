@@ -1,0 +1,287 @@
+//! Making a grid, and the changes that concern all of it.
+
+use bevy::math::{IRect, IVec2, Vec3, ivec2, uvec2};
+
+use super::{Kind, NavGrid};
+use crate::{
+    map::{
+        Map, Tile, area,
+        cost::CLOSED,
+        error::GridError,
+        journal::{Effect, Journal},
+        layout::{GridLayout, Projection},
+        movement::GridMovement,
+        terrain::{Ground, Profile, Walker},
+    },
+    route::atlas::Atlas,
+};
+
+const DEFAULT_TABLE_MEMORY: usize = 64 << 20;
+
+impl NavGrid {
+    /// An open grid of cost 1, with cells of size 1, centred on the world's origin.
+    ///
+    /// # Panics
+    ///
+    /// Where [`try_new`](Self::try_new) returns an error.
+    #[track_caller]
+    pub fn new(width: u32, height: u32) -> Self {
+        or_panic(Self::try_new(width, height))
+    }
+
+    /// Like [`new`](Self::new). A grid has from 1 to 16,384 cells a side, and at most 2^26 in all.
+    pub fn try_new(width: u32, height: u32) -> Result<Self, GridError> {
+        Self::from_map(Map::new(IVec2::ZERO, uvec2(width, height))?)
+    }
+
+    /// Asks `ground` about each cell.
+    pub fn from_fn(
+        width: u32,
+        height: u32,
+        mut ground: impl FnMut(IVec2) -> Ground,
+    ) -> Result<Self, GridError> {
+        let mut map = Map::new(IVec2::ZERO, uvec2(width, height))?;
+        for cell in area::cells(map.bounds()) {
+            *map.tile_mut(cell) = match ground(cell).parse()? {
+                CLOSED => Tile::OPEN.with_wall(true),
+                cost => Tile::OPEN.with_cost(cost),
+            };
+        }
+        Self::from_map(map)
+    }
+
+    /// Reads rows as they are typed, so the last is y = 0. Zero is open, and all else a wall.
+    pub fn from_matrix(rows: &[impl AsRef<[u8]>]) -> Result<Self, GridError> {
+        let expected = rows.first().map_or(0, |row| row.as_ref().len());
+        let mut lengths = (1..).zip(rows.iter().map(|row| row.as_ref().len()));
+        if let Some((row, found)) = lengths.find(|&(_, found)| found != expected) {
+            return Err(GridError::RaggedRow {
+                row,
+                found,
+                expected,
+            });
+        }
+        let [width, height] =
+            [expected, rows.len()].map(|side| side.try_into().unwrap_or(u32::MAX));
+        Self::from_fn(width, height, |cell| {
+            let at = ivec2(cell.x, height as i32 - 1 - cell.y).as_usizevec2();
+            match rows[at.y].as_ref()[at.x] {
+                0 => Ground::OPEN,
+                _ => Ground::Closed,
+            }
+        })
+    }
+
+    pub(crate) fn from_map(map: Map) -> Result<Self, GridError> {
+        let (layout, walker) = (GridLayout::default(), Walker::default());
+        let atlas = Atlas::new(&map, Profile::new(&walker, &map.terrains)?);
+        Ok(Self {
+            projection: Projection::new(layout, map.bounds())?,
+            layout,
+            map,
+            kinds: vec![Kind {
+                name: None,
+                walker,
+                atlas,
+            }],
+            journal: Journal::default(),
+            table_memory: DEFAULT_TABLE_MEMORY,
+        })
+    }
+
+    /// Sets which steps walkers may take.
+    #[must_use]
+    pub fn with_movement(mut self, movement: GridMovement) -> Self {
+        self.set_movement(movement);
+        self
+    }
+
+    /// Makes both axes of the layout this long.
+    ///
+    /// # Panics
+    ///
+    /// If the size is not finite and above zero.
+    #[must_use]
+    #[track_caller]
+    pub fn with_cell_size(self, size: f32) -> Self {
+        let mut layout = self.layout;
+        layout.x_axis = layout.x_axis.normalize() * size.max(0.0);
+        layout.y_axis = layout.y_axis.normalize() * size.max(0.0);
+        self.with_layout(layout)
+    }
+
+    /// Puts the centre of cell (0, 0) at `origin`.
+    ///
+    /// # Panics
+    ///
+    /// If it is not finite.
+    #[must_use]
+    #[track_caller]
+    pub fn with_origin(self, origin: Vec3) -> Self {
+        let layout = self.layout.with_origin(origin);
+        self.with_layout(layout)
+    }
+
+    /// Sets the axes, for 3D or isometric games. An origin set before stays unless the layout has
+    /// its own.
+    ///
+    /// # Panics
+    ///
+    /// Where [`set_layout`](Self::set_layout) returns an error.
+    #[must_use]
+    #[track_caller]
+    pub fn with_layout(mut self, mut layout: GridLayout) -> Self {
+        layout.origin = layout.origin.or(self.layout.origin);
+        or_panic(self.set_layout(layout));
+        self
+    }
+
+    /// Sets the length of a diagonal step, from 1 to 2. The default is √2.
+    ///
+    /// # Panics
+    ///
+    /// Where [`set_diagonal_cost`](Self::set_diagonal_cost) returns an error.
+    #[must_use]
+    #[track_caller]
+    pub fn with_diagonal_cost(mut self, cost: f32) -> Self {
+        or_panic(self.set_diagonal_cost(cost));
+        self
+    }
+
+    /// Numbers the cells so that the lowest, leftmost one is `first`, which may be below zero.
+    ///
+    /// # Panics
+    ///
+    /// Where [`set_first_cell`](Self::set_first_cell) returns an error.
+    #[must_use]
+    #[track_caller]
+    pub fn with_first_cell(mut self, first: IVec2) -> Self {
+        or_panic(self.set_first_cell(first));
+        self
+    }
+
+    /// Caps the memory of speed-up tables; the default is 64 MiB, which the kinds of walker share.
+    /// With zero there are none, and which of several cheapest paths wins depends on the grid alone.
+    #[must_use]
+    pub fn with_table_memory(mut self, bytes: usize) -> Self {
+        self.table_memory = bytes;
+        self.drop_landmarks();
+        self
+    }
+
+    /// Changes which steps walkers may take. Every order is planned anew.
+    pub fn set_movement(&mut self, movement: GridMovement) {
+        if std::mem::replace(&mut self.map.movement, movement) != movement {
+            self.rebuild();
+        }
+    }
+
+    /// Changes the length of a diagonal step, from 1 to 2. Every order is planned anew.
+    pub fn set_diagonal_cost(&mut self, cost: f32) -> Result<(), GridError> {
+        if !(1.0..=2.0).contains(&cost) {
+            return Err(GridError::BadDiagonalCost { cost });
+        }
+        if std::mem::replace(&mut self.map.diagonal_cost, cost) != cost {
+            self.rebuild();
+        }
+        Ok(())
+    }
+
+    /// Moves the cells in the world. Every order is planned anew.
+    pub fn set_layout(&mut self, layout: GridLayout) -> Result<(), GridError> {
+        self.projection = Projection::new(layout, self.bounds())?;
+        if std::mem::replace(&mut self.layout, layout) != layout {
+            self.journal = Journal::default();
+        }
+        Ok(())
+    }
+
+    /// Renumbers the cells. All must lie within ±32,768.
+    pub fn set_first_cell(&mut self, first: IVec2) -> Result<(), GridError> {
+        if first != self.bounds().min {
+            self.map.renumber(first)?;
+            self.projection = Projection::new(self.layout, self.bounds())?;
+            self.rebuild();
+        }
+        Ok(())
+    }
+
+    /// Adds open cells until the grid covers `area`. Its cells keep their numbers and their places
+    /// in the world, and agents keep their orders.
+    pub fn grow(&mut self, area: IRect) -> Result<(), GridError> {
+        let area = area::ordered(area);
+        if self.bounds().union(area) != self.bounds() {
+            self.map.grow(area)?;
+            self.layout.origin = Some(self.projection.origin);
+            self.rebuild();
+        }
+        Ok(())
+    }
+
+    /// Names a kind of ground, and says what it is to walkers that do not mention it. Naming one
+    /// again changes that.
+    pub fn add_terrain(&mut self, name: &str, ground: Ground) -> Result<(), GridError> {
+        let before = self
+            .map
+            .terrains
+            .id(name)
+            .map(|id| self.map.terrains.cost(id));
+        self.map.terrains.define(name, ground)?;
+        for kind in &mut self.kinds {
+            kind.atlas.graph.profile = Profile::new(&kind.walker, &self.map.terrains)?;
+        }
+        if before.is_ok_and(|before| ground.parse() != Ok(before)) {
+            self.publish(self.bounds(), Effect::NONE);
+        }
+        Ok(())
+    }
+
+    /// Names a kind of walker, for [`SearchOptions::with_walker`](crate::SearchOptions::with_walker)
+    /// and [`PathRequest::with_walker`](crate::PathRequest::with_walker). Naming one again replaces it.
+    pub fn add_walker(&mut self, name: &str, walker: Walker) -> Result<(), GridError> {
+        let known = self.kind_named(Some(name));
+        if known.is_ok_and(|index| self.kinds[index].walker == walker) {
+            return Ok(());
+        }
+        let kind = Kind {
+            atlas: Atlas::new(&self.map, Profile::new(&walker, &self.map.terrains)?),
+            name: Some(name.to_owned()),
+            walker,
+        };
+        if let Ok(index) = known {
+            self.kinds[index] = kind;
+            self.journal = Journal::default();
+        } else {
+            self.kinds.push(kind);
+            self.journal.record(self.map.bounds(), Effect::EASED);
+            if self.table_bytes() > 0 {
+                // The newcomer gets its share of the memory.
+                self.drop_landmarks();
+            }
+        }
+        Ok(())
+    }
+
+    fn drop_landmarks(&mut self) {
+        for kind in &mut self.kinds {
+            kind.atlas.landmarks = Default::default();
+        }
+    }
+
+    /// Makes every graph anew. To its readers, this is then another grid.
+    fn rebuild(&mut self) {
+        self.map.obstacles.clear();
+        for kind in &mut self.kinds {
+            kind.atlas = Atlas::new(&self.map, kind.atlas.graph.profile.clone());
+        }
+        self.journal = Journal::default();
+    }
+}
+
+#[track_caller]
+fn or_panic<T>(result: Result<T, GridError>) -> T {
+    match result {
+        Ok(value) => value,
+        Err(error) => panic!("{error}"),
+    }
+}

@@ -1,0 +1,134 @@
+//! One kind of walker's graph with its speed-up tables, kept in step with edits.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use bevy::math::{IRect, IVec2};
+
+use crate::{
+    graph::{Graph, regions::Regions},
+    landmarks::Landmarks,
+    map::{Map, journal::Effect, terrain::Profile},
+    meter::{Meter, Progress, ready},
+};
+
+/// Below this many open cells, searches are too short for landmarks to pay.
+const FEWEST_CELLS_FOR_LANDMARKS: u64 = 256;
+/// Searches earn a table once they have cost this share of what it will.
+const EARNED_DIVISOR: u64 = 4;
+/// A table that new walls have blunted is made anew once searches have cost this many tables.
+const RENEWAL_FACTOR: u64 = 4;
+/// An edit of more cells than this drops the tables instead of repairing them.
+const MOST_REPAIRED_CHANGES: usize = 1 << 14;
+
+pub struct Atlas {
+    pub graph: Graph,
+    pub regions: Regions,
+    pub landmarks: Landmarks,
+    /// The steps searched since the landmarks were begun.
+    searched: AtomicU64,
+    /// The cells that changed since then.
+    changed: u64,
+}
+
+impl Clone for Atlas {
+    fn clone(&self) -> Self {
+        Self {
+            graph: self.graph.clone(),
+            regions: self.regions.clone(),
+            landmarks: self.landmarks.clone(),
+            searched: self.searched.load(Ordering::Relaxed).into(),
+            changed: self.changed,
+        }
+    }
+}
+
+impl Atlas {
+    pub fn new(map: &Map, profile: Profile) -> Self {
+        Self {
+            graph: Graph::new(map, profile),
+            regions: Regions::default(),
+            landmarks: Landmarks::default(),
+            searched: AtomicU64::new(0),
+            changed: 0,
+        }
+    }
+
+    /// Reads the cells of `edited` from the map again.
+    pub fn update(&mut self, map: &Map, edited: IRect) -> Effect {
+        let (mut effect, mut changes) = (Effect::default(), Vec::new());
+        self.graph.update(map, edited, |change| {
+            effect |= change.effect();
+            if changes.len() <= MOST_REPAIRED_CHANGES {
+                changes.push(change);
+            }
+        });
+        self.changed += changes.len() as u64;
+        if changes.len() > MOST_REPAIRED_CHANGES {
+            self.regions = Regions::default();
+            self.landmarks.discard();
+            return effect;
+        }
+        self.regions.edited(&self.graph, &changes);
+        for change in changes.iter().filter(|change| change.effect().eased) {
+            self.landmarks.ease(&self.graph, change.spot);
+        }
+        effect
+    }
+
+    /// Adds, reprices or removes one way of a link.
+    pub fn set_link(&mut self, from: IVec2, to: IVec2, units: Option<u64>) {
+        let ends = self.graph.set_link(from, to, units);
+        self.regions.relinked(&self.graph, ends);
+        self.landmarks.ease(&self.graph, ends[0]);
+        self.changed += 1;
+    }
+
+    pub fn count_search(&self, steps: u64) {
+        self.searched.fetch_add(steps, Ordering::Relaxed);
+    }
+
+    /// Labels regions, and builds or repairs landmarks in at most `bytes` once they are earned.
+    pub fn upkeep(&mut self, bytes: usize, meter: &mut Meter) -> Progress {
+        ready!(self.regions.upkeep(&self.graph, meter));
+        let lanes = self.lanes_within(bytes);
+        let price = self.graph.open_cells() * lanes as u64;
+        let searched = *self.searched.get_mut();
+        let earned = if self.landmarks.is_absent() {
+            searched > price / EARNED_DIVISOR
+        } else {
+            self.is_blunted() && searched > price * RENEWAL_FACTOR
+        };
+        if earned && lanes > 0 && self.regions.are_labelled() {
+            self.begin_landmarks(lanes);
+        }
+        self.landmarks.upkeep(&self.graph, meter)
+    }
+
+    pub fn prepare(&mut self, bytes: usize) {
+        self.regions.hurry();
+        Meter::finish(|meter| self.regions.upkeep(&self.graph, meter));
+        let lanes = self.lanes_within(bytes);
+        if lanes > 0 && (self.landmarks.is_absent() || self.is_blunted()) {
+            self.begin_landmarks(lanes);
+        }
+        self.landmarks.finish(&self.graph);
+    }
+
+    /// Whether enough has changed that new landmarks would estimate better. A line of cells across
+    /// the grid is enough.
+    fn is_blunted(&self) -> bool {
+        self.changed.saturating_mul(self.changed) > self.graph.open_cells() / 4
+    }
+
+    fn lanes_within(&self, bytes: usize) -> usize {
+        if self.graph.open_cells() < FEWEST_CELLS_FOR_LANDMARKS {
+            return 0;
+        }
+        Landmarks::lanes_within(&self.graph, bytes)
+    }
+
+    fn begin_landmarks(&mut self, lanes: usize) {
+        (*self.searched.get_mut(), self.changed) = (0, 0);
+        self.landmarks.begin(&self.graph, &self.regions, lanes);
+    }
+}

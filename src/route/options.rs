@@ -1,0 +1,194 @@
+//! What a game can ask of a search besides its goal.
+
+use bevy::{math::IVec2, reflect::Reflect};
+
+use super::error::{PathError, check_amount};
+use crate::{
+    graph::{
+        Graph,
+        view::{Overlay, SHUT},
+    },
+    map::{
+        cost::{self, Cost},
+        terrain::Ground,
+    },
+};
+
+/// A guess at the cost from a cell to the goal. A path is a cheapest one as long as the guess is
+/// never too high. The named ones are scaled to the grid's cheapest cell and allow for links.
+#[derive(Clone, Copy, Debug, Default, Reflect)]
+#[reflect(opaque, Clone, Debug, PartialEq)]
+pub enum Heuristic {
+    /// The best that the grid has, landmark tables included. Always cheapest.
+    #[default]
+    Auto,
+    /// Cheapest only in four-way movement, or when a diagonal costs 2.
+    Manhattan,
+    /// Cheapest unless a diagonal costs less than √2.
+    Euclidean,
+    /// Always cheapest.
+    Chebyshev,
+    /// With the grid's own diagonal cost. Always cheapest.
+    Octile,
+    /// Your own guess, from the first cell to the second.
+    Custom(fn(IVec2, IVec2) -> f32),
+}
+
+impl PartialEq for Heuristic {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Custom(a), Self::Custom(b)) => std::ptr::fn_addr_eq(*a, *b),
+            _ => std::mem::discriminant(self) == std::mem::discriminant(other),
+        }
+    }
+}
+
+/// What to do when the goal cannot be reached.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+pub enum Fallback {
+    Fail,
+    Nearest,
+}
+
+/// What a search can be asked besides its goal. The default finds a cheapest path.
+#[derive(Clone, Debug, PartialEq, Reflect)]
+pub struct SearchOptions {
+    pub(crate) walker: Option<String>,
+    pub(crate) heuristic: Heuristic,
+    pub(crate) weight: f32,
+    pub(crate) max_cost: Option<f32>,
+    pub(crate) max_steps: Option<u32>,
+    /// Cells that are closed, or whose cost is added to.
+    pub(crate) hindrances: Vec<(IVec2, Ground)>,
+    pub(crate) fallback: Fallback,
+}
+
+impl Default for SearchOptions {
+    fn default() -> Self {
+        Self::DEFAULT
+    }
+}
+
+impl SearchOptions {
+    pub(crate) const DEFAULT: Self = Self {
+        walker: None,
+        heuristic: Heuristic::Auto,
+        weight: 1.0,
+        max_cost: None,
+        max_steps: None,
+        hindrances: Vec::new(),
+        fallback: Fallback::Fail,
+    };
+
+    /// Searches for a kind of walker that was added with
+    /// [`NavGrid::add_walker`](crate::NavGrid::add_walker).
+    #[must_use]
+    pub fn with_walker(mut self, name: impl Into<String>) -> Self {
+        self.walker = Some(name.into());
+        self
+    }
+
+    /// Replaces the estimate. None is faster than the default while keeping paths cheapest.
+    #[must_use]
+    pub fn with_heuristic(mut self, heuristic: Heuristic) -> Self {
+        self.heuristic = heuristic;
+        self
+    }
+
+    /// Multiplies the estimate. Up to 1, paths stay cheapest; above, they may cost up to `weight`
+    /// times as much.
+    #[must_use]
+    pub fn with_weight(mut self, weight: f32) -> Self {
+        self.weight = weight;
+        self
+    }
+
+    /// Fails with [`PathError::TooCostly`] instead of finding a dearer path.
+    #[must_use]
+    pub fn with_max_cost(mut self, cost: f32) -> Self {
+        self.max_cost = Some(cost);
+        self
+    }
+
+    /// Fails with [`PathError::TooMuchWork`] after this many steps. A step is about the work of
+    /// expanding one cell.
+    #[must_use]
+    pub fn with_max_steps(mut self, steps: u32) -> Self {
+        self.max_steps = Some(steps);
+        self
+    }
+
+    /// Treats these cells as blocked, except the start and the goal.
+    #[must_use]
+    pub fn avoiding(self, cells: impl IntoIterator<Item = IVec2>) -> Self {
+        self.hindered(cells, Ground::Closed)
+    }
+
+    /// Adds up to 250 to the cost of these cells, except the start and the goal. Where a cell is
+    /// named twice, the higher amount counts.
+    #[must_use]
+    pub fn with_extra_cost(self, cells: impl IntoIterator<Item = IVec2>, extra: f32) -> Self {
+        self.hindered(cells, Ground::Cost(extra))
+    }
+
+    fn hindered(mut self, cells: impl IntoIterator<Item = IVec2>, ground: Ground) -> Self {
+        let cells = cells.into_iter().map(|cell| (cell, ground));
+        self.hindrances.extend(cells);
+        self
+    }
+
+    /// If the goal cannot be reached, ends on the reachable cell nearest to it in a straight line,
+    /// and among equals on the cheapest to reach. Under a limit on steps, that is the nearest cell
+    /// that the search had come to.
+    #[must_use]
+    pub fn or_nearest(mut self) -> Self {
+        self.fallback = Fallback::Nearest;
+        self
+    }
+
+    #[inline]
+    pub(crate) fn check(&self) -> Result<(), PathError> {
+        check_amount(self.weight)?;
+        check_amount(self.max_cost.unwrap_or(0.0))?;
+        let mut grounds = self.hindrances.iter();
+        grounds.try_for_each(|&(_, ground)| surcharge(ground).map(drop))
+    }
+
+    /// The most that a path may cost, in units.
+    #[inline]
+    pub(crate) fn cost_limit(&self) -> u64 {
+        self.max_cost.map_or(u64::MAX, cost::limit_to_units)
+    }
+
+    /// Whether the estimate is the grid's own.
+    #[inline]
+    pub(crate) fn has_own_estimate(&self) -> bool {
+        matches!(self.heuristic, Heuristic::Auto) && self.weight == 1.0
+    }
+
+    /// The hindrances, without those under a body on one of the `excepted` cells.
+    #[inline]
+    pub(crate) fn overlay(
+        &self,
+        graph: &Graph,
+        excepted: impl IntoIterator<Item = IVec2>,
+    ) -> Option<Box<Overlay>> {
+        if self.hindrances.is_empty() {
+            return None;
+        }
+        Overlay::new(graph, self.surcharges(), excepted)
+    }
+
+    pub(crate) fn surcharges(&self) -> impl Iterator<Item = (IVec2, Cost)> {
+        let hindrances = self.hindrances.iter();
+        hindrances.filter_map(|&(cell, ground)| Some((cell, surcharge(ground).ok()?)))
+    }
+}
+
+fn surcharge(ground: Ground) -> Result<Cost, PathError> {
+    match ground {
+        Ground::Closed => Ok(SHUT),
+        Ground::Cost(0.0..0.01) => Ok(0),
+        Ground::Cost(extra) => cost::parse(extra).map_err(|_| PathError::BadOption),
+    }
+}

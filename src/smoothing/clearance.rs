@@ -1,0 +1,75 @@
+//! Whether a round body can move along a straight line, and what that costs.
+
+use bevy::math::{IVec2, Vec2};
+
+use crate::{
+    graph::{bitboard::Axis, view::View},
+    map::{area, cost::CLOSED, line},
+};
+
+/// Even a point keeps this far from walls, so that it never slips through a corner.
+const LEAST_RADIUS: f32 = 0.01;
+/// A body that is this little too close, by rounding, only touches.
+const TOUCH: f64 = 1e-4;
+
+#[derive(Clone, Copy)]
+pub struct Body<'a> {
+    pub view: View<'a>,
+    /// In cells.
+    pub radius: f32,
+}
+
+impl Body<'_> {
+    /// A quick look at where a shortcut passes the bend, which is where most of them fail.
+    #[inline]
+    pub fn may_cut(&self, from: Vec2, bend: Vec2, to: Vec2) -> bool {
+        let passing = from.lerp(to, line::nearest_fraction(from, to, bend));
+        self.view.cost_at(area::cell_at(passing)) != CLOSED
+    }
+
+    /// Whether it stays off closed and overlaid cells. Each row, or each column if there are fewer,
+    /// is one look at a bitboard.
+    pub fn clears(&self, from: Vec2, to: Vec2) -> bool {
+        let graph = self.view.graph;
+        let [from, to] = [from, to].map(|point| point.as_dvec2() - graph.offset().as_dvec2());
+        let (span, radius) = (to - from, f64::from(self.radius.max(LEAST_RADIUS)) - TOUCH);
+        let (low, high) = (from.min(to) - radius + 0.5, from.max(to) + radius + 0.5);
+        let inside = low.cmpge([1.0; 2].into()) & high.cmplt((graph.extent() - 1).as_dvec2());
+        if !inside.all() {
+            return false;
+        }
+        let axis = if span.x.abs() >= span.y.abs() {
+            Axis::Rows
+        } else {
+            Axis::Columns
+        };
+        let split = |cell: IVec2| axis.split(cell.x, cell.y);
+        let ((first_line, first), (last_line, last)) =
+            (split(low.as_ivec2()), split(high.as_ivec2()));
+        let ((rise, run), (line, position)) =
+            (axis.split(span.x, span.y), axis.split(from.x, from.y));
+        if rise.abs() < TOUCH {
+            return (first_line..=last_line)
+                .all(|at| !self.view.is_obstructed(axis, at, first, last));
+        }
+        // A cell is hit if its centre is within this distance, along its line, of the body's track.
+        let reach = (radius * span.length() + 0.5 * (run.abs() + rise.abs())) / rise.abs();
+        let slope = run / rise;
+        (first_line..=last_line).all(|at| {
+            let track = position + (f64::from(at) - line) * slope;
+            let (near, far) = ((track - reach + 1.0) as i32, (track + reach) as i32);
+            !self
+                .view
+                .is_obstructed(axis, at, near.max(first), far.min(last))
+        })
+    }
+
+    /// Cell cost integrated along the line, in hundredths.
+    pub fn cost(&self, from: Vec2, to: Vec2) -> f32 {
+        let parts = line::crossings(from, to).map(|crossing| {
+            f64::from(self.view.cost_at(crossing.cell))
+                * f64::from(crossing.leaves - crossing.enters)
+        });
+        parts.sum::<f64>() as f32 * from.distance(to)
+    }
+}

@@ -1,0 +1,54 @@
+//! Leads a body from where it really stands onto a line, without a step back to a cell centre.
+
+use bevy::math::Vec2;
+
+use super::{COST_TOLERANCE, Smoothing, clearance::Body, line::Line};
+use crate::map::{area, line};
+
+/// Keeps a point on a cell's border inside that cell.
+const INSIDE: f32 = 0.49;
+/// Points closer than this, in cells, are one.
+pub const SAME_POINT: f32 = 1e-3;
+
+impl Line {
+    /// Makes the line begin at `position`, which is in the cell of its first point.
+    pub(crate) fn join_start(&mut self, body: Body, smoothing: Smoothing, position: Vec2) {
+        let first = self.points[0];
+        if first.abs_diff_eq(position, SAME_POINT) {
+            return;
+        }
+        let Some(&next) = self.points.get(1).filter(|_| !self.is_link_exit(1)) else {
+            return self.replace_start(1, &[position, first]);
+        };
+        // To where the line is one cell further on.
+        let stride = (next - first) / (next - first).abs().max_element().max(1.0);
+        let beside = first.lerp(next, line::nearest_fraction(first, next, position));
+        let aim = match smoothing.on(body.view.graph) {
+            Smoothing::AnyAngle => next,
+            _ => first + stride,
+        };
+        let no_dearer = || {
+            let around = body.cost(position, first) + body.cost(first, aim);
+            body.cost(position, aim) <= around * (1.0 + COST_TOLERANCE)
+        };
+        let exit = first + stride * INSIDE;
+        let onto = if beside.abs_diff_eq(position, SAME_POINT) {
+            next
+        } else if body.clears(position, aim) && (body.view.graph.has_one_cost() || no_dearer()) {
+            aim
+        } else if area::cell_at(exit) == area::cell_at(first) && body.clears(position, exit) {
+            exit
+        } else {
+            beside
+        };
+        let lead_in = [position, onto];
+        self.replace_start(1, &lead_in[..if onto == next { 1 } else { 2 }]);
+    }
+
+    /// Makes the line end at `position`, which is in the cell of its last point.
+    pub(crate) fn join_end(&mut self, body: Body, smoothing: Smoothing, position: Vec2) {
+        self.reverse();
+        self.join_start(body, smoothing, position);
+        self.reverse();
+    }
+}
