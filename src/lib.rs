@@ -18,6 +18,8 @@ mod smoothing;
 
 mod grid;
 
+mod text;
+
 pub use prelude::*;
 
 /// Everything that a game needs.
@@ -43,5 +45,10 @@ pub mod prelude {
             stepped::{Algorithm, SearchList, SearchState, SearchedCell},
         },
         smoothing::Smoothing,
+        text::{
+            TextMap,
+            error::{MapError, MapErrorKind},
+            legend::Legend,
+        },
     };
 }

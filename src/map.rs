@@ -21,7 +21,7 @@ use self::{
     error::GridError,
     link::Link,
     movement::GridMovement,
-    terrain::{TerrainId, Terrains},
+    terrain::{Ground, TerrainId, Terrains},
 };
 
 /// The most cells on one side of a grid.
@@ -38,6 +38,13 @@ pub struct Tile(u16);
 impl Tile {
     const WALL: u16 = 1 << 15;
     pub const OPEN: Self = Self(cost::ONE);
+
+    pub fn new(ground: Ground) -> Result<Self, GridError> {
+        Ok(match ground.parse()? {
+            cost::CLOSED => Self::OPEN.with_wall(true),
+            cost => Self::OPEN.with_cost(cost),
+        })
+    }
 
     pub fn cost(self) -> Cost {
         self.0 & !Self::WALL

@@ -6,7 +6,6 @@ use super::{Kind, NavGrid};
 use crate::{
     map::{
         Map, Tile, area,
-        cost::CLOSED,
         error::GridError,
         journal::{Effect, Journal},
         layout::{GridLayout, Projection},
@@ -42,10 +41,7 @@ impl NavGrid {
     ) -> Result<Self, GridError> {
         let mut map = Map::new(IVec2::ZERO, uvec2(width, height))?;
         for cell in area::cells(map.bounds()) {
-            *map.tile_mut(cell) = match ground(cell).parse()? {
-                CLOSED => Tile::OPEN.with_wall(true),
-                cost => Tile::OPEN.with_cost(cost),
-            };
+            *map.tile_mut(cell) = Tile::new(ground(cell))?;
         }
         Self::from_map(map)
     }

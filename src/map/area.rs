@@ -30,6 +30,11 @@ pub fn cells(area: IRect) -> impl Iterator<Item = IVec2> + Clone {
     (min.y..end.y).flat_map(move |y| (min.x..end.x).map(move |x| ivec2(x, y)))
 }
 
+/// Row by row, from the top, as in a text.
+pub fn cells_as_read(area: IRect) -> impl Iterator<Item = IVec2> {
+    cells(area).map(move |cell| cell.with_y(area.min.y + area.max.y - cell.y))
+}
+
 pub fn overlap(a: IRect, b: IRect) -> Option<IRect> {
     let (min, max) = (a.min.max(b.min), a.max.min(b.max));
     min.cmple(max).all().then_some(IRect { min, max })

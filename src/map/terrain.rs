@@ -25,6 +25,13 @@ impl Ground {
     /// Open, at cost 1.
     pub const OPEN: Self = Self::Cost(1.0);
 
+    pub(crate) fn from_cost(cost: Cost) -> Self {
+        match cost {
+            CLOSED => Self::Closed,
+            cost => Self::Cost(cost::to_f32(cost)),
+        }
+    }
+
     pub(crate) fn parse(self) -> Result<Cost, GridError> {
         match self {
             Self::Cost(cost) => cost::parse(cost),

@@ -1,0 +1,135 @@
+//! What each character of a map stands for.
+
+use bevy::reflect::Reflect;
+
+use crate::map::terrain::Ground;
+
+const SWAMP: Ground = Ground::Cost(10.0);
+
+/// What the characters of a text map stand for. A game's own characters add to those of the map's
+/// format, or replace them.
+///
+/// | format | open | wall | cost 10 | open markers |
+/// |---|---|---|---|---|
+/// | drawing | `.` | `#` | `~` | `S` `G` |
+/// | matrix | `0` | `1` | | `S` `G` |
+/// | Moving AI | `.` `G` `S` | `@` `O` `T` `W` | | |
+#[derive(Clone, Debug, Default, PartialEq, Reflect)]
+pub struct Legend {
+    symbols: Vec<Symbol>,
+}
+
+impl Legend {
+    /// Makes a character stand for a wall, or for open ground of some cost.
+    #[must_use]
+    pub fn with(self, character: char, ground: Ground) -> Self {
+        self.define(character, ground, Meaning::Plain)
+    }
+
+    /// Like [`Legend::with`], and the map also tells which cells hold the character.
+    #[must_use]
+    pub fn with_marker(self, character: char, ground: Ground) -> Self {
+        self.define(character, ground, Meaning::Marker)
+    }
+
+    /// Makes a character stand for a named terrain, which each kind of walker can treat in its own
+    /// way. `ground` is what it is to the others.
+    #[must_use]
+    pub fn with_terrain(self, character: char, name: impl Into<String>, ground: Ground) -> Self {
+        self.define(character, ground, Meaning::Terrain(name.into()))
+    }
+
+    fn define(mut self, character: char, ground: Ground, meaning: Meaning) -> Self {
+        self.symbols.retain(|symbol| symbol.character != character);
+        self.symbols.push(Symbol {
+            character,
+            ground,
+            meaning,
+        });
+        self
+    }
+
+    /// Whether the game has claimed this character, which is then never punctuation.
+    pub(super) fn defines(&self, character: char) -> bool {
+        self.symbols.iter().any(|own| own.character == character)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Reflect)]
+pub(super) struct Symbol {
+    pub character: char,
+    pub ground: Ground,
+    pub meaning: Meaning,
+}
+
+#[derive(Clone, Debug, PartialEq, Reflect)]
+pub(super) enum Meaning {
+    Plain,
+    Marker,
+    Terrain(String),
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Format {
+    Drawing,
+    Matrix,
+    MovingAi,
+}
+
+impl Format {
+    /// The first telling character decides, so a stray `1` in a drawing is an error, not a wall.
+    pub fn of(mut characters: impl Iterator<Item = char>) -> Self {
+        match characters.find(|c| matches!(c, '.' | '#' | '~' | '0' | '1')) {
+            Some('0' | '1') => Self::Matrix,
+            _ => Self::Drawing,
+        }
+    }
+
+    fn legend(self) -> Legend {
+        let (open, walls, swamps, markers) = match self {
+            Self::Drawing => (".", "#", "~", "SG"),
+            Self::Matrix => ("0", "1", "", "SG"),
+            Self::MovingAi => (".GS", "@OTW", "", ""),
+        };
+        let mut legend = Legend::default();
+        for (characters, ground) in [
+            (open, Ground::OPEN),
+            (walls, Ground::Closed),
+            (swamps, SWAMP),
+        ] {
+            legend = characters.chars().fold(legend, |l, c| l.with(c, ground));
+        }
+        (markers.chars()).fold(legend, |l, c| l.with_marker(c, Ground::OPEN))
+    }
+}
+
+/// A game's legend laid over that of a format.
+pub(super) struct Symbols(Vec<Symbol>);
+
+impl Symbols {
+    pub fn new(legend: &Legend, format: Format) -> Self {
+        let mut symbols = format.legend().symbols;
+        symbols.retain(|symbol| !legend.defines(symbol.character));
+        symbols.extend_from_slice(&legend.symbols);
+        Self(symbols)
+    }
+
+    pub fn position(&self, character: char) -> Option<u32> {
+        let position = self.iter().position(|symbol| symbol.character == character);
+        position.map(|position| position as u32)
+    }
+
+    pub fn get(&self, position: u32) -> &Symbol {
+        &self.0[position as usize]
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Symbol> {
+        self.0.iter()
+    }
+
+    /// The characters, for a message.
+    pub fn list(&self) -> String {
+        let quoted = self.iter().map(|symbol| format!("{:?}", symbol.character));
+        quoted.collect::<Vec<_>>().join(" ")
+    }
+}
