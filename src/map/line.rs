@@ -18,7 +18,7 @@ pub struct Crossing {
 /// through a corner, the next cell is the diagonal one.
 pub fn crossings(from: Vec2, to: Vec2) -> impl Iterator<Item = Crossing> {
     let (first, last) = (area::cell_at(from), area::cell_at(to));
-    let step = (last - first).signum();
+    let step = last.saturating_sub(first).signum();
     let span = (to.as_dvec2() - from.as_dvec2()).abs();
     let mut next = Some((first, 0.0));
     std::iter::from_fn(move || {
