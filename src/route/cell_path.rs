@@ -6,7 +6,7 @@ use bevy::{
 };
 
 use crate::{
-    graph::{Graph, spot::Direction},
+    graph::{Graph, spot::Direction, view::View},
     map::cost::{self, CLOSED},
 };
 
@@ -127,6 +127,18 @@ impl CellPath {
             std::mem::swap(corner, &mut self.start);
         }
         self.corners.reverse();
+    }
+
+    /// Sums its cost anew. Under an estimate that is too high, a search can find a cheaper way to a
+    /// cell of the path after it has gone on from there, and then its own sum is out of date.
+    pub(crate) fn reprice(&mut self, view: View) {
+        let price = |(from, to, leg)| match leg {
+            Leg::Link => move_cost(view.graph, from, to, leg).unwrap_or(0),
+            Leg::Walk => {
+                view.graph.length(Direction::towards(to - from)) * u64::from(view.cost_at(to))
+            }
+        };
+        self.units = self.moves().map(price).sum();
     }
 
     /// The part after `skipped` moves that can be walked on `graph` for at most `limit` units,

@@ -129,6 +129,10 @@ impl Planner {
         };
         let mut path = ready!(trace.advance(nodes, meter));
         path.ending = self.ending;
+        if !question.options.has_own_estimate() {
+            let overlay = self.overlay.as_deref();
+            path.reprice(View { graph, overlay });
+        }
         Progress::Done(Ok(path))
     }
 

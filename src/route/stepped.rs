@@ -173,7 +173,9 @@ impl Watched {
                 Progress::Done(Ok(end)) => {
                     let (mut trace, nodes) =
                         (self.seek.trace(graph, end), &self.seek.scratch.nodes);
-                    return SearchState::Found(Meter::finish(|meter| trace.advance(nodes, meter)));
+                    let mut path = Meter::finish(|meter| trace.advance(nodes, meter));
+                    path.reprice(view);
+                    return SearchState::Found(path);
                 }
             }
         }

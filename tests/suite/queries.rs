@@ -222,3 +222,15 @@ fn a_wrong_argument_is_named() {
     assert_eq!(grid.walker("nobody").err(), Some(UnknownWalker));
     assert!(!grid.is_connected(start, far));
 }
+
+#[test]
+fn between_neighbours_the_cheaper_of_a_link_and_a_step_wins() {
+    for (link, expected) in [(4.0, 5.0), (40.0, 11.0)] {
+        let (mut grid, start, goal) = drawn("S~G", FOUR_WAY);
+        grid.add_link(Link::one_way(start, ivec2(1, 0), link))
+            .unwrap();
+        let path = grid.find_path(start, goal).unwrap();
+        assert_eq!((path.cost(), path.cells().len()), (expected, 3));
+        assert_eq!(grid.cut_path(&path, expected), path);
+    }
+}

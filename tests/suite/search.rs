@@ -103,7 +103,7 @@ fn a_query_leaves_nothing_behind_on_any_thread() {
 
 #[test]
 fn heuristics_and_weights_keep_the_bounds_that_their_docs_give() {
-    for_seeds(300, |random| {
+    for_seeds(400, |random| {
         let mut grid = random.rich_grid(4..=30);
         if random.bool() {
             grid.prepare();

@@ -7,6 +7,10 @@ use crate::support::*;
 
 fn assert_exact(random: &mut Random, grid: &NavGrid) {
     let asker = Asker::random(random, grid);
+    assert_exact_for(random, grid, asker);
+}
+
+fn assert_exact_for(random: &mut Random, grid: &NavGrid, asker: Asker) {
     asker.assert_cheapest_paths(random, grid);
     let start = random.open_cell(&asker.model);
     let costs = asker.model.costs_from(start);
@@ -84,5 +88,45 @@ fn prepared_regions_are_the_connected_cells() {
             }
             (0..8).for_each(|_| random.edit(&mut grid));
         }
+    });
+}
+
+#[test]
+fn tables_save_work_and_do_so_again_once_repaired() {
+    let mut grid = open(120, 120);
+    for x in (4..116).step_by(4) {
+        let wall = IRect::new(x, 0, x, 116);
+        grid.set_blocked_rect(wall, true).unwrap();
+        grid.set_cost_rect(IRect::new(x + 2, 0, x + 2, 116), 2.0)
+            .unwrap();
+    }
+    let quick = plain().with_max_steps(1500);
+    let ask = |grid: &NavGrid| grid.find_path_with(ivec2(1, 0), ivec2(119, 0), &quick);
+    assert_eq!(ask(&grid), Err(PathError::TooMuchWork));
+    for door in [ivec2(4, 100), ivec2(112, 30)] {
+        grid.prepare();
+        assert!(ask(&grid).is_ok());
+        grid.set_blocked(door, false).unwrap();
+    }
+}
+
+/// Past some thousands of changed cells, tables are dropped rather than patched.
+#[test]
+fn answers_are_exact_after_sweeping_edits() {
+    for_seeds(3, |random| {
+        let mut grid = random.grid(150..=150).with_table_memory(400_000);
+        let (bounds, first) = (grid.bounds(), grid.bounds().min);
+        grid.set_blocked_rect(bounds.inflate(-2), true).unwrap();
+        grid.prepare();
+        for y in 10..140 {
+            let row = IRect::from_corners(first + ivec2(10, y), first + ivec2(139, y));
+            grid.set_blocked_rect(row, false).unwrap();
+            if y % 40 == 19 {
+                assert_exact_for(random, &grid, Asker::plain(&grid));
+            }
+        }
+        grid.prepare();
+        grid.set_blocked_rect(bounds, false).unwrap();
+        assert_exact_for(random, &grid, Asker::plain(&grid));
     });
 }

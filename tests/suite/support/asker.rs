@@ -37,6 +37,16 @@ pub struct Asker {
 }
 
 impl Asker {
+    /// The default walker, with nobody in its way.
+    pub fn plain(grid: &NavGrid) -> Self {
+        Self {
+            kind: KINDS[0],
+            options: default(),
+            model: Model::of(grid),
+            hindrances: Vec::new(),
+        }
+    }
+
     pub fn random(random: &mut Random, grid: &NavGrid) -> Self {
         let kind = random.pick(&KINDS);
         let (mut options, mut hindrances) = (kind.options(), Vec::new());
