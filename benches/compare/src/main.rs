@@ -1,3 +1,37 @@
-//! Times `bevy_gridpath` against other grid pathfinders.
+//! Times `bevy_gridpath` against other grid pathfinders and prints Markdown tables.
+//!
+//! [`maps`] supplies the work, [`contestants`] do it, [`race`] times and checks them, and
+//! [`report`] prints the outcome. Each of the [`suites`] is one choice of work and contestants.
 
-fn main() {}
+mod contestants;
+mod maps;
+mod measure;
+mod options;
+mod race;
+mod referee;
+mod report;
+mod suites;
+
+use anyhow::Result;
+use bevy::tasks::{ComputeTaskPool, TaskPoolBuilder};
+use clap::Parser;
+
+use crate::{options::Options, report::Report};
+
+fn main() -> Result<()> {
+    let options = Options::parse();
+    // The calling thread works too, so a pool without workers means one thread.
+    let workers = options.time_batch_on.map_or(0, |threads| threads.get() - 1);
+    ComputeTaskPool::get_or_init(|| TaskPoolBuilder::new().num_threads(workers).build());
+    #[cfg(feature = "plugin")]
+    if options.time_batch_on.is_some() {
+        println!("{}", suites::plugin::time_batch(&options)?);
+        return Ok(());
+    }
+
+    let mut report = Report::default();
+    for suite in options.suites() {
+        suite.run(&options, &mut report)?;
+    }
+    report.finish(options.page.as_deref())
+}

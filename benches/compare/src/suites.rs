@@ -1,0 +1,89 @@
+//! Each suite is a choice of work, of contestants and of targets.
+
+mod edits;
+mod exact;
+mod paths;
+#[cfg(feature = "plugin")]
+pub mod plugin;
+mod questions;
+
+use anyhow::Result;
+use clap::ValueEnum;
+
+use crate::{options::Options, report::Report};
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Suite {
+    /// Every query of every scenario, against its published length
+    Exact,
+    /// Eight-way at one cost against every rival, with set-up, memory, edits and path cost
+    Uniform,
+    /// 4% of the cells are swamp
+    Swamp,
+    /// Costs 1, 2, 4 and 8 in patches everywhere
+    Patchwork,
+    /// No diagonal steps
+    FourWay,
+    /// The two rules that let a diagonal cut a corner
+    Corners,
+    /// Goals under 20 cells away
+    Short,
+    /// A map that changes between queries
+    Edits,
+    /// Requests through a headless App, against find_path alone
+    #[cfg(feature = "plugin")]
+    App,
+    /// Generated 32×32 maps. This suite and those below need no --maps
+    Small,
+    /// Generated 512×512 maps: uniform, swamp and patchwork
+    Fresh,
+    /// One edit and a short query, on a small grid and a large one
+    OneEdit,
+    /// Range, nearest, would-block, fields, flee, wander, overlays, links and reach
+    Questions,
+    /// A terrain profile and a large body, against plain grids
+    Walkers,
+    /// Frame times under 10,000 sliced requests
+    #[cfg(feature = "plugin")]
+    Frames,
+    /// 10,000 walking, waiting and idle agents
+    #[cfg(feature = "plugin")]
+    Agents,
+    /// A batch of requests on one thread and on two
+    #[cfg(feature = "plugin")]
+    Threads,
+    /// 2,000 requests for one goal
+    #[cfg(feature = "plugin")]
+    Horde,
+}
+
+impl Suite {
+    pub fn run(self, options: &Options, report: &mut Report) -> Result<()> {
+        let run = match self {
+            Self::Exact => exact::every_query,
+            Self::Uniform => paths::uniform,
+            Self::Swamp => paths::swamp,
+            Self::Patchwork => paths::patchwork,
+            Self::FourWay => paths::four_way,
+            Self::Corners => paths::corners,
+            Self::Short => paths::short,
+            Self::Edits => edits::scripted,
+            #[cfg(feature = "plugin")]
+            Self::App => plugin::requests,
+            Self::Small => paths::small,
+            Self::Fresh => paths::fresh,
+            Self::OneEdit => edits::one_edit,
+            Self::Questions => questions::against_pathfinding,
+            Self::Walkers => questions::walkers,
+            #[cfg(feature = "plugin")]
+            Self::Frames => plugin::frames,
+            #[cfg(feature = "plugin")]
+            Self::Agents => plugin::agents,
+            #[cfg(feature = "plugin")]
+            Self::Threads => plugin::threads,
+            #[cfg(feature = "plugin")]
+            Self::Horde => plugin::horde,
+        };
+        run(options, report)
+    }
+}
