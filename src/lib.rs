@@ -18,12 +18,24 @@ mod smoothing;
 
 mod grid;
 
+#[cfg(feature = "serde")]
+mod save;
 mod text;
+
+#[cfg(feature = "asset")]
+mod asset;
 
 pub use prelude::*;
 
 /// Everything that a game needs.
 pub mod prelude {
+    #[cfg(feature = "asset")]
+    pub use crate::asset::{
+        MapAssetPlugin,
+        events::{MapFileError, MapLoaded, MapRejected},
+        file::MapFile,
+        source::GridSource,
+    };
     pub use crate::{
         grid::{NavGrid, queries::Blocking, stepped::SteppedSearch, walker_view::WalkerView},
         map::{

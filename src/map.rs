@@ -67,6 +67,8 @@ impl Tile {
 #[derive(Clone)]
 pub struct Map {
     bounds: IRect,
+    /// What has been added to the number of each cell since the map was made.
+    pub renumbered_by: IVec2,
     tiles: Vec<Tile>,
     /// Empty until a cell is given a terrain.
     terrain: Vec<TerrainId>,
@@ -82,6 +84,7 @@ impl Map {
     pub fn new(first: IVec2, size: UVec2) -> Result<Self, GridError> {
         Ok(Self {
             bounds: checked_bounds(first, size)?,
+            renumbered_by: IVec2::ZERO,
             tiles: vec![Tile::OPEN; size.element_product() as usize],
             terrain: Vec::new(),
             obstacles: HashMap::default(),
@@ -159,6 +162,7 @@ impl Map {
         let bounds = checked_bounds(first, self.size())?;
         let shift = first - self.bounds.min;
         self.bounds = bounds;
+        self.renumbered_by += shift;
         self.obstacles.clear();
         for link in &mut self.links {
             link.from += shift;

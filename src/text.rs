@@ -41,9 +41,9 @@ use crate::{
 /// ```
 #[derive(Clone, Debug)]
 pub struct TextMap {
-    /// The cells, with the default movement and layout.
+    /// The cells, with the default movement and layout. If you renumber them, the markers follow.
     pub grid: NavGrid,
-    pub(crate) markers: Vec<(char, IVec2)>,
+    pub(crate) markers: Markers,
 }
 
 impl TextMap {
@@ -67,6 +67,17 @@ impl TextMap {
             .map_err(|error| rows.start().error(error))
     }
 
+    /// [`parse`](Self::parse) for the contents of a file, which must be UTF-8.
+    pub fn parse_bytes(bytes: &[u8], legend: &Legend) -> Result<Self, MapError> {
+        match bytes.utf8_chunks().next() {
+            Some(chunk) if !chunk.invalid().is_empty() => {
+                let lines = rows::lines(chunk.valid());
+                Err(lines[lines.len() - 1].end().error(MapErrorKind::NotUtf8))
+            }
+            chunk => Self::parse(chunk.map_or("", |chunk| chunk.valid()), legend),
+        }
+    }
+
     /// The first cell, in reading order, that holds this marker.
     pub fn marker(&self, symbol: char) -> Option<IVec2> {
         self.markers(symbol).next()
@@ -74,13 +85,19 @@ impl TextMap {
 
     /// Every cell that holds this marker, in reading order.
     pub fn markers(&self, symbol: char) -> impl Iterator<Item = IVec2> {
-        cells_marked(&self.markers, symbol)
+        self.markers.cells(symbol, self.grid.map.renumbered_by)
     }
 }
 
-pub(crate) fn cells_marked(markers: &[(char, IVec2)], symbol: char) -> impl Iterator<Item = IVec2> {
-    let matching = markers.iter().filter(move |marker| marker.0 == symbol);
-    matching.map(|marker| marker.1)
+/// Each marker with its cell as it was read, in reading order.
+#[derive(Clone, Debug)]
+pub(crate) struct Markers(Vec<(char, IVec2)>);
+
+impl Markers {
+    pub fn cells(&self, symbol: char, shift: IVec2) -> impl Iterator<Item = IVec2> {
+        let matching = self.0.iter().filter(move |marker| marker.0 == symbol);
+        matching.map(move |marker| marker.1 + shift)
+    }
 }
 
 impl NavGrid {
@@ -122,6 +139,8 @@ impl Reader {
         let found = self.cells.len() - start;
         if let Some(space) = self.symbols.position(' ').filter(|_| found < width) {
             self.cells.resize(start + width, space);
+        } else if found == 0 {
+            return Err(row.end().error(MapErrorKind::BlankRow));
         } else if found != width {
             let place = row.cells().nth(width).unwrap_or(row.end());
             let expected = width;
@@ -153,14 +172,14 @@ impl Reader {
             _ => Ok((Tile::new(symbol.ground)?, TerrainId::default())),
         });
         let paints: Vec<_> = paints.collect::<Result<_, GridError>>()?;
-        let mut markers = Vec::new();
+        let mut markers = Markers(Vec::new());
         for (cell, &position) in area::cells_as_read(map.bounds()).zip(&self.cells) {
             let (tile, terrain) = paints[position as usize];
             *map.tile_mut(cell) = tile;
             map.set_terrain(cell, terrain);
             let symbol = self.symbols.get(position);
             if symbol.meaning == Meaning::Marker {
-                markers.push((symbol.character, cell));
+                markers.0.push((symbol.character, cell));
             }
         }
         let grid = NavGrid::from_map(map)?;

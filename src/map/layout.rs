@@ -9,6 +9,7 @@ use super::error::GridError;
 
 /// Where a grid's cells lie in the world: one step along each of its two axes, and an origin.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct GridLayout {
     /// From the centre of a cell to that of the next in x.
     pub x_axis: Vec3,
@@ -50,6 +51,16 @@ impl GridLayout {
             y_axis,
             origin: None,
         }
+    }
+
+    /// Lines the cells up with the tiles of a tilemap, given the centre of its tile at (x, y).
+    /// `centre` must be a formula, not a look-up: it is also asked about tiles beyond the map.
+    pub fn from_centres(centre: impl Fn(u32, u32) -> Vec3) -> Self {
+        // Over a long span, the rounding of a far origin does not skew the axes.
+        const SPAN: u32 = 1024;
+        let origin = centre(0, 0);
+        let axis = |far: Vec3| (far - origin) / SPAN as f32;
+        Self::from_axes(axis(centre(SPAN, 0)), axis(centre(0, SPAN))).with_origin(origin)
     }
 
     /// Puts the centre of cell (0, 0) at `origin`.

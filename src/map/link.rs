@@ -7,6 +7,7 @@ pub const MAX_LINK_COST: f32 = 1_000_000.0;
 /// A teleporter, a ladder or a drop between any two cells. It is out of use while either end is
 /// closed to the walker.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Link {
     /// Where it is entered.
     pub from: IVec2,
@@ -20,6 +21,7 @@ pub struct Link {
 
 /// Which ways a [`Link`] can be taken.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum LinkDirection {
     /// From its `from` to its `to` only.
     OneWay,

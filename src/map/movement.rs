@@ -4,6 +4,7 @@ use bevy::reflect::Reflect;
 
 /// Which neighbours a walker can step to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum GridMovement {
     /// Left, right, up and down.
     FourWay,
@@ -19,6 +20,7 @@ impl Default for GridMovement {
 
 /// When a diagonal step may pass the two cells beside it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum CornerCutting {
     /// Both must be open.
     #[default]

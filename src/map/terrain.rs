@@ -14,6 +14,7 @@ pub const MAX_BODY_SIZE: u32 = 16;
 
 /// What it takes to enter a cell or a terrain.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Ground {
     /// It is open, at a cost from 0.01 to 250.
     Cost(f32),
@@ -58,6 +59,7 @@ impl Ground {
 /// # Ok::<(), GridError>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Walker {
     size: u32,
     grounds: Vec<(String, Ground)>,
@@ -97,6 +99,14 @@ impl Walker {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct TerrainId(u8);
 
+#[cfg(feature = "serde")]
+impl TerrainId {
+    /// Its place among [`Terrains::definitions`].
+    pub fn index(self) -> u8 {
+        self.0
+    }
+}
+
 /// Each terrain's name, and its cost to walkers that do not mention it.
 #[derive(Clone)]
 pub struct Terrains(Vec<(String, Cost)>);
@@ -126,6 +136,12 @@ impl Terrains {
 
     pub fn cost(&self, id: TerrainId) -> Cost {
         self.0[usize::from(id.0)].1
+    }
+
+    #[cfg(feature = "serde")]
+    pub fn definitions(&self) -> impl Iterator<Item = (String, Ground)> {
+        let terrains = self.0.iter();
+        terrains.map(|(name, cost)| (name.clone(), Ground::from_cost(*cost)))
     }
 
     pub fn name(&self, id: TerrainId) -> &str {

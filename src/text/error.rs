@@ -30,6 +30,9 @@ pub enum MapErrorKind {
     /// Nothing stands between two separators.
     #[error("the cell is empty: fill it in, or give ' ' a meaning with `Legend::with`")]
     EmptyCell,
+    /// A blank line has rows above and below it.
+    #[error("the line is blank: fill in the row, or remove the line")]
+    BlankRow,
     /// A row is longer or shorter than the first, or than the header says.
     #[error("the row has {found} cells, but the map is {expected} wide")]
     RaggedRow { found: usize, expected: usize },

@@ -52,9 +52,12 @@ impl<'a> Span<'a> {
     }
 
     fn digit(self) -> Option<char> {
-        // Without a decimal mark, `01` is more likely two cells that lack a separator.
+        // Without a decimal mark or an exponent, `01` is more likely two cells that lack a separator.
         let decimal = self.text.replace(',', ".");
-        let number: f32 = decimal.parse().ok().filter(|_| decimal.contains('.'))?;
+        let number: f32 = decimal
+            .parse()
+            .ok()
+            .filter(|_| decimal.contains(['.', 'e', 'E']))?;
         let digit = number as u32;
         char::from_digit(digit, 10).filter(|_| digit as f32 == number)
     }

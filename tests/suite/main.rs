@@ -4,8 +4,13 @@ mod support;
 
 mod goals;
 mod grid;
+#[cfg(feature = "asset")]
+mod map_files;
+mod mutation;
 mod mutation;
 mod queries;
+#[cfg(feature = "serde")]
+mod saved_grids;
 mod search;
 mod smoothing;
 mod stepped;

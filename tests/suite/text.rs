@@ -61,7 +61,7 @@ fn matrices_are_read_as_typed_or_exported() {
         "0;0;1\n1;0;0",
         "0 0 1;\n1 0 0;",
         "0,0;0,0;1,0\n1,0;0,0;0,0",
-        "0.0e+00 0.0e+00 1.0e+00\n1.0e+00 0.0e+00 0.0e+00",
+        "0.0e+00 0.0e+00 1.0e+00\n1E+00 0E+00 0E+00",
         "\"0\",\"0\",\"1\"\n\"1\",\"0\",\"0\"",
         ",,,,\n,0,0,1,\n,1,0,0,\n,,,,",
         "[[0, 0, 1], [1, 0, 0]]",
@@ -122,7 +122,7 @@ fn spaces_can_be_cells() {
 fn errors_name_the_line_and_the_column() {
     assert_eq!(refusal("\n...\n  ..\n"), (3, 5, ragged(2, 3)));
     assert_eq!(refusal("0,0\r\n0,1,1"), (2, 5, ragged(3, 2)));
-    assert_eq!(refusal("..\n\n.."), (2, 1, ragged(0, 2)));
+    assert_eq!(refusal("..\n\n.."), (2, 1, MapErrorKind::BlankRow));
     assert_eq!(refusal("0\t0\t1\n1\t\t0"), (2, 3, MapErrorKind::EmptyCell));
     assert_eq!(refusal(" \n\n"), (1, 1, MapErrorKind::NoRows));
     for (text, line, column, cell) in [
