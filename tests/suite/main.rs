@@ -7,7 +7,6 @@ mod grid;
 #[cfg(feature = "asset")]
 mod map_files;
 mod mutation;
-mod mutation;
 mod queries;
 #[cfg(feature = "serde")]
 mod saved_grids;
