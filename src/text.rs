@@ -5,6 +5,7 @@ mod header;
 pub mod legend;
 mod print;
 mod rows;
+mod span;
 
 use bevy::math::{IVec2, UVec2};
 
@@ -12,7 +13,8 @@ use self::{
     error::{MapError, MapErrorKind},
     header::Header,
     legend::{Format, Legend, Meaning, Symbols},
-    rows::{Row, Rows, Span},
+    rows::{Row, Rows},
+    span::Span,
 };
 use crate::{
     grid::NavGrid,
@@ -49,9 +51,10 @@ pub struct TextMap {
 impl TextMap {
     /// Reads a drawing, a 0/1 matrix or a Moving AI map. The text itself tells which.
     pub fn parse(text: &str, legend: &Legend) -> Result<Self, MapError> {
-        let mut lines = rows::lines(text);
+        let mut lines = span::lines(text);
         let header = Header::read(&mut lines)?;
-        let rows = Rows::new(lines, legend)?;
+        let before = header.map_or(Span::START, |header| header.end);
+        let rows = Rows::new(lines, before, legend)?;
         let format = match header {
             Some(_) => Format::MovingAi,
             None => Format::of(rows.symbols()),
@@ -71,8 +74,8 @@ impl TextMap {
     pub fn parse_bytes(bytes: &[u8], legend: &Legend) -> Result<Self, MapError> {
         match bytes.utf8_chunks().next() {
             Some(chunk) if !chunk.invalid().is_empty() => {
-                let lines = rows::lines(chunk.valid());
-                Err(lines[lines.len() - 1].end().error(MapErrorKind::NotUtf8))
+                let line = span::lines(chunk.valid()).last().unwrap_or(Span::START);
+                Err(line.end().error(MapErrorKind::NotUtf8))
             }
             chunk => Self::parse(chunk.map_or("", |chunk| chunk.valid()), legend),
         }

@@ -2,7 +2,7 @@
 
 use thiserror::Error;
 
-use crate::map::error::GridError;
+use crate::map::{MAX_SIDE, error::GridError};
 
 /// Why a text is not a map, and where.
 #[derive(Clone, Debug, Error, PartialEq)]
@@ -24,6 +24,9 @@ pub enum MapErrorKind {
     /// The text holds no rows.
     #[error("the map has no rows")]
     NoRows,
+    /// The text goes on after the most rows that a grid can have.
+    #[error("the map is too large: the limit is {MAX_SIDE} rows")]
+    TooManyRows,
     /// The legend does not know a cell.
     #[error("{found:?} is not in the legend: use one of {known}, or add it with `Legend::with`")]
     UnknownSymbol { found: String, known: String },

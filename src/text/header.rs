@@ -4,39 +4,41 @@ use bevy::math::{IVec2, UVec2};
 
 use super::{
     error::{MapError, MapErrorKind},
-    rows::{Rows, Span},
+    rows::Rows,
+    span::Span,
 };
 use crate::map::checked_bounds;
 
 #[derive(Clone, Copy)]
-pub struct Header {
+pub struct Header<'a> {
     pub size: UVec2,
+    pub end: Span<'a>,
 }
 
-impl Header {
+impl<'a> Header<'a> {
     /// Takes the header off the front of `lines`, if they have one.
-    pub fn read(lines: &mut Vec<Span>) -> Result<Option<Self>, MapError> {
-        let mut filled = lines.iter().enumerate();
-        let mut next = || filled.find(|(_, line)| !line.text.trim().is_empty());
-        let Some((_, mut last)) = next().filter(|(_, line)| words(line)[0] == "type") else {
+    pub fn read(
+        lines: &mut (impl Iterator<Item = Span<'a>> + Clone),
+    ) -> Result<Option<Self>, MapError> {
+        let is_filled = |line: &Span| !line.text.trim().is_empty();
+        let first = lines.clone().find(is_filled);
+        let Some(mut last) = first.filter(|line| words(line)[0] == "type") else {
             return Ok(None);
         };
         let (mut width, mut height) = (None, None);
-        while let Some((index, line)) = next() {
+        for line in lines.filter(is_filled).skip(1) {
             let number = |word: &str| {
                 word.parse()
                     .map_err(|_| line.error(MapErrorKind::BadHeader))
             };
-            match (words(line).as_slice(), width, height) {
+            match (words(&line).as_slice(), width, height) {
                 (["width", word], None, _) => width = Some(number(word)?),
                 (["height", word], _, None) => height = Some(number(word)?),
                 (["map"], Some(width), Some(height)) => {
                     let size = UVec2::new(width, height);
                     checked_bounds(IVec2::ZERO, size).map_err(|error| last.error(error))?;
-                    // The line stays, emptied, as the place to name if no rows follow.
-                    lines[index] = line.end();
-                    lines.drain(..index);
-                    return Ok(Some(Self { size }));
+                    let end = line.end();
+                    return Ok(Some(Self { size, end }));
                 }
                 _ => return Err(line.error(MapErrorKind::BadHeader)),
             }

@@ -15,6 +15,7 @@ const SWAMP: Ground = Ground::Cost(10.0);
 /// | matrix | `0` | `1` | | `S` `G` |
 /// | Moving AI | `.` `G` `S` | `@` `O` `T` `W` | | |
 #[derive(Clone, Debug, Default, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Legend {
     symbols: Vec<Symbol>,
 }
@@ -56,6 +57,7 @@ impl Legend {
 }
 
 #[derive(Clone, Debug, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Symbol {
     pub character: char,
     pub ground: Ground,
@@ -63,6 +65,7 @@ pub(super) struct Symbol {
 }
 
 #[derive(Clone, Debug, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) enum Meaning {
     Plain,
     Marker,

@@ -1,80 +1,19 @@
-//! Cuts a text into rows and cells, and remembers where each stood.
+//! Cuts a text into rows and cells.
 
-use std::iter;
+use std::{iter, ops::Range};
 
 use super::{
     error::{MapError, MapErrorKind},
     legend::Legend,
+    span::Span,
 };
+use crate::map::MAX_SIDE;
 
-const BYTE_ORDER_MARK: char = '\u{feff}';
 const OPENING: &str = "[{(";
 const CLOSING: &str = "]})";
 const QUOTES: &str = "\"'";
 /// Strongest first: between semicolons, a comma is a decimal mark.
 const DELIMITERS: &str = ";,|\t";
-
-/// A piece of one line.
-#[derive(Clone, Copy)]
-pub struct Span<'a> {
-    pub text: &'a str,
-    line: &'a str,
-    line_number: usize,
-}
-
-impl<'a> Span<'a> {
-    /// `text` must be a slice of the same line.
-    fn narrowed(self, text: &'a str) -> Self {
-        Self { text, ..self }
-    }
-
-    pub fn end(self) -> Self {
-        self.narrowed(&self.text[self.text.len()..])
-    }
-
-    pub fn error(self, kind: impl Into<MapErrorKind>) -> MapError {
-        let offset = self.text.as_ptr().addr() - self.line.as_ptr().addr();
-        MapError {
-            line: self.line_number,
-            column: self.line[..offset].chars().count() + 1,
-            kind: kind.into(),
-        }
-    }
-
-    /// The character that a cell stands for: an empty one is a space, and `1.0` is `1`.
-    pub fn symbol(self) -> Option<char> {
-        let mut characters = self.text.chars();
-        match (characters.next(), characters.next()) {
-            (None, _) => Some(' '),
-            (only, None) => only,
-            _ => self.digit(),
-        }
-    }
-
-    fn digit(self) -> Option<char> {
-        // Without a decimal mark or an exponent, `01` is more likely two cells that lack a separator.
-        let decimal = self.text.replace(',', ".");
-        let number: f32 = decimal
-            .parse()
-            .ok()
-            .filter(|_| decimal.contains(['.', 'e', 'E']))?;
-        let digit = number as u32;
-        char::from_digit(digit, 10).filter(|_| digit as f32 == number)
-    }
-}
-
-/// Every line, however it ends. There is always at least one.
-pub fn lines(text: &str) -> Vec<Span<'_>> {
-    let text = text.trim_start_matches(BYTE_ORDER_MARK);
-    let lines = text.split('\n');
-    let lines = lines.flat_map(|line| line.trim_end_matches('\r').split('\r'));
-    let span = |(line, line_number)| Span {
-        text: line,
-        line,
-        line_number,
-    };
-    lines.zip(1..).map(span).collect()
-}
 
 /// What stands between the cells of a row.
 #[derive(Clone, Copy)]
@@ -87,63 +26,117 @@ enum Separator {
 /// The rows of a map, top first. There is always at least one.
 pub struct Rows<'a> {
     spans: Vec<Span<'a>>,
+    /// The spans of each row: one, unless a row in brackets runs over several lines.
+    rows: Vec<Range<usize>>,
     separator: Separator,
     legend: &'a Legend,
 }
 
 impl<'a> Rows<'a> {
-    pub fn new(lines: Vec<Span<'a>>, legend: &'a Legend) -> Result<Self, MapError> {
-        let is = |set, character| is_punctuation(legend, set, character);
-        let is_filler = |c: char| c.is_whitespace() || is(DELIMITERS, c);
-        let is_blank = |span: &Span| span.text.chars().all(is_filler);
-        let is_indent = |c: char| c.is_whitespace() && !legend.defines(' ');
-
-        let mut spans = Vec::new();
-        for &line in &lines {
-            if line.text.contains(|c| is(OPENING, c) || is(CLOSING, c)) {
-                let pieces = line.text.split(|c| is(OPENING, c) || is(CLOSING, c));
-                let pieces = pieces.map(|piece| line.narrowed(piece));
-                spans.extend(pieces.filter(|piece| !is_blank(piece)));
-            } else {
-                spans.push(line);
-            }
-        }
-        let no_rows = || lines[0].error(MapErrorKind::NoRows);
-        let first = spans.iter().position(|span| !is_blank(span));
-        let last = spans.iter().rposition(|span| !is_blank(span));
-        let (first, last) = first.zip(last).ok_or_else(no_rows)?;
-        spans.truncate(last + 1);
-        spans.drain(..first);
-        for span in &mut spans {
-            let text = span.text.trim_end_matches(is_filler);
-            span.text = text.trim_start_matches(is_indent);
-        }
-
-        let filled = || spans.iter().filter(|span| !span.text.is_empty());
-        let mut delimiters = DELIMITERS.chars().filter(|&c| !legend.defines(c));
-        let top = spans[0].text;
-        let separator = match delimiters.find(|&c| top.contains(c)) {
-            Some(delimiter) => Separator::Delimiter(delimiter),
-            None if top.contains(is_indent) => Separator::Spaces,
-            None => Separator::Nothing,
-        };
-        if let Separator::Delimiter(delimiter) = separator {
-            // Empty columns on the left, where a sheet does not begin at A1.
-            let margin = |span: &Span| span.text.chars().take_while(|&c| c == delimiter).count();
-            let margin = filled().map(margin).min().unwrap_or(0);
-            for span in &mut spans {
-                span.text = &span.text[margin.min(span.text.len())..];
-            }
-        }
-        Ok(Self {
-            spans,
-            separator,
+    /// `before` is the place to name if there are none.
+    pub fn new(
+        lines: impl Iterator<Item = Span<'a>>,
+        before: Span,
+        legend: &'a Legend,
+    ) -> Result<Self, MapError> {
+        let mut rows = Self {
+            spans: Vec::new(),
+            rows: Vec::new(),
+            separator: Separator::Nothing,
             legend,
-        })
+        };
+        rows.gather(lines)?;
+        let last = rows.spans.iter().rposition(|span| !span.text.is_empty());
+        let last = last.ok_or_else(|| before.error(MapErrorKind::NoRows))?;
+        rows.spans.truncate(last + 1);
+        rows.rows.retain(|row| row.start <= last);
+        rows.separator = rows.find_separator();
+        rows.drop_margin();
+        Ok(rows)
+    }
+
+    /// A line is a row, but so is all that stands within two pairs of brackets.
+    fn gather(&mut self, lines: impl Iterator<Item = Span<'a>>) -> Result<(), MapError> {
+        let legend = self.legend;
+        let opens = |c| is_punctuation(legend, OPENING, c);
+        let is_bracket = |c| opens(c) || is_punctuation(legend, CLOSING, c);
+        let mut depth = 0_usize;
+        let mut rows_at_bracket = 0;
+        for line in lines {
+            if depth == 0 && !line.text.contains(is_bracket) {
+                self.add_row(self.trimmed(line))?;
+                continue;
+            }
+            for piece in line.text.split_inclusive(is_bracket) {
+                let span = self.trimmed(line.narrowed(piece.trim_end_matches(is_bracket)));
+                let row_is_open = depth >= 2 && self.len() > rows_at_bracket;
+                match self.rows.last_mut() {
+                    _ if span.text.is_empty() => {}
+                    Some(row) if row_is_open => {
+                        row.end += 1;
+                        self.spans.push(span);
+                    }
+                    _ => self.add_row(span)?,
+                }
+                if piece.ends_with(is_bracket) {
+                    let change = if piece.ends_with(opens) { 1 } else { -1 };
+                    depth = depth.saturating_add_signed(change);
+                    rows_at_bracket = self.len();
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn add_row(&mut self, span: Span<'a>) -> Result<(), MapError> {
+        let is_full = self.len() == MAX_SIDE as usize;
+        if span.text.is_empty() && (is_full || self.rows.is_empty()) {
+            return Ok(());
+        } else if is_full {
+            return Err(span.error(MapErrorKind::TooManyRows));
+        }
+        self.rows.push(self.spans.len()..self.spans.len() + 1);
+        self.spans.push(span);
+        Ok(())
+    }
+
+    fn is_indent(&self, character: char) -> bool {
+        character.is_whitespace() && !self.legend.defines(' ')
+    }
+
+    fn trimmed(&self, span: Span<'a>) -> Span<'a> {
+        let is_filler = |c: char| c.is_whitespace() || is_punctuation(self.legend, DELIMITERS, c);
+        let text = span.text.trim_end_matches(is_filler);
+        span.narrowed(text.trim_start_matches(|c| self.is_indent(c)))
+    }
+
+    fn find_separator(&self) -> Separator {
+        let top = self.start().text;
+        let mut delimiters = DELIMITERS.chars().filter(|&c| !self.legend.defines(c));
+        match delimiters.find(|&c| top.contains(c)) {
+            Some(delimiter) => Separator::Delimiter(delimiter),
+            None if self.rows[0].len() > 1 || top.contains(|c| self.is_indent(c)) => {
+                Separator::Spaces
+            }
+            None => Separator::Nothing,
+        }
+    }
+
+    /// Empty columns on the left, where a sheet does not begin at A1.
+    fn drop_margin(&mut self) {
+        let Separator::Delimiter(delimiter) = self.separator else {
+            return;
+        };
+        let margin = |span: &Span| span.text.chars().take_while(|&c| c == delimiter).count();
+        let filled = self.spans.iter().filter(|span| !span.text.is_empty());
+        let margin = filled.map(margin).min().unwrap_or(0);
+        for span in &mut self.spans {
+            span.text = &span.text[margin.min(span.text.len())..];
+        }
     }
 
     pub fn len(&self) -> usize {
-        self.spans.len()
+        self.rows.len()
     }
 
     pub fn start(&self) -> Span<'a> {
@@ -151,12 +144,12 @@ impl<'a> Rows<'a> {
     }
 
     pub fn end(&self) -> Span<'a> {
-        self.spans[self.len() - 1].end()
+        self.spans[self.spans.len() - 1].end()
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = Row<'a>> {
-        self.spans.iter().map(|&span| Row {
-            span,
+    pub fn iter(&self) -> impl Iterator<Item = Row<'_>> {
+        self.rows.iter().map(|row| Row {
+            spans: &self.spans[row.clone()],
             separator: self.separator,
             legend: self.legend,
         })
@@ -171,18 +164,22 @@ impl<'a> Rows<'a> {
 
 #[derive(Clone, Copy)]
 pub struct Row<'a> {
-    span: Span<'a>,
+    spans: &'a [Span<'a>],
     separator: Separator,
     legend: &'a Legend,
 }
 
 impl<'a> Row<'a> {
     pub fn end(self) -> Span<'a> {
-        self.span.end()
+        self.spans[self.spans.len() - 1].end()
     }
 
     pub fn cells(self) -> impl Iterator<Item = Span<'a>> {
-        let mut rest = self.span.text;
+        self.spans.iter().flat_map(move |&span| self.cells_of(span))
+    }
+
+    fn cells_of(self, span: Span<'a>) -> impl Iterator<Item = Span<'a>> {
+        let mut rest = span.text;
         iter::from_fn(move || {
             let first = rest.chars().next()?;
             let cell;
@@ -191,7 +188,7 @@ impl<'a> Row<'a> {
                 Separator::Spaces => self.cut(rest.trim_start(), char::is_whitespace),
                 Separator::Delimiter(delimiter) => self.cut(rest, |c| c == delimiter),
             };
-            Some(self.span.narrowed(cell))
+            Some(span.narrowed(cell))
         })
     }
 

@@ -65,6 +65,9 @@ fn matrices_are_read_as_typed_or_exported() {
         "\"0\",\"0\",\"1\"\n\"1\",\"0\",\"0\"",
         ",,,,\n,0,0,1,\n,1,0,0,\n,,,,",
         "[[0, 0, 1], [1, 0, 0]]",
+        "[\n  [\n    0,\n    0,\n    1.0\n  ],\n  [\n    1,\n    0,\n    0\n  ]\n]",
+        "[[0 0\n  1]\n [1 0\n  0]]",
+        "{\n  0, 0, 1,\n  1, 0, 0,\n}",
         "[\n  [0, 0, 1],\n  [1, 0, 0],\n]",
         "{{0,0,1},\n {1,0,0}};",
         "[[0 0 1]\n [1 0 0]]",
@@ -192,4 +195,14 @@ fn damaged_text_is_read_or_refused_at_a_real_place() {
         }
     }
     assert!((1_000..19_000).contains(&accepted), "{accepted} accepted");
+}
+
+#[test]
+fn reading_stops_at_the_most_rows() {
+    let tallest = ".\n".repeat(16_384) + "\n\n";
+    assert_eq!(NavGrid::from_text(&tallest).unwrap().size().y, 16_384);
+    assert_eq!(
+        refusal(&(tallest + ".")),
+        (16_387, 1, MapErrorKind::TooManyRows)
+    );
 }
