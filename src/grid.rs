@@ -6,9 +6,12 @@ mod setup;
 pub mod stepped;
 pub mod walker_view;
 
+#[cfg(feature = "serde")]
+use bevy::reflect::{ReflectDeserialize, ReflectSerialize};
 use bevy::{
-    ecs::resource::Resource,
+    ecs::{reflect::ReflectResource, resource::Resource},
     math::{IRect, IVec2, UVec2, Vec2, Vec3},
+    reflect::Reflect,
 };
 
 use crate::{
@@ -39,7 +42,9 @@ use crate::{
 /// assert_eq!(path.cost(), 12.0);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Resource, Clone)]
+#[derive(Resource, Clone, Reflect)]
+#[reflect(opaque, Resource, Clone, Debug)]
+#[cfg_attr(feature = "serde", reflect(Serialize, Deserialize))]
 pub struct NavGrid {
     pub(crate) map: Map,
     layout: GridLayout,

@@ -26,6 +26,7 @@ const COST_TOLERANCE: f32 = 1e-6;
 
 /// How a path's cells become waypoints.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Smoothing {
     /// [`AnyAngle`](Self::AnyAngle), or on a four-way grid [`StraightRuns`](Self::StraightRuns).
     #[default]

@@ -12,6 +12,7 @@ use crate::{
 
 /// Whether a path ends where it was asked to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Ending {
     AtGoal,
     Short,
@@ -19,6 +20,7 @@ pub enum Ending {
 
 /// How a corner is reached from the one before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Leg {
     Walk,
     Link,
@@ -26,6 +28,7 @@ pub enum Leg {
 
 /// A path from cell to cell. It holds only its corners, and lists the cells on demand.
 #[derive(Clone, Debug, PartialEq, Eq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct CellPath {
     start: IVec2,
     /// Each walked leg runs straight, in one of the eight directions.

@@ -5,6 +5,7 @@ use thiserror::Error;
 
 /// Why there is no path.
 #[derive(Clone, Copy, Debug, Error, PartialEq, Eq, Hash, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum PathError {
     /// The start or a goal is not in the grid.

@@ -9,6 +9,7 @@ use crate::map::area;
 
 /// Where a path may end. A plain `IVec2` converts to [`Goal::Cell`].
 #[derive(Clone, Debug, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Goal {
     /// On this cell.
     Cell(IVec2),

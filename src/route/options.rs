@@ -17,7 +17,8 @@ use crate::{
 /// A guess at the cost from a cell to the goal. A path is a cheapest one as long as the guess is
 /// never too high. The named ones are scaled to the grid's cheapest cell and allow for links.
 #[derive(Clone, Copy, Debug, Default, Reflect)]
-#[reflect(opaque, Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Clone, Debug, PartialEq)]
 pub enum Heuristic {
     /// The best that the grid has, landmark tables included. Always cheapest.
     #[default]
@@ -30,8 +31,17 @@ pub enum Heuristic {
     Chebyshev,
     /// With the grid's own diagonal cost. Always cheapest.
     Octile,
-    /// Your own guess, from the first cell to the second.
-    Custom(fn(IVec2, IVec2) -> f32),
+    /// Your own guess, from the first cell to the second. A function cannot be saved: once loaded,
+    /// it guesses zero, which finds cheapest paths slowly.
+    Custom(
+        #[reflect(ignore, default = "no_guess")]
+        #[cfg_attr(feature = "serde", serde(skip, default = "no_guess"))]
+        fn(IVec2, IVec2) -> f32,
+    ),
+}
+
+fn no_guess() -> fn(IVec2, IVec2) -> f32 {
+    |_, _| 0.0
 }
 
 impl PartialEq for Heuristic {
@@ -45,6 +55,7 @@ impl PartialEq for Heuristic {
 
 /// What to do when the goal cannot be reached.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Fallback {
     Fail,
     Nearest,
@@ -52,6 +63,7 @@ pub enum Fallback {
 
 /// What a search can be asked besides its goal. The default finds a cheapest path.
 #[derive(Clone, Debug, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct SearchOptions {
     pub(crate) walker: Option<String>,
     pub(crate) heuristic: Heuristic,

@@ -29,6 +29,7 @@ use crate::{
 
 /// The order in which a [`SteppedSearch`](crate::SteppedSearch) takes cells.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Algorithm {
     /// A* that jumps over cells with nothing to decide. It finds a cheapest path.
     #[default]
