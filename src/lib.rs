@@ -1,4 +1,5 @@
-//! Fast, exact grid pathfinding for Bevy.
+// The README's program draws a sprite, so it is a doctest only with the renderer.
+#![cfg_attr(any(feature = "demo", not(doctest)), doc = include_str!("../README.md"))]
 
 // The layers, each of which uses only those before it.
 mod meter;
@@ -25,6 +26,12 @@ mod text;
 #[cfg(feature = "asset")]
 mod asset;
 
+mod requests;
+
+mod agents;
+
+mod plugin;
+
 pub use prelude::*;
 
 /// Everything that a game needs.
@@ -37,6 +44,11 @@ pub mod prelude {
         source::GridSource,
     };
     pub use crate::{
+        agents::{
+            agent::{Agent, Facing},
+            events::{Arrived, CellEntered, LinkReached, StoppedShort},
+            patrol::Patrol,
+        },
         grid::{NavGrid, queries::Blocking, stepped::SteppedSearch, walker_view::WalkerView},
         map::{
             error::GridError,
@@ -46,6 +58,14 @@ pub mod prelude {
             movement::{CornerCutting, GridMovement},
             sight::Sight,
             terrain::{DEFAULT_TERRAIN, Ground, Walker},
+        },
+        plugin::{GridPathPlugin, GridPathSystems},
+        requests::{
+            budget::{PathStats, SearchBudget},
+            events::{PathFailed, PathFound},
+            obstacle::Obstacle,
+            path::{Path, PathStatus},
+            request::{AgentRadius, PathRequest, Priority},
         },
         route::{
             cell_path::CellPath,

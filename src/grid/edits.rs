@@ -120,7 +120,10 @@ impl NavGrid {
         let leads_there = |link: &Link| link.ways().any(|way| way == (from, to));
         let index = self.map.links.iter().position(leads_there)?;
         let link = self.map.links.remove(index);
-        self.relink(link, None, Effect::CLOSED);
+        // Another between the same cells may take its place, at a higher cost.
+        let mut effect = Effect::CLOSED;
+        effect |= Effect::DEARER;
+        self.relink(link, None, effect);
         Some(link)
     }
 

@@ -104,9 +104,8 @@ impl Projection {
         self
     }
 
-    /// The unit vector at right angles to the grid.
-    pub fn normal(&self) -> Vec3 {
-        self.axes.z_axis.as_vec3()
+    pub fn plane(&self) -> Plane {
+        Plane(self.axes.z_axis.as_vec3())
     }
 
     pub fn to_world(self, point: Vec2) -> Vec3 {
@@ -117,5 +116,22 @@ impl Projection {
     pub fn to_cell_space(self, position: Vec3) -> Vec2 {
         let offset = position.as_dvec3() - self.origin.as_dvec3();
         (self.inverse * offset).truncate().as_vec2()
+    }
+}
+
+/// The direction of the grid's plane, by its normal.
+#[derive(Clone, Copy)]
+pub struct Plane(Vec3);
+
+impl Plane {
+    pub fn normal(self) -> Vec3 {
+        self.0
+    }
+
+    /// Moves `point` along the normal to the height of `other`. On a grid that lies along the
+    /// world's axes, nothing is rounded.
+    #[inline]
+    pub fn at_height_of(self, point: Vec3, other: Vec3) -> Vec3 {
+        point - self.0 * point.dot(self.0) + self.0 * other.dot(self.0)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use bevy::math::{DVec2, IVec2, Vec2, ivec2};
+use bevy::math::{DVec2, IRect, IVec2, Vec2, ivec2};
 
 use super::area;
 
@@ -12,6 +12,14 @@ pub struct Crossing {
     pub cell: IVec2,
     pub enters: f32,
     pub leaves: f32,
+}
+
+impl Crossing {
+    /// Whether the line from `from` to `to` does more than graze the cell, as it may by rounding.
+    pub fn is_entered(&self, from: Vec2, to: Vec2) -> bool {
+        const GRAZE: f32 = 0.01;
+        self.leaves == 1.0 || (self.leaves - self.enters) * from.distance(to) > GRAZE
+    }
 }
 
 /// The cells from one point of cell space to another, in order. Where the line passes exactly
@@ -54,4 +62,20 @@ pub fn nearest_fraction(from: Vec2, to: Vec2, point: Vec2) -> f32 {
     let along = to - from;
     let length_squared = along.length_squared().max(f32::MIN_POSITIVE);
     ((point - from).dot(along) / length_squared).clamp(0.0, 1.0)
+}
+
+/// The fraction of the way at which a line first comes within `margin`, along both axes, of the
+/// centre of a cell of `area`.
+#[inline]
+pub fn entry(from: Vec2, to: Vec2, area: IRect, margin: f32) -> Option<f32> {
+    let (low, high) = (area.min.as_vec2() - margin, area.max.as_vec2() + margin);
+    if !(from.max(to).cmpge(low) & from.min(to).cmple(high)).all() {
+        return None;
+    }
+    let (mut enters, mut leaves) = (0.0_f32, 1.0_f32);
+    for axis in (0..2).filter(|&axis| from[axis] != to[axis]) {
+        let [a, b] = [low, high].map(|side| (side[axis] - from[axis]) / (to[axis] - from[axis]));
+        (enters, leaves) = (enters.max(a.min(b)), leaves.min(a.max(b)));
+    }
+    (enters <= leaves).then_some(enters)
 }

@@ -6,7 +6,7 @@ use bevy::{
 };
 
 use crate::{
-    graph::{Graph, spot::Direction, view::View},
+    graph::{Graph, distance::Metric, spot::Direction, view::View},
     map::cost::{self, CLOSED},
 };
 
@@ -102,10 +102,27 @@ impl CellPath {
 
     /// Every single move.
     pub(crate) fn moves(&self) -> impl Iterator<Item = (IVec2, IVec2, Leg)> {
-        self.legs().flat_map(|(from, to, leg)| {
-            let (step, count) = stride(from, to, leg);
-            (0..count).map(move |done| (from + step * done, from + step * (done + 1), leg))
-        })
+        self.legs()
+            .flat_map(|(from, to, leg)| moves_of(from, to, leg))
+    }
+
+    /// Makes it end on `cell`, which lies on the leg of this index.
+    pub(crate) fn cut(&mut self, graph: &Graph, index: usize, cell: IVec2) {
+        self.corners.truncate(index);
+        if cell != self.end() {
+            self.push(cell, Leg::Walk);
+        }
+        self.ending = Ending::Short;
+        let price = |(from, to, leg): (IVec2, IVec2, Leg)| -> u64 {
+            if leg == Leg::Walk && graph.has_one_cost() {
+                return Metric::of(graph).across((to - from).abs());
+            }
+            let moves = moves_of(from, to, leg);
+            moves
+                .filter_map(|(from, to, leg)| move_cost(graph, from, to, leg))
+                .sum()
+        };
+        self.units = self.legs().map(price).sum();
     }
 
     /// Adds a leg, which lengthens the last one if it runs the same way.
@@ -162,6 +179,13 @@ impl CellPath {
         }
         part
     }
+}
+
+/// The single moves of one leg.
+#[inline]
+pub fn moves_of(from: IVec2, to: IVec2, leg: Leg) -> impl Iterator<Item = (IVec2, IVec2, Leg)> {
+    let (step, count) = stride(from, to, leg);
+    (0..count).map(move |done| (from + step * done, from + step * (done + 1), leg))
 }
 
 /// What one move costs, if it is legal.

@@ -56,6 +56,9 @@ impl Funnel {
             let (left, right) = (self.at.x().min(next.x()), self.at.x().max(next.x()));
             if gate.0 <= left
                 && right <= gate.1
+                // A sliced search may find cells of its path closed by now.
+                && view.graph.is_open(self.at)
+                && view.graph.is_open(next)
                 && !(weighted && view.cost(self.at) != view.cost(next))
             {
                 self.cross(gate, rise, emit);

@@ -8,7 +8,15 @@ use crate::map::{area, line};
 /// Keeps a point on a cell's border inside that cell.
 const INSIDE: f32 = 0.49;
 /// Points closer than this, in cells, are one.
-pub const SAME_POINT: f32 = 1e-3;
+const SAME_POINT: f32 = 1e-3;
+/// From further off than this, in cells, another route may be cheaper than getting onto the line.
+const FURTHEST_JOIN: f32 = 2.0;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Rejoining {
+    Joined,
+    TooFar,
+}
 
 impl Line {
     /// Makes the line begin at `position`, which is in the cell of its first point.
@@ -43,6 +51,43 @@ impl Line {
         };
         let lead_in = [position, onto];
         self.replace_start(1, &lead_in[..if onto == next { 1 } else { 2 }]);
+    }
+
+    /// Makes the line begin at `position`, which has moved on since the line was planned.
+    pub(crate) fn rejoin(&mut self, body: Body, smoothing: Smoothing, position: Vec2) -> Rejoining {
+        let legs = (1..self.points.len()).filter(|&index| !self.is_link_exit(index));
+        let nearest = legs.map(|index| {
+            let (from, to) = (self.points[index - 1], self.points[index]);
+            let beside = from.lerp(to, line::nearest_fraction(from, to, position));
+            (beside.distance(position), index, beside)
+        });
+        // Of equals the last, which has least left to walk.
+        let Some((distance, index, beside)) = nearest.rev().min_by(|a, b| a.0.total_cmp(&b.0))
+        else {
+            return Rejoining::TooFar;
+        };
+        let graph = body.view.graph;
+        if area::cell_at(beside) == area::cell_at(position) {
+            let is_bend = beside.abs_diff_eq(self.points[index], SAME_POINT);
+            self.replace_start(
+                index,
+                if is_bend {
+                    &[]
+                } else {
+                    std::slice::from_ref(&beside)
+                },
+            );
+            self.join_start(body, smoothing, position);
+        } else if distance <= FURTHEST_JOIN
+            && smoothing.on(graph) == Smoothing::AnyAngle
+            && graph.has_one_cost()
+            && body.clears(position, self.points[index])
+        {
+            self.replace_start(index, &[position]);
+        } else {
+            return Rejoining::TooFar;
+        }
+        Rejoining::Joined
     }
 
     /// Makes the line end at `position`, which is in the cell of its last point.

@@ -1,0 +1,16 @@
+//! Walks entities along their paths, in three stages: [`steering`] decides each agent's step, crowds
+//! may change it, and [`motion`] applies it and tells the game.
+
+pub mod agent;
+pub mod events;
+mod loose;
+pub mod motion;
+pub mod patrol;
+pub mod steering;
+mod tight;
+
+use bevy::prelude::*;
+
+pub fn init(app: &mut App) {
+    app.init_resource::<events::Reports>();
+}

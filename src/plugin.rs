@@ -1,0 +1,72 @@
+//! Puts the requests and agents layers into an app.
+
+use bevy::{
+    ecs::schedule::{InternedScheduleLabel, ScheduleLabel},
+    prelude::*,
+};
+
+use crate::{agents, requests};
+
+/// Answers [`PathRequest`](crate::PathRequest)s on the [`NavGrid`](crate::NavGrid) resource, and
+/// moves [`Agent`](crate::Agent)s. It needs no more than `MinimalPlugins`.
+#[derive(Clone, Debug)]
+pub struct GridPathPlugin {
+    schedule: InternedScheduleLabel,
+}
+
+impl Default for GridPathPlugin {
+    /// Runs in `Update`.
+    fn default() -> Self {
+        Self::in_schedule(Update)
+    }
+}
+
+impl GridPathPlugin {
+    /// Runs in another schedule, such as `FixedUpdate`. Requests are then answered at its next run.
+    pub fn in_schedule(schedule: impl ScheduleLabel) -> Self {
+        Self {
+            schedule: schedule.intern(),
+        }
+    }
+}
+
+/// The plugin's stages, in the order in which they run.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum GridPathSystems {
+    /// [`Obstacle`](crate::Obstacle)s cover the cells under them.
+    Obstacles,
+    /// Requests are answered, and paths are checked against edits.
+    Plan,
+    /// Each agent works out where it wants to go.
+    Steer,
+    /// Crowds change that, to keep agents apart.
+    Avoid,
+    /// Transforms are written, and the agents' events fire.
+    Move,
+}
+
+impl Plugin for GridPathPlugin {
+    fn build(&self, app: &mut App) {
+        use GridPathSystems::*;
+        requests::init(app);
+        agents::init(app);
+        app.configure_sets(self.schedule, (Obstacles, Plan, Steer, Avoid, Move).chain())
+            .add_systems(
+                self.schedule,
+                (
+                    requests::obstacle::cover_cells.in_set(Obstacles),
+                    (agents::patrol::send_on, requests::planning::plan)
+                        .chain()
+                        .in_set(Plan),
+                    agents::steering::steer.in_set(Steer),
+                    agents::motion::advance.in_set(Move),
+                ),
+            )
+            .add_systems(Last, requests::budget::close_frame.after(Move));
+        if self.schedule == Update.intern() {
+            // The game's systems are in no order with ours, and their requests are due this frame.
+            let late = requests::planning::answer_latecomers;
+            app.add_systems(PostUpdate, late.before(TransformSystems::Propagate));
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! The plugin's own record of a request.
+
+use std::sync::Arc;
+
+use bevy::{
+    ecs::{lifecycle::HookContext, world::DeferredWorld},
+    prelude::*,
+};
+
+use super::{
+    path::{End, PathStatus},
+    queue::Queue,
+    request::{PathRequest, Priority},
+};
+
+/// Marks an entity that the plugin walks along its path. It gets the valid part of a broken path
+/// to be going on with, and a way out of a wall.
+#[derive(Component, Default)]
+pub struct Follower;
+
+/// What an order is waiting for a search to do.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Need {
+    #[default]
+    Nothing,
+    /// Its outcome holds, but a way through these cells may be better.
+    Recheck(IRect),
+    Replan,
+}
+
+/// Whether a redirect may still throw away the search under way. If every one could, a goal that
+/// keeps moving would never be answered.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Restart {
+    #[default]
+    Allowed,
+    Used,
+}
+
+/// A chased entity, and the cell in which it was last seen.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Quarry {
+    pub entity: Entity,
+    pub cell: Option<IVec2>,
+}
+
+#[derive(Component, Default)]
+#[component(on_remove = leave_queue)]
+pub struct Order {
+    /// As it was taken in. Searches share it, and know by its address whether it is still theirs.
+    pub request: Option<Arc<PathRequest>>,
+    pub priority: Priority,
+    pub need: Need,
+    pub restart: Restart,
+    /// How many searches in a row have fallen short while the grid was being edited.
+    pub doubts: u8,
+    /// Where the entity was at its last search.
+    pub origin: Option<IVec2>,
+    pub quarry: Option<Quarry>,
+    /// The last outcome that an event has told.
+    pub outcome: Option<PathStatus>,
+    /// The end that an event has told, until the entity leaves that cell.
+    pub reached: Option<End>,
+}
+
+impl Order {
+    /// Whether the game has left the request as it was taken in.
+    pub fn is_for(&self, request: &PathRequest) -> bool {
+        self.request.as_deref() == Some(request)
+    }
+
+    pub fn has_failed(&self) -> bool {
+        matches!(self.outcome, Some(PathStatus::Failed(_)))
+    }
+
+    /// Adds to its need. Returns the priority at which it must join the queue, if it must.
+    #[must_use]
+    pub fn raise(&mut self, need: Need) -> Option<Priority> {
+        let before = self.need;
+        self.need = match (before, need) {
+            (Need::Recheck(a), Need::Recheck(b)) => Need::Recheck(a.union(b)),
+            (Need::Replan, _) | (_, Need::Nothing) => before,
+            _ => need,
+        };
+        match (before, self.need, self.priority) {
+            (Need::Nothing, Need::Recheck(_), Priority::High) => Some(Priority::Normal),
+            // Those who have no way at all go before those who may have a better one.
+            (Need::Nothing, Need::Recheck(_), _) => Some(Priority::Low),
+            (Need::Nothing | Need::Recheck(_), Need::Replan, priority) => Some(priority),
+            _ => None,
+        }
+    }
+
+    /// Adds to its need, and queues it.
+    pub fn require(&mut self, need: Need, entity: Entity, queue: &mut Queue) {
+        if let Some(priority) = self.raise(need) {
+            queue.join(entity, priority);
+        }
+    }
+}
+
+/// [`Order::require`], from outside a system.
+pub fn require(world: &mut World, entity: Entity, need: Need) {
+    let order = world.get_mut::<Order>(entity);
+    if let Some(priority) = order.and_then(|mut order| order.raise(need)) {
+        world.resource_mut::<Queue>().join(entity, priority);
+    }
+}
+
+fn leave_queue(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
+    if let Some(mut queue) = world.get_resource_mut::<Queue>() {
+        queue.leave(entity);
+    }
+}

@@ -1,0 +1,119 @@
+//! Notices new requests, and the movements that outdate old ones.
+
+use std::sync::Arc;
+
+use bevy::{
+    ecs::{entity_disabling::Disabled, query::Allow},
+    prelude::*,
+};
+
+use super::brief::cell_under;
+use crate::{
+    grid::NavGrid,
+    map::area,
+    requests::{
+        order::{Follower, Need, Order, Quarry, Restart},
+        path::{End, Path, PathStatus},
+        place::{Hierarchy, Places},
+        queue::Queue,
+        request::{Destination, Pace, PathRequest},
+    },
+    route::error::PathError,
+};
+
+/// Takes in new and changed requests. Returns those that are due at once.
+pub fn accept(world: &mut World) -> Vec<Entity> {
+    world.run_system_cached(accept_changed).unwrap_or_default()
+}
+
+/// Queues the orders whose start or goal has moved. Returns the chases that have to end.
+pub fn watch(world: &mut World) -> Vec<Entity> {
+    world.run_system_cached(watch_movers).unwrap_or_default()
+}
+
+fn accept_changed(
+    mut requests: Query<
+        (
+            Entity,
+            &PathRequest,
+            &mut Order,
+            &mut PathStatus,
+            Option<&mut Path>,
+            Has<Follower>,
+        ),
+        (Changed<PathRequest>, Allow<Disabled>),
+    >,
+    mut queue: ResMut<Queue>,
+    mut commands: Commands,
+) -> Vec<Entity> {
+    let mut urgent = Vec::new();
+    for (entity, request, mut order, mut status, path, follows) in &mut requests {
+        if order.is_for(request) {
+            continue;
+        }
+        let is_redirect = order.request.is_some();
+        *order = Order {
+            request: Some(Arc::new(request.clone())),
+            priority: request.priority,
+            need: Need::Replan,
+            restart: order.restart,
+            quarry: match request.destination {
+                Destination::Quarry(entity) => Some(Quarry { entity, cell: None }),
+                _ => None,
+            },
+            ..default()
+        };
+        status.set_if_neq(PathStatus::Searching);
+        match path {
+            Some(mut path) if is_redirect && (follows || request.pace == Pace::AtOnce) => {
+                path.bypass_change_detection().end = End::Open;
+            }
+            Some(_) => _ = commands.entity(entity).try_remove::<Path>(),
+            None => {}
+        }
+        if request.pace == Pace::AtOnce {
+            queue.leave(entity);
+            urgent.push(entity);
+            continue;
+        }
+        if order.restart == Restart::Allowed && queue.has_begun(entity) {
+            order.restart = Restart::Used;
+            queue.leave(entity);
+        }
+        queue.join(entity, request.priority);
+    }
+    urgent
+}
+
+fn watch_movers(
+    grid: Res<NavGrid>,
+    mut orders: Query<(Entity, &mut Order, Option<&mut Path>)>,
+    places: Places,
+    mut queue: ResMut<Queue>,
+) -> Vec<Entity> {
+    let mut ended = Vec::new();
+    for (entity, mut order, mut path) in &mut orders {
+        if let Some(quarry) = order.quarry {
+            let position = places.locate(quarry.entity);
+            let cell = position.ok().map(|position| cell_under(&grid, position));
+            if position == Err(PathError::TargetGone) {
+                queue.leave(entity);
+                ended.push(entity);
+            } else if cell != quarry.cell {
+                order.quarry = Some(Quarry { cell, ..quarry });
+                order.require(Need::Replan, entity, &mut queue);
+                if let Some(path) = &mut path {
+                    path.bypass_change_detection().end = End::Open;
+                }
+            }
+        }
+        if path.is_none() && order.has_failed() && order.need == Need::Nothing {
+            let cell = places.locate(entity).ok().map(|at| cell_under(&grid, at));
+            if cell != order.origin {
+                let need = Need::Recheck(area::single(cell.unwrap_or_default()));
+                order.require(need, entity, &mut queue);
+            }
+        }
+    }
+    ended
+}
