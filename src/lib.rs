@@ -84,3 +84,10 @@ pub mod prelude {
         },
     };
 }
+
+/// Compiles the snippets of the manual.
+#[cfg(doctest)]
+mod manual {
+    #[doc = include_str!("../docs/budget.md")]
+    mod budget {}
+}

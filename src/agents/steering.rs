@@ -132,11 +132,18 @@ impl Walk<'_> {
             self.agent.step = Some(plane.at_height_of(before, position));
             here = before;
         }
-        let is_in_place = here.distance_squared(before) <= self.tick.in_place;
-        if !is_in_place && !self.take_up_line(here) {
+        // A step begins on the line, so that neither rounding nor a slow push adds up.
+        let slack = match self.agent.drive {
+            Drive::Plugin => self.tick.in_place,
+            Drive::Game => 0.0,
+        };
+        if here.distance_squared(before) <= slack {
+            here = before;
+        } else if self.take_up_line(here) {
+            self.path.at = here;
+        } else {
             return;
         }
-        self.path.at = here;
         let reached = match self.agent.drive {
             Drive::Plugin => self.walk_tight(),
             Drive::Game => self.walk_loose(),
