@@ -90,4 +90,6 @@ pub mod prelude {
 mod manual {
     #[doc = include_str!("../docs/budget.md")]
     mod budget {}
+    #[doc = include_str!("../docs/recipes.md")]
+    mod recipes {}
 }
