@@ -8,6 +8,7 @@ pub mod marks;
 pub mod regions;
 pub mod rules;
 pub mod spot;
+pub mod stops;
 pub mod view;
 
 use std::collections::BTreeMap;
@@ -19,6 +20,7 @@ use self::{
     links::Links,
     rules::Rules,
     spot::{Direction, Directions, Spot},
+    stops::{Jump, Stops},
 };
 use crate::map::{
     Map, area,
@@ -63,8 +65,7 @@ pub struct Graph {
     neighbours: Vec<Directions>,
     /// For each [`Axis`].
     closed: [Bitboard; 2],
-    /// For each straight direction, the cells at which a jump ends: closed, uneven or a jump point.
-    stops: [Bitboard; 4],
+    stops: Stops,
     /// By rows, the cells whose cost differs from that of the cell to their west.
     seams: Bitboard,
     links: Links,
@@ -91,8 +92,8 @@ impl Graph {
             lengths: [STRAIGHT, diagonal],
             costs: vec![CLOSED; padded.element_product() as usize],
             neighbours: vec![Directions(0); padded.element_product() as usize],
-            closed: [rows.clone(), columns.clone()],
-            stops: [rows.clone(), columns.clone(), rows.clone(), columns],
+            closed: [rows.clone(), columns],
+            stops: Stops::new(padded),
             seams: rows,
             links: Links::default(),
             census: BTreeMap::new(),
@@ -188,15 +189,12 @@ impl Graph {
         self.closed[0].set(y, x, cost == CLOSED);
         self.closed[1].set(x, y, cost == CLOSED);
         self.seams.set(y, x, !alike.has(Direction::WEST));
-        let stops = if cost == CLOSED || uneven {
+        let stops = if uneven {
             Directions::ALL
         } else {
             self.rules.forced(open)
         };
-        for direction in Direction::STRAIGHT {
-            let (line, position) = axis_of(direction).split(x, y);
-            self.stops[direction.index() / 2].set(line, position, stops.has(direction));
-        }
+        self.stops.set(spot, (cost != CLOSED).then_some(stops));
     }
 
     #[inline]
@@ -287,16 +285,10 @@ impl Graph {
         &self.closed[axis as usize]
     }
 
-    /// The steps in a straight direction to the next cell that ends a jump.
-    #[inline]
-    pub fn jump(&self, from: Spot, direction: Direction) -> i32 {
-        let (line, position) = axis_of(direction).split(from.x(), from.y());
-        let stops = &self.stops[direction.index() / 2];
-        if is_ascending(direction) {
-            stops.next(line, position + 1) - position
-        } else {
-            position - stops.previous(line, position - 1)
-        }
+    /// In a straight direction, to the next cell that is closed, uneven or a jump point.
+    #[inline(always)]
+    pub fn jump(&self, from: Spot, direction: Direction) -> Jump {
+        self.stops.jump(from, direction)
     }
 
     /// The first and last x of the stretch of one cost in which an open spot lies.
@@ -316,9 +308,9 @@ impl Graph {
         self.cheapest
     }
 
-    pub fn commonest(&self) -> Cost {
-        let commonest = self.census.iter().max_by_key(|&(_, count)| count);
-        commonest.map_or(cost::ONE, |(&cost, _)| cost)
+    /// Each cost, with the number of open cells that have it.
+    pub fn census(&self) -> impl Iterator<Item = (Cost, u32)> {
+        self.census.iter().map(|(&cost, &cells)| (cost, cells))
     }
 
     #[inline]
@@ -333,20 +325,4 @@ impl Graph {
     pub fn uneven_cells(&self) -> u64 {
         self.uneven_cells
     }
-}
-
-/// The lines along which a straight direction runs.
-#[inline]
-pub fn axis_of(direction: Direction) -> Axis {
-    if direction.index() & 2 == 0 {
-        Axis::Rows
-    } else {
-        Axis::Columns
-    }
-}
-
-/// Whether a straight direction leads to higher positions.
-#[inline]
-pub fn is_ascending(direction: Direction) -> bool {
-    direction.index() < Direction::WEST.index()
 }

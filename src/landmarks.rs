@@ -72,15 +72,8 @@ struct Landmark {
 impl Landmarks {
     /// How many landmarks fit into `bytes`, beside the survey that chooses them.
     pub fn lanes_within(graph: &Graph, bytes: usize) -> usize {
-        let fit = (1..=MOST_LANES).rfind(|&lanes| Table::bytes_for(graph, lanes + 1) <= bytes);
-        // Rows of 16 or 32 never straddle a cache line, which is worth more than a few landmarks.
-        fit.map_or(0, |lanes| {
-            if lanes > 16 {
-                1 << lanes.ilog2()
-            } else {
-                lanes
-            }
-        })
+        let fits = |&lanes: &usize| Table::bytes_for(graph, lanes + 1) <= bytes;
+        (1..=MOST_LANES).rfind(fits).unwrap_or(0)
     }
 
     /// The table, and a bit for each lane of it that holds.

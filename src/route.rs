@@ -1,6 +1,7 @@
 //! The questions that a grid answers, each put to the one search with other arguments.
 
 pub mod atlas;
+pub mod blocking;
 pub mod cell_path;
 pub mod error;
 pub mod estimate;

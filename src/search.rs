@@ -8,6 +8,7 @@ pub mod nodes;
 pub mod open_list;
 pub mod scratch;
 pub mod steps;
+mod turns;
 
 use self::open_list::OpenList;
 use crate::{

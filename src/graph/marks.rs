@@ -41,6 +41,12 @@ impl Marks {
         self.filter[axis as usize][word] & bit != 0
     }
 
+    /// False only if neither its row nor its column holds a mark.
+    #[inline]
+    pub fn is_in_line(&self, spot: Spot) -> bool {
+        self.may_hold(Axis::Rows, spot.y()) | self.may_hold(Axis::Columns, spot.x())
+    }
+
     /// Its place among [`Self::spots`].
     #[inline]
     pub fn find(&self, spot: Spot) -> Option<usize> {

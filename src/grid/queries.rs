@@ -8,6 +8,7 @@ use crate::{
     map::{area, cost, sight::Sight},
     meter::Meter,
     route::{
+        blocking::Trial,
         cell_path::CellPath,
         error::{PathError, check_amount},
         field::DistanceField,
@@ -109,22 +110,34 @@ impl NavGrid {
         if !named.all(|&cell| self.bounds().contains(cell)) {
             return Err(PathError::OutOfBounds);
         }
-        for &start in starts {
-            let bodies = [start, goal].map(|end| area::footprint(end, graph.profile.size));
-            if cells
-                .iter()
-                .any(|&cell| bodies.iter().any(|body| body.contains(cell)))
-            {
-                return Ok(Blocking::CutsOff(start));
+        let is_built_over = |end| {
+            let body = area::footprint(end, graph.profile.size);
+            cells.iter().any(|&cell| body.contains(cell))
+        };
+        let walls = || cells.iter().map(|&cell| (cell, SHUT));
+        let unhindered = options.asks_only_for_a_way();
+        let overlay = unhindered
+            .then(|| Overlay::new(graph, walls(), []))
+            .flatten();
+        let trial = overlay.as_deref().and_then(|walls| {
+            let starts = starts.iter().map(|&start| graph.spot_within(start));
+            Trial::new(question, walls, starts, graph.spot_within(goal))
+        });
+        let harmless = trial.as_ref().is_some_and(Trial::leaves_a_way_round);
+        let has_path = |start| {
+            if let Some(trial) = &trial {
+                return Ok(harmless || trial.reaches_goal(graph.spot_within(start)));
             }
-            let walls = cells.iter().map(|&cell| (cell, SHUT));
-            let overlay = Overlay::new(graph, options.surcharges().chain(walls), [start, goal]);
+            let overlay = Overlay::new(graph, options.surcharges().chain(walls()), [start, goal]);
             match answer(question, start, overlay) {
-                Ok(_) => {}
-                Err(PathError::Unreachable | PathError::TooCostly) => {
-                    return Ok(Blocking::CutsOff(start));
-                }
-                Err(error) => return Err(error),
+                Ok(_) => Ok(true),
+                Err(PathError::Unreachable | PathError::TooCostly) => Ok(false),
+                Err(error) => Err(error),
+            }
+        };
+        for &start in starts {
+            if is_built_over(start) || is_built_over(goal) || !has_path(start)? {
+                return Ok(Blocking::CutsOff(start));
             }
         }
         Ok(Blocking::Clear)

@@ -4,6 +4,8 @@
 //! step's cost between its two cells, and giving the halves at a path's ends back as a *potential*,
 //! makes them symmetric at almost no loss. One table then bounds the way to a landmark and from it.
 
+use std::cmp::Reverse;
+
 use crate::{
     graph::{
         Graph,
@@ -19,6 +21,10 @@ use crate::{
 /// Tables hold this less the distance, so that zeroed memory means "as far as can be".
 pub const AT_LANDMARK: u16 = u16::MAX;
 const MOST_TICKS_PER_STEP: u64 = 256;
+/// A ruler is fitted to this many of the commonest costs.
+const FITTED_COSTS: usize = 4;
+/// Coarse, so that a survey reaches across a long maze.
+const ROUGH_TICKS_PER_STEP: u64 = 3;
 
 /// Measures in *ticks*, rounding every step down so that distances stay lower bounds.
 #[derive(Clone, Copy, Default)]
@@ -27,41 +33,59 @@ pub struct Ruler {
     pub tick: u64,
     /// The potential of a cell for each hundredth of its cost.
     share: u64,
+    /// No step measures fewer ticks. Distances are lower bounds only where this is zero.
+    least: u64,
 }
 
 impl Ruler {
-    pub fn with_ticks_per_step(graph: &Graph, ticks: u64) -> Self {
+    fn new(graph: &Graph, tick: u64) -> Self {
         // A link may cost less than the potentials of its ends differ.
         let share = if graph.links().is_empty() {
             STRAIGHT / 2
         } else {
             0
         };
-        let tick = STRAIGHT * u64::from(graph.commonest()) / ticks;
-        Self { tick, share }
+        Self {
+            tick,
+            share,
+            least: 0,
+        }
     }
 
-    /// The ruler that loses least to rounding and still reaches across this many common steps.
-    pub fn spanning(graph: &Graph, steps: u64) -> Self {
-        let most = (u64::from(AT_LANDMARK) / steps.max(1)).clamp(1, MOST_TICKS_PER_STEP);
-        let cost = u64::from(graph.commonest());
-        let diagonal = graph.rules.movement.allows_diagonal(2);
-        let lengths = [
-            STRAIGHT,
-            if diagonal {
-                graph.diagonal_length()
-            } else {
-                STRAIGHT
-            },
-        ];
-        let rulers = (most.div_ceil(2)..=most).map(|ticks| Self::with_ticks_per_step(graph, ticks));
-        let loss = |ruler: &Self| {
-            lengths
-                .map(|length| length * cost % ruler.tick)
-                .iter()
-                .sum::<u64>()
+    /// For a survey, which needs long reach and no free steps, but no lower bounds.
+    pub fn rough(graph: &Graph) -> Self {
+        let costs = graph
+            .census()
+            .map(|(cost, cells)| u64::from(cost) * u64::from(cells));
+        let mean = (costs.sum::<u64>() / graph.open_cells().max(1)).max(1);
+        Self {
+            least: 1,
+            ..Self::new(graph, STRAIGHT * mean / ROUGH_TICKS_PER_STEP)
+        }
+    }
+
+    /// The ruler that loses least to rounding and still reaches across this many units.
+    pub fn spanning(graph: &Graph, units: u64) -> Self {
+        let mut common: Vec<_> = graph.census().collect();
+        common.sort_by_key(|&(_, cells)| Reverse(cells));
+        common.truncate(FITTED_COSTS);
+        let diagonals = graph.rules.movement.allows_diagonal(2);
+        let lengths = [Some(STRAIGHT), diagonals.then(|| graph.diagonal_length())];
+        let loss = |&tick: &u64| -> u64 {
+            let of_cost = |&(cost, cells): &(Cost, u32)| {
+                let cost = u64::from(cost);
+                let lost = lengths.iter().flatten().map(|length| length * cost % tick);
+                lost.sum::<u64>() / cost * u64::from(cells)
+            };
+            common.iter().map(of_cost).sum()
         };
-        rulers.rev().min_by_key(loss).expect("at least one")
+        let finest = units / u64::from(AT_LANDMARK) + 1;
+        let dividing_a_step = common.iter().flat_map(|&(cost, _)| {
+            let step = STRAIGHT * u64::from(cost);
+            let most = (step / finest).min(MOST_TICKS_PER_STEP);
+            (most / 2 + 1..=most).rev().map(move |ticks| step / ticks)
+        });
+        Self::new(graph, dividing_a_step.min_by_key(loss).unwrap_or(finest))
     }
 
     /// Whether distances measured by it can hold for this graph.
@@ -80,7 +104,7 @@ impl Ruler {
         let here = graph.cost(spot);
         let ticks = |direction, there: Cost| {
             let units = graph.length(direction) * u64::from(here.min(there));
-            (units + self.potential(here.abs_diff(there))) / self.tick
+            ((units + self.potential(here.abs_diff(there))) / self.tick).max(self.least)
         };
         if graph.is_uneven(spot) {
             for direction in graph.moves(spot) {

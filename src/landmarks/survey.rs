@@ -7,8 +7,6 @@ use crate::{
     search::open_list::OpenList,
 };
 
-/// Coarse, so that the survey reaches across a long maze.
-const TICKS_PER_STEP: u64 = 3;
 /// A region with less than this share of the open cells is quick to search without landmarks.
 const SMALL_REGION_DIVISOR: u64 = 16;
 const SCANNED_PER_STEP: u64 = 128;
@@ -30,7 +28,7 @@ impl Survey {
     /// Starts from a corner of each large region.
     pub fn new(graph: &Graph, regions: &Regions, open: &mut OpenList) -> Self {
         let mut survey = Self {
-            ruler: Ruler::with_ticks_per_step(graph, TICKS_PER_STEP),
+            ruler: Ruler::rough(graph),
             cover: vec![0; graph.spot_count()],
             chosen: Vec::new(),
             row: 0,
@@ -83,7 +81,7 @@ impl Survey {
         }
         self.chosen.truncate(count);
         // Two landmarks may lie further apart than any does from the first.
-        Progress::Done(Ruler::spanning(graph, self.reach * 4 / 3 / TICKS_PER_STEP))
+        Progress::Done(Ruler::spanning(graph, self.reach * self.ruler.tick / 3 * 4))
     }
 
     /// Finds the reached cell of least nearness.

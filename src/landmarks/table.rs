@@ -121,8 +121,9 @@ impl Table {
 
 #[inline(always)]
 fn widest_gap<const N: usize>(row: &[u16; N], bounds: &Bounds) -> u16 {
-    let gaps: [u16; N] = std::array::from_fn(|lane| {
-        bounds.low[lane].saturating_sub(row[lane]) | row[lane].saturating_sub(bounds.high[lane])
-    });
-    gaps.into_iter().fold(0, u16::max)
+    let mut widest = 0;
+    for ((&near, &low), &high) in row.iter().zip(&bounds.low).zip(&bounds.high) {
+        widest = widest.max(low.saturating_sub(near) | near.saturating_sub(high));
+    }
+    widest
 }

@@ -178,6 +178,12 @@ impl SearchOptions {
         matches!(self.heuristic, Heuristic::Auto) && self.weight == 1.0
     }
 
+    /// Whether any way at all will do, however long it takes to find.
+    pub(crate) fn asks_only_for_a_way(&self) -> bool {
+        let unlimited = self.max_cost.is_none() && self.max_steps.is_none();
+        unlimited && self.hindrances.is_empty() && self.has_own_estimate()
+    }
+
     /// The hindrances, without those under a body on one of the `excepted` cells.
     #[inline]
     pub(crate) fn overlay(

@@ -6,7 +6,6 @@ use super::{
     Question,
     cell_path::{CellPath, Ending, Leg},
     error::PathError,
-    estimate::Estimate,
     goal::Goal,
     nearest::NearestScan,
     options::Fallback,
@@ -160,9 +159,7 @@ impl Planner {
                     seeking(Target::Cell(*goal))
                 }
                 Phase::Seeking(seek) => {
-                    let estimate =
-                        Estimate::new(graph, atlas.landmarks.usable(), &seek.target, options);
-                    let end = ready!(seek.advance(question, view, &estimate, meter, |_| {}));
+                    let end = ready!(seek.pursue(question, view, meter));
                     if end.is_ok() || options.fallback == Fallback::Fail {
                         return Progress::Done(end);
                     }

@@ -44,8 +44,10 @@ impl Rating {
             best: (u64::MAX, start),
             start,
         });
-        // Unpruned, it misses no cell where the threat or an edit bars the canonical way.
-        rating.flood.pruning = Pruning::None;
+        if !matches!(question.goal, Goal::Wander { .. }) {
+            // Unpruned, it misses no cell where the threat or an edit bars the canonical way.
+            rating.flood.pruning = Pruning::None;
+        }
         if let Goal::AwayFrom { threat, .. } = *question.goal {
             let spot = graph.spot(threat).ok_or(PathError::OutOfBounds)?;
             let limit = limit.min(u64::MAX / (2 * THREAT_RANGES)) * THREAT_RANGES;

@@ -2,7 +2,7 @@
 
 use bevy::math::IRect;
 
-use super::{Question, error::PathError, target::Target, trace::Trace};
+use super::{Question, error::PathError, estimate::Estimate, target::Target, trace::Trace};
 use crate::{
     graph::{Graph, links::Flow, spot::Spot, view::View},
     map::area,
@@ -17,6 +17,12 @@ use crate::{
 
 /// Jumps pay while at most one open cell in this many stops them by its cost.
 const UNEVEN_DIVISOR: u64 = 3;
+/// A goal this many cells away or less is sought without landmarks at first: reading them misses
+/// the cache, which costs more than they save in a short search.
+const NEAR: i32 = 24;
+const UNAIDED_STEPS: u64 = 64;
+/// A smaller table stays in the cache.
+const LARGE_TABLE_BYTES: usize = 1 << 19;
 
 /// How a cell's successors are found.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -43,6 +49,8 @@ pub struct Seek {
     stride: Stride,
     /// What to report if no cell is left.
     failure: PathError,
+    /// The steps to take before landmarks are read.
+    unaided: u64,
 }
 
 impl Seek {
@@ -50,11 +58,46 @@ impl Seek {
     pub fn new(graph: &Graph, start: Spot, target: Target, stride: Stride) -> Self {
         let mut scratch = Scratch::new(graph);
         scratch.search(&ByCost).start_at(start);
+        let is_near = |goal: Spot| (goal.xy() - start.xy()).abs().max_element() <= NEAR;
+        let unaided = match target {
+            Target::Cell(goal) if is_near(goal) => UNAIDED_STEPS,
+            _ => 0,
+        };
         Self {
+            unaided,
             scratch,
             target,
             stride,
             failure: PathError::Unreachable,
+        }
+    }
+
+    /// [`Self::advance`], by the estimate that the question asks for.
+    #[inline]
+    pub fn pursue(
+        &mut self,
+        question: Question,
+        view: View,
+        meter: &mut Meter,
+    ) -> Progress<Result<Spot, PathError>> {
+        let landmarks = question.atlas.landmarks.usable();
+        if landmarks.is_none_or(|(table, _)| table.bytes() < LARGE_TABLE_BYTES) {
+            self.unaided = 0;
+        }
+        loop {
+            let (landmarks, steps) = match self.unaided {
+                0 => (landmarks, u64::MAX),
+                steps => (None, steps),
+            };
+            let estimate = Estimate::new(view.graph, landmarks, &self.target, question.options);
+            let before = meter.spent();
+            let progress = meter.lend(steps, |meter| {
+                self.advance(question, view, &estimate, meter, |_| {})
+            });
+            self.unaided = self.unaided.saturating_sub(meter.spent() - before);
+            if progress != Progress::Paused || meter.is_spent() {
+                return progress;
+            }
         }
     }
 

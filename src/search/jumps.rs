@@ -8,17 +8,23 @@ use bevy::math::IRect;
 use super::{
     Arrival, Ledger, Ranking, Reached, Search, Successors,
     steps::{Pruning, Steps, offer_links},
+    turns,
 };
-use crate::graph::{
-    axis_of, is_ascending,
-    links::Flow,
-    marks::Marks,
-    spot::{Direction, Spot},
-    view::View,
+use crate::{
+    graph::{
+        bitboard::Axis,
+        links::Flow,
+        marks::Marks,
+        spot::{Direction, Directions, Spot},
+        view::View,
+    },
+    map::cost::STRAIGHT,
 };
 
 /// A sweep goes back to the open list after this many cells, which bounds an expansion's work.
 const LONGEST_SWEEP: u32 = 64;
+/// A sweep asks the estimate whether it strays once in this many cells.
+const CHECKED_EVERY: u32 = 16;
 /// The swept cells that count as one step of work.
 const SWEPT_PER_STEP: u32 = 2;
 
@@ -39,24 +45,33 @@ impl Successors for Jumps<'_> {
         }
         let uneven = graph.uneven_cells() > 0 && graph.is_uneven(spot);
         let directions = match from.arrival {
-            Arrival::Step(arrival) if !uneven => {
-                graph.rules.onward(arrival, graph.open_neighbours(spot))
-            }
+            Arrival::Step(arrival) if uneven => turns::across_costs(graph, spot, arrival),
+            Arrival::Step(arrival) => graph.rules.onward(arrival, graph.open_neighbours(spot)),
             _ => graph.moves(spot),
         };
-        let mut swept = 0;
-        for direction in directions {
-            // A jump stops before the cost can change, so the first cell gives the cost of all.
-            let cost = u64::from(if graph.has_one_cost() {
+        // A jump stops before the cost can change, so the first cell gives the cost of all.
+        let cost = |direction| {
+            u64::from(if graph.has_one_cost() {
                 graph.cheapest()
             } else {
                 graph.cost(spot.step(direction))
-            });
-            if graph.rules.sweeps.has(direction) {
-                swept += self.sweep(from, direction, cost, search);
-            } else {
-                self.scan(spot, spot, from.g, direction, cost, search);
-            }
+            })
+        };
+        let (sweeps, mut swept) = (graph.rules.sweeps.0, 0);
+        for direction in Directions(directions.0 & !sweeps) {
+            let marked = self.is_in_line_with_mark(spot);
+            self.scan(
+                spot,
+                spot,
+                from.g,
+                direction,
+                cost(direction),
+                marked,
+                search,
+            );
+        }
+        for direction in Directions(directions.0 & sweeps) {
+            swept += self.sweep(from, direction, cost(direction), search);
         }
         if uneven {
             offer_links(self.view, Flow::Forward, from, search);
@@ -86,9 +101,17 @@ impl Jumps<'_> {
         self.goal_marks.into_iter().chain(fringe)
     }
 
-    #[inline]
-    fn has_marks(&self) -> bool {
-        self.goal_marks.is_some() || self.view.overlay.is_some()
+    /// Whether a cell at which this query alone must stop may lie in the same row or column.
+    #[inline(always)]
+    fn is_in_line_with_mark(&self, spot: Spot) -> bool {
+        let IRect { min, max } = self.goal_zone;
+        ((min.x <= spot.x()) & (spot.x() <= max.x))
+            | ((min.y <= spot.y()) & (spot.y() <= max.y))
+            | self.goal_marks.is_some_and(|marks| marks.is_in_line(spot))
+            | self
+                .view
+                .overlay
+                .is_some_and(|overlay| overlay.fringe.is_in_line(spot))
     }
 
     /// Returns how many cells it passed.
@@ -101,7 +124,10 @@ impl Jumps<'_> {
         search: &mut Search<L, R>,
     ) -> u32 {
         let (graph, rules) = (self.view.graph, self.view.graph.rules);
-        let branches = [rules.branch, -rules.branch].map(|turn| direction.turned(turn));
+        let (left, right) = (
+            direction.turned(rules.branch),
+            direction.turned(-rules.branch),
+        );
         let (mut spot, mut g, mut swept) = (from.spot, from.g, 0u32);
         loop {
             spot = spot.step(direction);
@@ -110,23 +136,21 @@ impl Jumps<'_> {
             let open = graph.open_neighbours(spot);
             // A sweep that leads away from the goal waits in the open list, and often for ever.
             let strays = || {
-                swept.is_power_of_two()
-                    && swept >= 2
+                swept.is_multiple_of(CHECKED_EVERY)
                     && search.ranking.key(spot, g) > from.key + graph.length(direction) * cost
             };
+            let marked = self.is_in_line_with_mark(spot);
             let stops = rules.forced(open).has(direction)
-                || self.goal_zone.contains(spot.xy())
                 || (graph.uneven_cells() > 0 && graph.is_uneven(spot))
-                || (self.has_marks() && self.marks().any(|marks| marks.contains(spot)))
+                || (marked && self.is_mark(spot))
                 || swept == LONGEST_SWEEP
                 || strays();
             if stops {
                 search.offer(spot, g, from.spot, Arrival::Step(direction));
                 return swept;
             }
-            for branch in branches {
-                self.scan(from.spot, spot, g, branch, cost, search);
-            }
+            self.scan(from.spot, spot, g, left, cost, marked, search);
+            self.scan(from.spot, spot, g, right, cost, marked, search);
             if !rules.moves(open).has(direction) {
                 return swept;
             }
@@ -142,29 +166,43 @@ impl Jumps<'_> {
         g: u64,
         direction: Direction,
         cost: u64,
+        marked: bool,
         search: &mut Search<L, R>,
     ) {
-        let graph = self.view.graph;
-        let steps = graph
-            .jump(spot, direction)
-            .min(self.steps_to_mark(spot, direction));
-        let end = spot.steps(direction, steps);
-        if graph.is_open(end) {
-            let g = g + steps as u64 * graph.length(direction) * cost;
+        let mut jump = self.view.graph.jump(spot, direction);
+        if marked {
+            let steps = self.steps_to_mark(spot, direction);
+            jump.lands |= steps < jump.steps;
+            jump.steps = jump.steps.min(steps);
+        }
+        if jump.lands {
+            let end = spot.steps(direction, jump.steps);
+            let g = g + jump.steps as u64 * STRAIGHT * cost;
             search.offer(end, g, parent, Arrival::Step(direction));
         }
     }
 
+    #[inline(never)]
+    fn is_mark(&self, spot: Spot) -> bool {
+        self.goal_zone.contains(spot.xy()) || self.marks().any(|marks| marks.contains(spot))
+    }
+
     /// The steps to the first cell at which this query alone must stop.
-    #[inline(always)]
+    #[inline(never)]
     fn steps_to_mark(&self, spot: Spot, direction: Direction) -> i32 {
-        let (axis, zone) = (axis_of(direction), self.goal_zone);
+        let (offset, zone) = (direction.offset(), self.goal_zone);
+        let axis = if offset.y == 0 {
+            Axis::Rows
+        } else {
+            Axis::Columns
+        };
+        let ascends = offset.element_sum() > 0;
         let (line, position) = axis.split(spot.x(), spot.y());
         let (first_line, low) = axis.split(zone.min.x, zone.min.y);
         let (last_line, high) = axis.split(zone.max.x, zone.max.y);
         let mut steps = i32::MAX;
         if (first_line..=last_line).contains(&line) {
-            let (near, far) = if is_ascending(direction) {
+            let (near, far) = if ascends {
                 (low - position, high - position)
             } else {
                 (position - high, position - low)
@@ -173,15 +211,13 @@ impl Jumps<'_> {
                 steps = near.max(1);
             }
         }
-        if self.has_marks() {
-            for marks in self.marks() {
-                let ahead = if is_ascending(direction) {
-                    marks.beside(axis, line, position + 1).1
-                } else {
-                    marks.beside(axis, line, position).0
-                };
-                steps = ahead.map_or(steps, |mark| steps.min((mark - position).abs()));
-            }
+        for marks in self.marks() {
+            let ahead = if ascends {
+                marks.beside(axis, line, position + 1).1
+            } else {
+                marks.beside(axis, line, position).0
+            };
+            steps = ahead.map_or(steps, |mark| steps.min((mark - position).abs()));
         }
         steps
     }

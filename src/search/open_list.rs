@@ -3,7 +3,7 @@
 //! Keys fall into narrow buckets, so a push is a link into a list, and only the bucket in hand is
 //! ever sorted. Many entries are never reached, and cost nothing more.
 
-use std::{cmp::Reverse, collections::BinaryHeap};
+use std::{cmp::Reverse, collections::BinaryHeap, hint::select_unpredictable};
 
 use crate::graph::spot::Spot;
 
@@ -27,15 +27,14 @@ pub struct OpenList {
     /// The entries up to that bucket, with the next to pop last. Of equal keys that is the newest,
     /// which is the furthest along its path.
     near: Vec<Entry>,
-    /// The bucket of `heads[0]`.
-    base: u64,
+    /// A ring of lists, for the buckets that follow the one in hand.
     heads: Box<[u32; BUCKETS]>,
     /// The heads that are in use, and the words of those that are not zero.
     occupied: [u64; WORD_BITS],
     occupied_words: u64,
     entries: Vec<Entry>,
     free: u32,
-    /// Entries beyond the last head.
+    /// Entries beyond the ring.
     far: BinaryHeap<Reverse<(u64, Spot)>>,
 }
 
@@ -45,7 +44,6 @@ impl Default for OpenList {
             shift: 0,
             current: 0,
             near: Vec::new(),
-            base: 0,
             heads: Box::new([0; BUCKETS]),
             occupied: [0; WORD_BITS],
             occupied_words: 0,
@@ -64,7 +62,7 @@ impl OpenList {
             self.occupied_words &= self.occupied_words - 1;
         }
         self.shift = bucket_width.max(1).ilog2();
-        (self.current, self.base, self.free) = (0, 0, END);
+        (self.current, self.free) = (0, END);
         self.near.clear();
         self.entries.clear();
         self.far.clear();
@@ -75,8 +73,19 @@ impl OpenList {
         let bucket = key >> self.shift;
         if bucket <= self.current {
             self.push_near(key, spot);
-        } else if bucket - self.base < BUCKETS as u64 {
-            self.link((bucket - self.base) as usize, key, spot);
+        } else if bucket - self.current < BUCKETS as u64 {
+            self.link(key, spot);
+        } else {
+            self.push_far(key, spot);
+        }
+    }
+
+    #[inline(never)]
+    fn push_far(&mut self, key: u64, spot: Spot) {
+        if self.near.is_empty() && self.occupied_words == 0 && self.far.is_empty() {
+            // The keys that follow lie around this one, as after the start of an A* search.
+            self.current = (key >> self.shift) - BUCKETS as u64 / 4;
+            self.link(key, spot);
         } else {
             self.far.push(Reverse((key, spot)));
         }
@@ -90,10 +99,11 @@ impl OpenList {
     }
 
     #[inline(always)]
-    fn link(&mut self, head: usize, key: u64, spot: Spot) {
+    fn link(&mut self, key: u64, spot: Spot) {
+        let head = (key >> self.shift) as usize % BUCKETS;
         let (word, bit) = (head / WORD_BITS, 1 << (head % WORD_BITS));
         let in_use = self.occupied[word] & bit != 0;
-        let next = std::hint::select_unpredictable(in_use, self.heads[head], END);
+        let next = select_unpredictable(in_use, self.heads[head], END);
         self.occupied[word] |= bit;
         self.occupied_words |= 1 << word;
         let entry = Entry { key, spot, next };
@@ -106,7 +116,7 @@ impl OpenList {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn pop(&mut self) -> Option<(u64, Spot)> {
         if self.near.is_empty() {
             self.take_next_bucket()?;
@@ -116,20 +126,21 @@ impl OpenList {
 
     #[inline]
     fn take_next_bucket(&mut self) -> Option<()> {
-        if self.occupied_words == 0 {
-            self.move_window()?;
+        if self.occupied_words == 0 || !self.far.is_empty() {
+            self.admit_far_entries()?;
         }
-        let word = self.occupied_words.trailing_zeros() as usize % WORD_BITS;
-        let head = word * WORD_BITS + self.occupied[word].trailing_zeros() as usize % WORD_BITS;
-        self.occupied[word] &= self.occupied[word] - 1;
+        let head = self.next_head();
+        let word = head / WORD_BITS;
+        self.occupied[word] &= !(1 << (head % WORD_BITS));
         self.occupied_words &= !(u64::from(self.occupied[word] == 0) << word);
-        self.current = self.base + head as u64;
-        let mut index = self.heads[head];
+        self.current += (head as u64).wrapping_sub(self.current) % BUCKETS as u64;
+        let (mut index, mut free) = (self.heads[head], self.free);
         while let Some(entry) = self.entries.get_mut(index as usize) {
             self.near.push(*entry);
-            let next = std::mem::replace(&mut entry.next, self.free);
-            (self.free, index) = (index, next);
+            let next = std::mem::replace(&mut entry.next, free);
+            (free, index) = (index, next);
         }
+        self.free = free;
         if self.near.len() > 1 {
             self.near.reverse();
             self.near.sort_by_key(|entry| Reverse(entry.key));
@@ -137,14 +148,32 @@ impl OpenList {
         Some(())
     }
 
+    /// The first head in use after the bucket in hand. There is one.
+    #[inline]
+    fn next_head(&self) -> usize {
+        let from = self.current as usize % BUCKETS;
+        let (word, bit) = (from / WORD_BITS, from % WORD_BITS);
+        let ahead = self.occupied[word] >> bit;
+        let later_words = self.occupied_words.rotate_right(word as u32 + 1);
+        let later = (word + 1 + later_words.trailing_zeros() as usize) % WORD_BITS;
+        select_unpredictable(
+            ahead != 0,
+            from + ahead.trailing_zeros() as usize,
+            later * WORD_BITS + self.occupied[later].trailing_zeros() as usize,
+        ) % BUCKETS
+    }
+
+    /// Links the entries that the ring has come to cover. An empty ring moves on to the first.
     #[inline(never)]
-    fn move_window(&mut self) -> Option<()> {
-        self.base = self.far.peek()?.0.0 >> self.shift;
+    fn admit_far_entries(&mut self) -> Option<()> {
+        if self.occupied_words == 0 {
+            self.current = (self.far.peek()?.0.0 >> self.shift) - 1;
+        }
         while let Some(&Reverse((key, spot))) = self.far.peek()
-            && (key >> self.shift) - self.base < BUCKETS as u64
+            && (key >> self.shift) - self.current < BUCKETS as u64
         {
             self.far.pop();
-            self.link(((key >> self.shift) - self.base) as usize, key, spot);
+            self.link(key, spot);
         }
         Some(())
     }

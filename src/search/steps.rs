@@ -1,8 +1,8 @@
 //! Successors one step away.
 
-use super::{Arrival, Ledger, Ranking, Reached, Search, Successors};
+use super::{Arrival, Ledger, Ranking, Reached, Search, Successors, turns};
 use crate::{
-    graph::{Graph, links::Flow, view::View},
+    graph::{Graph, links::Flow, spot::Directions, view::View},
     map::cost::{CLOSED, STRAIGHT},
 };
 
@@ -11,7 +11,7 @@ use crate::{
 pub enum Pruning {
     /// All of them. A search that finds no path this way is right even if cells closed meanwhile.
     None,
-    /// On even ground, only those that no other cell reaches as cheaply.
+    /// Only those that no other cell reaches as cheaply.
     Canonical,
 }
 
@@ -37,20 +37,27 @@ impl Successors for Steps<'_> {
     #[inline]
     fn expand<L: Ledger, R: Ranking>(&self, from: Reached, search: &mut Search<L, R>) -> u64 {
         let (view, graph, spot) = (self.view, self.view.graph, from.spot);
-        let here = view.cost(spot);
-        let even = !graph.is_uneven(spot) && !view.is_altered(spot) && here != CLOSED;
+        let (here, altered) = (view.cost(spot), view.is_altered(spot));
+        let even = !graph.is_uneven(spot) && !altered && here != CLOSED;
         let directions = match (from.arrival, self.pruning) {
             (Arrival::Step(arrival), Pruning::Canonical) if even => {
                 graph.rules.onward(arrival, graph.open_neighbours(spot))
+            }
+            (Arrival::Step(arrival), Pruning::Canonical) => {
+                if altered || self.flow == Flow::Backward {
+                    Directions(view.moves(spot).0 & turns::gentle(arrival).0)
+                } else {
+                    turns::across_costs(graph, spot, arrival)
+                }
             }
             _ => view.moves(spot),
         };
         for direction in directions {
             let next = spot.step(direction);
-            let entered = if even || self.flow == Flow::Backward {
-                here
-            } else {
-                view.cost(next)
+            let entered = match self.flow {
+                Flow::Backward => here,
+                Flow::Forward if altered => view.cost(next),
+                Flow::Forward => graph.cost(next),
             };
             let g = from.g + graph.length(direction) * u64::from(entered);
             search.offer(next, g, spot, Arrival::Step(direction));

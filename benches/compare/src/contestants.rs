@@ -1,7 +1,6 @@
 //! The pathfinders, behind one interface. Each times its own call, so that converting to and from
 //! the common types is charged to nobody.
 
-#[cfg(feature = "plugin")]
 pub mod app;
 mod grid_pathfinding;
 pub mod gridpath;
@@ -69,7 +68,6 @@ impl Contestant {
             Self::Prepared | Self::PreparedOnce | Self::Unprepared => {
                 Box::new(gridpath::Direct::new(terrain, self))
             }
-            #[cfg(feature = "plugin")]
             Self::App => Box::new(app::Requests::new(terrain)),
             Self::Pathfinding => Box::new(pathfinding::AStar::new(terrain)),
             Self::GridPathfinding => Box::new(grid_pathfinding::JumpPoints::new(terrain)),

@@ -23,7 +23,6 @@ fn main() -> Result<()> {
     // The calling thread works too, so a pool without workers means one thread.
     let workers = options.time_batch_on.map_or(0, |threads| threads.get() - 1);
     ComputeTaskPool::get_or_init(|| TaskPoolBuilder::new().num_threads(workers).build());
-    #[cfg(feature = "plugin")]
     if options.time_batch_on.is_some() {
         println!("{}", suites::plugin::time_batch(&options)?);
         return Ok(());

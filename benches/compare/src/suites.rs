@@ -3,7 +3,6 @@
 mod edits;
 mod exact;
 mod paths;
-#[cfg(feature = "plugin")]
 pub mod plugin;
 mod questions;
 
@@ -31,7 +30,6 @@ pub enum Suite {
     /// A map that changes between queries
     Edits,
     /// Requests through a headless App, against find_path alone
-    #[cfg(feature = "plugin")]
     App,
     /// Generated 32×32 maps. This suite and those below need no --maps
     Small,
@@ -44,16 +42,12 @@ pub enum Suite {
     /// A terrain profile and a large body, against plain grids
     Walkers,
     /// Frame times under 10,000 sliced requests
-    #[cfg(feature = "plugin")]
     Frames,
     /// 10,000 walking, waiting and idle agents
-    #[cfg(feature = "plugin")]
     Agents,
     /// A batch of requests on one thread and on two
-    #[cfg(feature = "plugin")]
     Threads,
     /// 2,000 requests for one goal
-    #[cfg(feature = "plugin")]
     Horde,
 }
 
@@ -68,20 +62,15 @@ impl Suite {
             Self::Corners => paths::corners,
             Self::Short => paths::short,
             Self::Edits => edits::scripted,
-            #[cfg(feature = "plugin")]
             Self::App => plugin::requests,
             Self::Small => paths::small,
             Self::Fresh => paths::fresh,
             Self::OneEdit => edits::one_edit,
             Self::Questions => questions::against_pathfinding,
             Self::Walkers => questions::walkers,
-            #[cfg(feature = "plugin")]
             Self::Frames => plugin::frames,
-            #[cfg(feature = "plugin")]
             Self::Agents => plugin::agents,
-            #[cfg(feature = "plugin")]
             Self::Threads => plugin::threads,
-            #[cfg(feature = "plugin")]
             Self::Horde => plugin::horde,
         };
         run(options, report)

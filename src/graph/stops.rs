@@ -1,0 +1,106 @@
+//! Where straight jumps end, one bit a cell for each direction.
+//!
+//! Each direction has the grid turned its own way, so that every jump is the same scan towards
+//! higher positions, with no branch on the direction to mispredict.
+
+use std::hint::select_unpredictable;
+
+use bevy::math::IVec2;
+
+use super::spot::{Direction, Directions, Spot};
+
+/// For 64 cells of a line.
+#[derive(Clone, Copy)]
+struct Word {
+    stops: u64,
+    closed: u64,
+}
+
+#[derive(Clone)]
+struct Board {
+    /// The words of neighbouring lines are adjacent, as sweeps move from line to line.
+    words: Vec<Word>,
+    lines: usize,
+    along_rows: bool,
+    /// A position is `origin` plus `sign` times the coordinate.
+    origin: i32,
+    sign: i32,
+}
+
+/// All cells start closed, and those of the graph's border stay so, which ends every scan.
+#[derive(Clone)]
+pub struct Stops([Board; 4]);
+
+#[derive(Clone, Copy)]
+pub struct Jump {
+    pub steps: i32,
+    /// Whether the cell where it ends is open.
+    pub lands: bool,
+}
+
+impl Board {
+    fn new(extent: IVec2, direction: Direction) -> Self {
+        let (along_rows, sign) = (direction.offset().y == 0, direction.offset().element_sum());
+        let (lines, length) = if along_rows {
+            (extent.y as usize, extent.x)
+        } else {
+            (extent.x as usize, extent.y)
+        };
+        let closed = Word {
+            stops: u64::MAX,
+            closed: u64::MAX,
+        };
+        Self {
+            words: vec![closed; lines * (length as u32).div_ceil(u64::BITS) as usize],
+            lines,
+            along_rows,
+            origin: if sign > 0 { 0 } else { length - 1 },
+            sign,
+        }
+    }
+
+    /// The line and the position along it.
+    #[inline(always)]
+    fn locate(&self, spot: Spot) -> (usize, u32) {
+        let line = select_unpredictable(self.along_rows, spot.y(), spot.x());
+        let along = spot.x() ^ spot.y() ^ line;
+        (line as usize, (self.origin + self.sign * along) as u32)
+    }
+}
+
+impl Stops {
+    pub fn new(extent: IVec2) -> Self {
+        Self(Direction::STRAIGHT.map(|direction| Board::new(extent, direction)))
+    }
+
+    /// Sets the directions whose jumps end on an open cell; `None` closes it.
+    #[inline]
+    pub fn set(&mut self, spot: Spot, stops: Option<Directions>) {
+        for (board, direction) in self.0.iter_mut().zip(Direction::STRAIGHT) {
+            let (line, position) = board.locate(spot);
+            let word = &mut board.words[(position / u64::BITS) as usize * board.lines + line];
+            let bit = position % u64::BITS;
+            let with = |bits: u64, value: bool| bits & !(1 << bit) | u64::from(value) << bit;
+            word.stops = with(word.stops, stops.is_none_or(|stops| stops.has(direction)));
+            word.closed = with(word.closed, stops.is_none());
+        }
+    }
+
+    #[inline(always)]
+    pub fn jump(&self, from: Spot, direction: Direction) -> Jump {
+        let board = &self.0[direction.index() / 2];
+        let (line, start) = board.locate(from);
+        let (mut column, bit) = ((start + 1) / u64::BITS, (start + 1) % u64::BITS);
+        let mut word = board.words[column as usize * board.lines + line];
+        word.stops &= u64::MAX << bit;
+        while word.stops == 0 {
+            column += 1;
+            word = board.words[column as usize * board.lines + line];
+        }
+        let bit = word.stops.trailing_zeros();
+        Jump {
+            steps: (column * u64::BITS + bit - start) as i32,
+            lands: word.closed >> bit & 1 == 0,
+        }
+    }
+}
