@@ -11,6 +11,10 @@ mod tight;
 
 use bevy::prelude::*;
 
+use crate::requests::path::Path;
+
 pub fn init(app: &mut App) {
     app.init_resource::<events::Reports>();
+    let hooks = app.world_mut().register_component_hooks::<Path>();
+    hooks.on_remove(steering::come_to_rest);
 }

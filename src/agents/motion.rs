@@ -22,9 +22,9 @@ pub fn advance(world: &mut World) {
 
 fn move_agents(
     grid: Res<NavGrid>,
-    children: Query<(Entity, &Agent, &ChildOf)>,
+    children: Query<(Entity, &Agent, &ChildOf), Changed<Agent>>,
     mut transforms: ParamSet<(
-        Query<(&Agent, &mut Transform), Without<ChildOf>>,
+        Query<(&Agent, &mut Transform), (Changed<Agent>, Without<ChildOf>)>,
         Query<&mut Transform>,
         Places,
     )>,
@@ -62,12 +62,17 @@ fn move_agents(
 }
 
 /// In the world, if it is to turn.
-#[inline]
+#[inline(always)]
 fn rotation(agent: &Agent, up: Vec3) -> Option<Quat> {
-    let Facing::Towards { forward } = agent.facing else {
-        return None;
-    };
-    let way = agent.velocity.try_normalize()?;
+    match agent.facing {
+        Facing::Keep => None,
+        Facing::Towards { forward } => turn(forward, agent.velocity, up),
+    }
+}
+
+#[inline(never)]
+fn turn(forward: Dir3, velocity: Vec3, up: Vec3) -> Option<Quat> {
+    let way = velocity.try_normalize()?;
     let angle = ops::atan2(forward.cross(way).dot(up), forward.dot(way));
     Some(Quat::from_axis_angle(up, angle))
 }

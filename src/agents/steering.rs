@@ -1,10 +1,14 @@
 //! Decides each agent's step.
 
-use bevy::prelude::*;
+use bevy::{
+    ecs::{lifecycle::HookContext, world::DeferredWorld},
+    prelude::*,
+};
 
 use super::{
     agent::{Agent, AtLinks, CellEvents, Drive, Gait},
     events::{Report, Reports},
+    tight::cruise,
 };
 use crate::{
     grid::NavGrid,
@@ -27,7 +31,7 @@ const HIGHEST_SPEED: f32 = 1e18;
 pub fn steer(world: &mut World) {
     // The game's systems may have edited the grid since planning.
     audit::catch_up(world);
-    // Without `Time`, nothing walks.
+    // Without time or a grid, nothing walks.
     let _ = world.run_system_cached(steer_agents);
 }
 
@@ -37,7 +41,7 @@ pub struct Tick<'a> {
     pub plane: Plane,
     pub seconds: f32,
     /// The square of [`IN_PLACE`], in world units.
-    in_place: f32,
+    pub in_place: f32,
 }
 
 /// One agent in one tick.
@@ -52,74 +56,68 @@ pub struct Walk<'a> {
 
 fn steer_agents(
     time: Res<Time>,
-    grid: Option<Res<NavGrid>>,
-    mut agents: Query<(
-        Entity,
-        &mut Agent,
-        Option<&mut Path>,
-        &Transform,
-        Option<&ChildOf>,
-    )>,
+    grid: Res<NavGrid>,
+    mut walkers: Query<(Entity, &mut Agent, &mut Path, &Transform, Option<&ChildOf>)>,
+
     places: Places,
     mut reports: ResMut<Reports>,
     mut bad_speed: Local<Option<Entity>>,
 ) {
-    let tick = grid.as_deref().map(|grid| {
-        let (layout, plane) = (grid.layout(), grid.default_walker().projection().plane());
-        let cell = layout
-            .x_axis
-            .length_squared()
-            .min(layout.y_axis.length_squared());
-        Tick {
-            grid,
-            plane,
-            seconds: time.delta_secs(),
-            in_place: cell * IN_PLACE * IN_PLACE,
-        }
-    });
+    let layout = grid.layout();
+    let cell = layout
+        .x_axis
+        .length_squared()
+        .min(layout.y_axis.length_squared());
+    let tick = &Tick {
+        grid: &grid,
+        plane: grid.default_walker().projection().plane(),
+        seconds: time.delta_secs(),
+        in_place: cell * IN_PLACE * IN_PLACE,
+    };
     let reports = &mut reports.0;
-    agents
+    walkers
         .iter_mut()
-        .for_each(|(entity, mut agent, path, transform, parent)| {
-            let (Some(tick), Some(mut path)) = (&tick, path) else {
-                return rest(&mut agent);
-            };
-            let mut speed = agent.speed.min(HIGHEST_SPEED);
-            if agent.speed < 0.0 || agent.speed.is_nan() {
-                speed = 0.0;
-                bad_speed.get_or_insert_with(|| {
-                    log::warn!(
-                        "agent {entity} stands still: its speed is {}, not 0 or more",
-                        agent.speed
-                    );
-                    entity
-                });
+        .for_each(|(entity, agent, mut path, transform, parent)| {
+            let (agent, path) = (agent.into_inner(), path.bypass_change_detection());
+            let position = places.position(transform, parent);
+            if cruise(tick, agent, path, position).is_none() {
+                let speed = checked_speed(entity, agent.speed, &mut bad_speed);
+                Walk {
+                    tick,
+                    agent,
+                    path,
+                    speed,
+                    entity,
+                    reports,
+                }
+                .decide(position);
             }
-            let mut walk = Walk {
-                tick,
-                agent: &mut agent,
-                path: path.bypass_change_detection(),
-                speed,
-                entity,
-                reports,
-            };
-            walk.decide(places.position(transform, parent));
         });
 }
 
-/// Leaves an agent that is already at rest unchanged.
-#[inline]
-fn rest(agent: &mut Mut<Agent>) {
-    if agent.velocity != Vec3::ZERO || agent.step.is_some() {
-        (agent.velocity, agent.step) = (Vec3::ZERO, None);
+/// Warns of the first agent whose speed is no speed.
+fn checked_speed(entity: Entity, speed: f32, warned: &mut Option<Entity>) -> f32 {
+    if speed >= 0.0 {
+        return speed.min(HIGHEST_SPEED);
     }
-    if let CellEvents::On(Some(_)) = agent.cell_events {
-        agent.cell_events = CellEvents::On(None);
+    if warned.replace(entity).is_none() {
+        log::warn!("agent {entity} stands still: its speed is {speed}, not 0 or more");
+    }
+    0.0
+}
+
+/// An agent that has lost its path stands, and from then on costs nothing.
+pub fn come_to_rest(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
+    if let Some(mut agent) = world.get_mut::<Agent>(entity) {
+        (agent.velocity, agent.step) = (Vec3::ZERO, None);
+        if agent.cell_events != CellEvents::Off {
+            agent.cell_events = CellEvents::On(None);
+        }
     }
 }
 
 impl Walk<'_> {
-    #[inline]
+    #[inline(never)]
     fn decide(&mut self, position: Vec3) {
         (self.agent.velocity, self.agent.step) = (Vec3::ZERO, None);
         if self.agent.is_paused() {
@@ -140,7 +138,7 @@ impl Walk<'_> {
         if here.distance_squared(before) <= slack {
             here = before;
         } else if self.take_up_line(here) {
-            self.path.at = here;
+            self.path.move_to(here);
         } else {
             return;
         }

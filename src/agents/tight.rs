@@ -3,10 +3,13 @@
 use bevy::prelude::*;
 
 use super::{
-    agent::{CellEvents, Gait},
-    steering::Walk,
+    agent::{Activity, Agent, CellEvents, Drive, Gait},
+    steering::{Tick, Walk},
 };
-use crate::{map::line, requests::path::Ahead};
+use crate::{
+    map::line,
+    requests::path::{Ahead, Footing, Path},
+};
 
 /// A step that falls short of a waypoint by this share, through rounding, reaches it.
 const ROUNDING: f32 = 1e-5;
@@ -20,6 +23,27 @@ struct Stride {
     drag: f32,
 }
 
+/// Takes the usual step, which is a short way along a straight leg, or says that this is not one.
+#[inline(always)]
+pub fn cruise(tick: &Tick, agent: &mut Agent, path: &mut Path, position: Vec3) -> Option<()> {
+    let (Ahead::Walk(waypoint), Footing::OnLine) = (path.ahead, path.footing) else {
+        return None;
+    };
+    let manner = (agent.activity, agent.drive, agent.gait);
+    let (distance, normal) = (agent.speed * tick.seconds, tick.plane.normal());
+    let offset = position - path.at;
+    let is_usual = manner == (Activity::Walking, Drive::Plugin, Gait::Even)
+        && agent.cell_events == CellEvents::Off
+        && 0.0 < distance
+        && distance < path.leg_left * (1.0 - ROUNDING)
+        && (offset - normal * offset.dot(normal)).length_squared() <= tick.in_place;
+    is_usual.then(|| {
+        path.advance(waypoint, distance);
+        agent.velocity = path.heading * agent.speed;
+        agent.step = Some(tick.plane.at_height_of(path.at, position));
+    })
+}
+
 impl Walk<'_> {
     /// Walks for the length of the tick, round any corners. Returns where that leaves its body.
     #[inline]
@@ -28,17 +52,16 @@ impl Walk<'_> {
         loop {
             match self.path.ahead {
                 Ahead::Walk(waypoint) => {
-                    let span = waypoint - self.path.at;
-                    let length = span.length();
+                    let length = self.path.leg_left;
                     let stride = match (self.agent.gait, self.agent.cell_events) {
                         (Gait::Even, CellEvents::Off) => even_stride(length, left),
                         _ => self.stride_by_cells(length, left),
                     };
                     if left > 0.0 && length > 0.0 {
-                        self.agent.velocity = span * (self.speed / (length * stride.drag));
+                        self.agent.velocity = self.path.heading * (self.speed / stride.drag);
                     }
                     if stride.fraction < 1.0 - ROUNDING {
-                        self.path.at += span * stride.fraction;
+                        self.path.advance(waypoint, length * stride.fraction);
                         return self.path.at;
                     }
                     (self.path.at, left) = (waypoint, stride.left);

@@ -15,7 +15,7 @@ use crate::{
 /// Obstacles may overlap each other and walls. The default covers one cell.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
 #[reflect(Component, Default, Clone, PartialEq)]
-#[require(Transform, Covered)]
+#[require(Transform, Covered, Mount)]
 #[component(on_remove = uncover)]
 pub struct Obstacle {
     /// In cells, centred on the entity. Rotation and scale do not change it.
@@ -60,6 +60,14 @@ impl Covered {
     }
 }
 
+/// Whether an obstacle had a parent when it was last looked at, and so can move unannounced.
+#[derive(Component, Default, PartialEq, Eq)]
+pub enum Mount {
+    #[default]
+    Free,
+    Child,
+}
+
 #[derive(Resource, Default)]
 pub struct Coverage {
     /// The grid that the obstacles were last put on.
@@ -83,9 +91,10 @@ pub fn cover_cells(
         Ref<Obstacle>,
         Ref<Transform>,
         Option<&ChildOf>,
+        &mut Mount,
         &mut Covered,
     )>,
-    mut orphaned: RemovedComponents<ChildOf>,
+
     places: Places,
 ) {
     let mut freed = std::mem::take(&mut coverage.removed);
@@ -101,10 +110,11 @@ pub fn cover_cells(
         freed.clear();
         obstacles.iter_mut().for_each(|(.., mut it)| it.0 = None);
     }
-    let all_may_have_moved = is_new || orphaned.read().count() > 0;
-    for (obstacle, transform, parent, mut covered) in &mut obstacles {
+
+    for (obstacle, transform, parent, mut mount, mut covered) in &mut obstacles {
         let changed = obstacle.is_changed() || transform.is_changed();
-        if changed || parent.is_some() || all_may_have_moved {
+        if changed || is_new || parent.is_some() || *mount == Mount::Child {
+            *mount = parent.map_or(Mount::Free, |_| Mount::Child);
             let area = obstacle.area(&grid, places.position(&transform, parent));
             if area != covered.on(&grid) {
                 area.inspect(|&area| grid.add_obstacle(area));

@@ -18,6 +18,10 @@ use super::{
 #[derive(Component, Default)]
 pub struct Follower;
 
+/// Marks the orders that have a [`Quarry`], so that no other has to be looked at each frame.
+#[derive(Component)]
+pub struct Chasing;
+
 /// What an order is waiting for a search to do.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Need {

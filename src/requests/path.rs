@@ -61,6 +61,10 @@ pub struct Path {
     /// Where the entity is, in the plane of the grid.
     pub(crate) at: Vec3,
     pub(crate) ahead: Ahead,
+    /// The unit vector from `at` to the next waypoint.
+    pub(crate) heading: Vec3,
+    /// The distance to it.
+    pub(crate) leg_left: f32,
     pub(crate) footing: Footing,
     pub(crate) end: End,
     /// The index of the next waypoint.
@@ -98,6 +102,8 @@ impl Path {
         let mut path = Self {
             at: waypoints[0],
             ahead: Ahead::Nothing,
+            heading: Vec3::ZERO,
+            leg_left: 0.0,
             footing: Footing::OnLine,
             end: if cells.is_partial() {
                 End::Short
@@ -207,6 +213,18 @@ impl Path {
         })
     }
 
+    /// Goes less than `leg_left` towards the next waypoint. Counting back from that, it cannot drift.
+    #[inline]
+    pub(crate) fn advance(&mut self, waypoint: Vec3, distance: f32) {
+        self.leg_left -= distance;
+        self.at = waypoint - self.heading * self.leg_left;
+    }
+
+    pub(crate) fn move_to(&mut self, position: Vec3) {
+        self.at = position;
+        self.aim();
+    }
+
     /// Turns to the waypoint after the next.
     pub(crate) fn pass(&mut self) {
         self.next += 1;
@@ -245,5 +263,10 @@ impl Path {
             Some(waypoint) => Ahead::Walk(waypoint),
             None => Ahead::Nothing,
         };
+        let span = self
+            .next_waypoint()
+            .map_or(Vec3::ZERO, |next| next - self.at);
+        self.leg_left = span.length();
+        self.heading = span / self.leg_left.max(f32::MIN_POSITIVE);
     }
 }

@@ -16,6 +16,7 @@ pub trait Hierarchy {
     fn node(&self, entity: Entity) -> Option<Node<'_>>;
 
     /// From the space of a child of `parent` to the world.
+    #[inline(never)]
     fn frame(&self, parent: &ChildOf) -> Affine3A {
         let first = self.node(parent.parent());
         let ancestors = std::iter::successors(first, |&(_, above)| self.node(above?.parent()));
@@ -25,7 +26,7 @@ pub trait Hierarchy {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn position(&self, transform: &Transform, parent: Option<&ChildOf>) -> Vec3 {
         match parent {
             Some(parent) => self.frame(parent).transform_point3(transform.translation),

@@ -6,7 +6,7 @@ use bevy::{
 };
 
 use super::{
-    order::Order,
+    order::{Chasing, Order},
     path::{Path, PathStatus},
 };
 use crate::{
@@ -213,7 +213,7 @@ impl PathRequest {
 
 /// Ends the entity's order, if it has one.
 pub fn end_order(entity: &mut EntityWorldMut) {
-    entity.remove::<(PathRequest, Path, PathStatus, Order)>();
+    entity.remove::<(PathRequest, Path, PathStatus, Order, Chasing)>();
 }
 
 fn clean_up(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use bevy::prelude::*;
 
 use super::{
+    intake::need_after_move,
     job::{Job, Method},
     laying::Outcome,
 };
@@ -159,8 +160,13 @@ impl Delivery {
             tell(world, PathFailed { entity, error });
             return Some(());
         }
+        let origin = world.get::<Order>(entity)?.origin;
+        require(
+            world,
+            entity,
+            need_after_move(world, world.resource(), entity, origin),
+        );
         if let Some(changes) = &self.changes {
-            let origin = world.get::<Order>(entity)?.origin;
             require(world, entity, changes.need_after_failure(origin));
         }
         let finding = way_out.as_mut().and_then(|path| self.review(world, path));

@@ -12,7 +12,7 @@ use crate::{
     grid::NavGrid,
     map::area,
     requests::{
-        order::{Follower, Need, Order, Quarry, Restart},
+        order::{Chasing, Follower, Need, Order, Quarry, Restart},
         path::{End, Path, PathStatus},
         place::{Hierarchy, Places},
         queue::Queue,
@@ -51,7 +51,7 @@ fn accept_changed(
         if order.is_for(request) {
             continue;
         }
-        let is_redirect = order.request.is_some();
+        let (is_redirect, was_chasing) = (order.request.is_some(), order.quarry.is_some());
         *order = Order {
             request: Some(Arc::new(request.clone())),
             priority: request.priority,
@@ -63,6 +63,11 @@ fn accept_changed(
             },
             ..default()
         };
+        match (was_chasing, order.quarry) {
+            (false, Some(_)) => _ = commands.entity(entity).try_insert(Chasing),
+            (true, None) => _ = commands.entity(entity).try_remove::<Chasing>(),
+            _ => {}
+        }
         status.set_if_neq(PathStatus::Searching);
         match path {
             Some(mut path) if is_redirect && (follows || request.pace == Pace::AtOnce) => {
@@ -87,33 +92,48 @@ fn accept_changed(
 
 fn watch_movers(
     grid: Res<NavGrid>,
-    mut orders: Query<(Entity, &mut Order, Option<&mut Path>)>,
+    mut orders: ParamSet<(
+        Query<(Entity, &mut Order, Option<&mut Path>), With<Chasing>>,
+        Query<(Entity, &mut Order), (Without<Path>, Changed<Transform>)>,
+    )>,
     places: Places,
     mut queue: ResMut<Queue>,
 ) -> Vec<Entity> {
     let mut ended = Vec::new();
-    for (entity, mut order, mut path) in &mut orders {
-        if let Some(quarry) = order.quarry {
-            let position = places.locate(quarry.entity);
-            let cell = position.ok().map(|position| cell_under(&grid, position));
-            if position == Err(PathError::TargetGone) {
-                queue.leave(entity);
-                ended.push(entity);
-            } else if cell != quarry.cell {
-                order.quarry = Some(Quarry { cell, ..quarry });
-                order.require(Need::Replan, entity, &mut queue);
-                if let Some(path) = &mut path {
-                    path.bypass_change_detection().end = End::Open;
-                }
-            }
-        }
-        if path.is_none() && order.has_failed() && order.need == Need::Nothing {
-            let cell = places.locate(entity).ok().map(|at| cell_under(&grid, at));
-            if cell != order.origin {
-                let need = Need::Recheck(area::single(cell.unwrap_or_default()));
-                order.require(need, entity, &mut queue);
+    for (entity, mut order, path) in &mut orders.p0() {
+        let Some(quarry) = order.quarry else {
+            continue;
+        };
+        let position = places.locate(quarry.entity);
+        let cell = position.ok().map(|position| cell_under(&grid, position));
+        if position == Err(PathError::TargetGone) {
+            ended.push(entity);
+        } else if cell != quarry.cell {
+            order.quarry = Some(Quarry { cell, ..quarry });
+            order.require(Need::Replan, entity, &mut queue);
+            if let Some(mut path) = path {
+                path.bypass_change_detection().end = End::Open;
             }
         }
     }
+    orders.p1().iter_mut().for_each(|(entity, mut order)| {
+        if order.has_failed() {
+            let need = need_after_move(&places, &grid, entity, order.origin);
+            order.require(need, entity, &mut queue);
+        }
+    });
     ended
+}
+
+/// An order that failed from `origin` may succeed from another cell.
+pub fn need_after_move(
+    places: &impl Hierarchy,
+    grid: &NavGrid,
+    entity: Entity,
+    origin: Option<IVec2>,
+) -> Need {
+    match places.locate(entity).ok().map(|at| cell_under(grid, at)) {
+        cell if cell == origin => Need::Nothing,
+        cell => Need::Recheck(area::single(cell.unwrap_or_default())),
+    }
 }
