@@ -146,6 +146,13 @@ impl Bends {
             let (first, second) = (bend - before, point - bend);
             if first.perp_dot(second) == 0.0 && first.dot(second) >= 0.0 {
                 cost = None;
+                // A leg that grows cell by cell retries its bend only each time that it doubles.
+                let octave = |leg: Vec2| (leg.abs().max_element() as u32).checked_ilog2();
+                if octave(first) == octave(first + second) {
+                    points.pop();
+                    self.costs.pop();
+                    break;
+                }
             } else if body.may_cut(before, bend, point) && {
                 rows += (point - before).abs().max_element() as u64;
                 body.clears(before, point)

@@ -70,7 +70,10 @@ pub struct Order {
 impl Order {
     /// Whether the game has left the request as it was taken in.
     pub fn is_for(&self, request: &PathRequest) -> bool {
-        self.request.as_deref() == Some(request)
+        // A request that holds a NaN does not even equal itself, and must still get its error.
+        let holds_nan = |request: &PathRequest| request.ne(request);
+        let taken = self.request.as_deref();
+        taken.is_some_and(|taken| taken == request || (holds_nan(taken) && holds_nan(request)))
     }
 
     pub fn has_failed(&self) -> bool {

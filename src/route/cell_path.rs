@@ -149,6 +149,25 @@ impl CellPath {
         self.corners.reverse();
     }
 
+    /// Swaps its first two legs, if the second is the longer and that costs no more.
+    pub(crate) fn lead_with_longer_leg(&mut self, graph: &Graph) {
+        let [(bend, Leg::Walk), (end, Leg::Walk), ..] = self.corners[..] else {
+            return;
+        };
+        let (start, swapped) = (self.start, self.start + end - bend);
+        let price = |bend| -> Option<u64> {
+            let moves = moves_of(start, bend, Leg::Walk).chain(moves_of(bend, end, Leg::Walk));
+            moves
+                .map(|(from, to, leg)| move_cost(graph, from, to, leg))
+                .sum()
+        };
+        if bend.chebyshev_distance(end) > bend.chebyshev_distance(start)
+            && price(swapped).is_some_and(|units| Some(units) == price(bend))
+        {
+            self.corners[0].0 = swapped;
+        }
+    }
+
     /// Sums its cost anew. Under an estimate that is too high, a search can find a cheaper way to a
     /// cell of the path after it has gone on from there, and then its own sum is out of date.
     pub(crate) fn reprice(&mut self, view: View) {

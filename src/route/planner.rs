@@ -173,6 +173,10 @@ impl Planner {
                 Phase::Scanning(scan) => {
                     let in_reach = atlas.regions.may_reach_from(start);
                     let nearest = ready!(scan.advance(view, question.goal, in_reach, meter));
+                    if nearest.is_empty() {
+                        // Even the start has been walled over since the search began.
+                        return Progress::Done(Err(PathError::StartBlocked));
+                    }
                     seeking(Target::any_of(nearest))
                 }
                 Phase::Rating(rating) => {

@@ -8,7 +8,7 @@ use crate::map::{area, line};
 /// Keeps a point on a cell's border inside that cell.
 const INSIDE: f32 = 0.49;
 /// Points closer than this, in cells, are one.
-const SAME_POINT: f32 = 1e-3;
+pub const SAME_POINT: f32 = 1e-3;
 /// From further off than this, in cells, another route may be cheaper than getting onto the line.
 const FURTHEST_JOIN: f32 = 2.0;
 

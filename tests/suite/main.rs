@@ -2,16 +2,24 @@
 
 mod support;
 
+mod edges;
 mod goals;
 mod grid;
+mod layouts;
 #[cfg(feature = "asset")]
 mod map_files;
 mod mutation;
+mod obstacles;
+mod orders;
 mod queries;
+mod requests;
 #[cfg(feature = "serde")]
 mod saved_grids;
+mod scheduling;
 mod search;
 mod smoothing;
+mod soak;
 mod stepped;
 mod tables;
 mod text;
+mod walking;

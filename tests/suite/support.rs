@@ -1,6 +1,7 @@
 //! What the tests share: a plain reference, random grids and a headless game.
 
 pub mod asker;
+mod game;
 mod geometry;
 pub mod model;
 pub mod random;
@@ -10,6 +11,7 @@ use bevy_gridpath::prelude::*;
 
 pub use self::{
     asker::{Asker, for_askers},
+    game::{Game, Heard, warnings},
     model::Model,
     random::{Random, for_seeds},
 };

@@ -4,7 +4,7 @@ use bevy::math::{IRect, IVec2};
 
 use super::{
     footprint::Footprint,
-    review::{Finding, harm, may_gain},
+    review::{Finding, harm, may_gain, reenters_wall},
 };
 use crate::{
     grid::NavGrid,
@@ -69,6 +69,10 @@ impl Changes {
             });
         }
         match self.eased {
+            Some(_) if path.stake.escapes && reenters_wall(grid, path) => {
+                path.halt();
+                Finding::Broken
+            }
             Some(eased) if finding == Finding::Sound && may_gain(grid, path, eased) => {
                 Finding::Improvable(eased)
             }

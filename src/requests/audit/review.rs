@@ -72,6 +72,15 @@ pub fn may_gain(grid: &NavGrid, path: &Path, edited: IRect) -> bool {
     least < path.cells.units
 }
 
+/// Whether a cell has opened on the path's way out of a wall, after which that enters one again.
+pub fn reenters_wall(grid: &NavGrid, path: &Path) -> bool {
+    let (walker, Stretch { index, to, .. }) = (path.walker(grid), path.leg());
+    let here = walker.projection().to_cell_space(path.at);
+    let crossed = line::crossings(here, to).filter(|crossing| crossing.is_entered(here, to));
+    let open = crossed.map(|crossing| walker.is_walkable(crossing.cell));
+    index == 1 && open.skip_while(|&open| !open).any(|open| !open)
+}
+
 /// Whether any move of the path could depend on a cell of `edited`.
 pub fn passes(grid: &NavGrid, path: &Path, edited: IRect) -> bool {
     let near = cells_affected(&path.walker(grid).atlas.graph, edited);

@@ -27,6 +27,8 @@ pub struct Stake {
     /// The cells on which a wall or a higher cost could matter.
     pub footprint: Footprint,
     pub prospect: Prospect,
+    /// Its first leg leads out of a wall.
+    pub escapes: bool,
 }
 
 impl Prospect {
@@ -78,6 +80,7 @@ impl Stake {
         Self {
             footprint: Footprint::new(graph.bounds(), areas),
             prospect,
+            escapes: !graph.is_walkable(area::cell_at(points[0])),
         }
     }
 }

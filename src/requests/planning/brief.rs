@@ -15,6 +15,7 @@ use crate::{
         error::{PathError, check_amount},
         goal::Goal,
     },
+    smoothing::join::SAME_POINT,
 };
 
 /// Where a path begins.
@@ -96,6 +97,12 @@ impl Brief {
             goal,
             radius: check_amount(radius.unwrap_or_default().0)?,
         })
+    }
+
+    /// Whether it is for a follower that is between two cell centres.
+    pub fn is_under_way(&self, grid: &NavGrid) -> bool {
+        let point = self.origin.point(grid.walker_at(self.kind));
+        matches!(self.origin, Origin::Follower(..)) && !point.abs_diff_eq(point.round(), SAME_POINT)
     }
 
     /// The cell to search from. For a follower in a wall or off the grid, that is the nearest open

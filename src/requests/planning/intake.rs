@@ -48,7 +48,7 @@ fn accept_changed(
 ) -> Vec<Entity> {
     let mut urgent = Vec::new();
     for (entity, request, mut order, mut status, path, follows) in &mut requests {
-        if order.is_for(request) {
+        if order.request.as_deref() == Some(request) {
             continue;
         }
         let (is_redirect, was_chasing) = (order.request.is_some(), order.quarry.is_some());

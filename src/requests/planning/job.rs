@@ -11,7 +11,7 @@ use crate::{
         view::{Overlay, View},
     },
     grid::NavGrid,
-    map::journal::GridVersion,
+    map::{journal::GridVersion, movement::GridMovement},
     meter::{Meter, Progress, ready},
     requests::{
         order::{Order, Quarry},
@@ -128,6 +128,17 @@ impl Job {
             let smoother = Smoother::new(graph, &cells, self.request.smoothing, brief.radius);
             Phase::Smoothing(Box::new((cells, overlay, smoother)))
         };
+        let searched = |mut cells: CellPath, overlay: Option<_>| {
+            // Four-way searches take their verticals first, so an agent that is sent to and fro
+            // between two far goals would only ever go up and down.
+            if graph.rules.movement == GridMovement::FourWay
+                && overlay.is_none()
+                && brief.is_under_way(grid)
+            {
+                cells.lead_with_longer_leg(graph);
+            }
+            smoothing(cells, overlay)
+        };
         loop {
             let next = match &mut self.phase {
                 Phase::Starting => {
@@ -152,12 +163,12 @@ impl Job {
                     let before = meter.spent();
                     let progress = planner.advance(question, meter);
                     self.searched += meter.spent() - before;
-                    ready!(progress).map(|cells| smoothing(cells, planner.take_overlay()))
+                    ready!(progress).map(|cells| searched(cells, planner.take_overlay()))
                 }
                 Phase::Descending(trace) => {
                     match field.filter(|_| self.version == grid.version()) {
                         Some(field) => {
-                            Ok(smoothing(ready!(trace.advance(field.nodes(), meter)), None))
+                            Ok(searched(ready!(trace.advance(field.nodes(), meter)), None))
                         }
                         None => Ok(Phase::Starting),
                     }

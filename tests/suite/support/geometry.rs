@@ -38,7 +38,7 @@ fn share(from: DVec2, to: DVec2, cell: IVec2) -> f64 {
 
 /// Between the line and a cell's square: at an end of the one, or a corner of the other.
 fn distance(from: DVec2, to: DVec2, cell: IVec2) -> f64 {
-    if share(from, to, cell) > 0.0 {
+    if from != to && share(from, to, cell) > 0.0 {
         return 0.0;
     }
     let (centre, span) = (cell.as_dvec2(), to - from);
