@@ -15,13 +15,13 @@ use self::{
     source::{GridSource, follow_file},
 };
 
-/// Part of `GridPathPlugin`.
 pub struct MapAssetPlugin;
 
 impl Plugin for MapAssetPlugin {
     fn build(&self, app: &mut App) {
         let follow_file = follow_file.run_if(resource_exists::<GridSource>);
-        app.add_systems(PreUpdate, follow_file.after(AssetTrackingSystems));
+        app.register_type::<GridSource>()
+            .add_systems(PreUpdate, follow_file.after(AssetTrackingSystems));
         register_loader(app);
     }
 

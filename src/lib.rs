@@ -30,6 +30,7 @@ mod requests;
 
 mod agents;
 
+mod diagnostics;
 mod plugin;
 
 pub use prelude::*;
@@ -38,7 +39,6 @@ pub use prelude::*;
 pub mod prelude {
     #[cfg(feature = "asset")]
     pub use crate::asset::{
-        MapAssetPlugin,
         events::{MapFileError, MapLoaded, MapRejected},
         file::MapFile,
         source::GridSource,
@@ -49,6 +49,7 @@ pub mod prelude {
             events::{Arrived, CellEntered, LinkReached, StoppedShort},
             patrol::Patrol,
         },
+        diagnostics::GridPathDiagnosticsPlugin,
         grid::{NavGrid, queries::Blocking, stepped::SteppedSearch, walker_view::WalkerView},
         map::{
             error::GridError,
@@ -92,4 +93,8 @@ mod manual {
     mod budget {}
     #[doc = include_str!("../docs/recipes.md")]
     mod recipes {}
+    #[doc = include_str!("../docs/integration.md")]
+    mod integration {}
+    #[doc = include_str!("../docs/maps.md")]
+    mod maps {}
 }

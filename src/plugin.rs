@@ -50,6 +50,9 @@ impl Plugin for GridPathPlugin {
         use GridPathSystems::*;
         requests::init(app);
         agents::init(app);
+        register_types(app);
+        #[cfg(feature = "asset")]
+        app.add_plugins(crate::asset::MapAssetPlugin);
         app.configure_sets(self.schedule, (Obstacles, Plan, Steer, Avoid, Move).chain())
             .add_systems(
                 self.schedule,
@@ -69,4 +72,20 @@ impl Plugin for GridPathPlugin {
             app.add_systems(PostUpdate, late.before(TransformSystems::Propagate));
         }
     }
+}
+
+/// For games without Bevy's `reflect_auto_register`.
+fn register_types(app: &mut App) {
+    use crate::prelude::*;
+    app.register_type::<Agent>()
+        .register_type::<AgentRadius>()
+        .register_type::<DistanceField>()
+        .register_type::<NavGrid>()
+        .register_type::<Obstacle>()
+        .register_type::<Path>()
+        .register_type::<PathRequest>()
+        .register_type::<PathStats>()
+        .register_type::<PathStatus>()
+        .register_type::<Patrol>()
+        .register_type::<SearchBudget>();
 }

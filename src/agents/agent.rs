@@ -10,6 +10,7 @@ use crate::requests::order::Follower;
 /// Walks its `Transform` along its [`Path`](crate::Path), the same way at any frame rate. It keeps
 /// its height above the grid, which in 2D is its z.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Clone, PartialEq)]
 #[require(Transform, Follower)]
 #[component(on_remove = stop_following)]
@@ -26,11 +27,13 @@ pub struct Agent {
     pub(crate) velocity: Vec3,
     /// The world position at which this tick leaves it, if the plugin moves it.
     #[reflect(ignore)]
+    #[cfg_attr(feature = "serde", serde(skip))]
     pub(crate) step: Option<Vec3>,
 }
 
 /// Whether an [`Agent`] turns as it walks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Facing {
     /// Its rotation is left alone.
     #[default]
@@ -44,6 +47,7 @@ pub enum Facing {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Activity {
     Walking,
     Paused,
@@ -51,24 +55,28 @@ pub enum Activity {
 
 /// Who moves the `Transform`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Drive {
     Plugin,
     Game,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Gait {
     Even,
     SlowedByCost,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum AtLinks {
     Cross,
     Wait,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum CellEvents {
     Off,
     /// With the cell that it is in, while it has a path.

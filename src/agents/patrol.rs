@@ -12,6 +12,7 @@ use crate::{
 /// Any other [`PathRequest`] interrupts it, and when that order ends the patrol goes on. Once the
 /// patrol is removed, the agent stops at the cell that it is heading for.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Clone, PartialEq)]
 pub struct Patrol {
     posts: Vec<IVec2>,
@@ -22,6 +23,7 @@ pub struct Patrol {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 enum Duty {
     New,
     OnItsWay,

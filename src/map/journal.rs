@@ -68,6 +68,11 @@ pub struct GridVersion {
 }
 
 impl GridVersion {
+    pub(crate) const NO_GRID: Self = Self {
+        identity: u64::MAX,
+        revision: 0,
+    };
+
     /// Whether both are states of one grid, with the same bounds, layout and movement.
     pub fn is_same_grid(self, other: Self) -> bool {
         self.identity == other.identity

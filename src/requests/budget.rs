@@ -10,6 +10,7 @@ use crate::meter::Meter;
 /// What all sliced work may use per frame, however many fixed ticks the frame has: time-sliced
 /// searches, their smoothing, replanning and the upkeep of tables. The default is 1 ms.
 #[derive(Resource, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Resource, Default, Clone, PartialEq)]
 pub enum SearchBudget {
     /// By the clock.

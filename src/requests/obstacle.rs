@@ -14,6 +14,7 @@ use crate::{
 /// Blocks the cells under its entity for everyone else, and frees them when it moves or goes.
 /// Obstacles may overlap each other and walls. The default covers one cell.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default, Clone, PartialEq)]
 #[require(Transform, Covered, Mount)]
 #[component(on_remove = uncover)]

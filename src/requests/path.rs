@@ -12,6 +12,7 @@ use crate::{
 
 /// How a [`PathRequest`](crate::PathRequest) stands. It comes and goes with the request.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default, Clone, PartialEq)]
 pub enum PathStatus {
     /// It waits for a grid or for a sliced search. Meanwhile an agent walks on along whatever is

@@ -28,6 +28,7 @@ use crate::{
 /// # }
 /// ```
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Clone, PartialEq)]
 #[require(PathStatus, Order)]
 #[component(on_remove = clean_up)]
@@ -44,6 +45,7 @@ pub struct PathRequest {
 }
 
 #[derive(Clone, Debug, PartialEq, Reflect, bevy::ecs::entity::MapEntities)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Destination {
     Goal(Goal),
     Point(Vec3),
@@ -52,12 +54,14 @@ pub enum Destination {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Pace {
     AtOnce,
     Sliced,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum OnFailure {
     Retry,
     End,
@@ -65,6 +69,7 @@ pub enum OnFailure {
 
 /// How often a request's sliced searches get a turn. Lower ones are slowed, and never starved.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Priority {
     /// One turn in sixteen while others wait.
     Low,
@@ -78,6 +83,7 @@ pub enum Priority {
 /// How far a smoothed line keeps from walls, in cells. Without it that is 0.4. A large walker's
 /// footprint comes on top. It is read whenever a path is planned.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default, Clone, PartialEq)]
 pub struct AgentRadius(pub f32);
 

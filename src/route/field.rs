@@ -1,6 +1,10 @@
 //! The cost to the nearest goal from every cell.
 
-use bevy::{ecs::component::Component, math::IVec2};
+use bevy::{
+    ecs::{component::Component, reflect::ReflectComponent},
+    math::IVec2,
+    reflect::Reflect,
+};
 
 use super::{cell_path::CellPath, error::PathError, flood::Flood, options::SearchOptions};
 use crate::{
@@ -19,11 +23,15 @@ use crate::{
 ///
 /// Spawned as a component, it follows the grid: after an edit the plugin makes it anew within the
 /// [`SearchBudget`](crate::SearchBudget), and the old values serve until then.
-#[derive(Component)]
+#[derive(Component, Reflect)]
+#[reflect(Component)]
 pub struct DistanceField {
     goals: Vec<IVec2>,
     pub(crate) options: SearchOptions,
-    served: Filling,
+    /// One from a scene has none until the plugin has filled it.
+    #[reflect(ignore)]
+    served: Option<Filling>,
+    #[reflect(ignore)]
     next: Option<Filling>,
 }
 
@@ -70,7 +78,7 @@ impl DistanceField {
         Ok(Self {
             goals: goals.to_vec(),
             options: options.clone(),
-            served,
+            served: Some(served),
             next: None,
         })
     }
@@ -90,32 +98,35 @@ impl DistanceField {
             next
         });
         ready!(next.advance(graph, meter));
-        if let Some(next) = self.next.take() {
-            self.served = next;
-        }
+        self.served = self.next.take();
         Progress::Done(())
     }
 
     /// The state of the grid that it describes. While that differs from
     /// [`NavGrid::version`](crate::NavGrid::version), it may lead into a new wall.
     pub fn version(&self) -> GridVersion {
-        self.served.version
+        (self.served.as_ref()).map_or(GridVersion::NO_GRID, |served| served.version)
     }
 
     /// The cost of a cheapest path from a cell to a goal, if there is one.
     pub fn cost_from(&self, cell: IVec2) -> Option<f32> {
-        let (_, node) = self.served.flood.at(cell)?;
+        let (_, node) = self.flood()?.at(cell)?;
         Some(cost::from_units(node.g))
     }
 
     /// The next cell of that path. A goal has none.
     pub fn downhill(&self, cell: IVec2) -> Option<IVec2> {
-        let (_, node) = self.served.flood.at(cell)?;
-        (node.arrival != Arrival::Start).then(|| self.served.flood.cell(node.parent))
+        let flood = self.flood()?;
+        let (_, node) = flood.at(cell)?;
+        (node.arrival != Arrival::Start).then(|| flood.cell(node.parent))
     }
 
     /// That whole path.
     pub fn path_from(&self, cell: IVec2) -> Option<CellPath> {
-        self.served.flood.path(cell)
+        self.flood()?.path(cell)
+    }
+
+    fn flood(&self) -> Option<&Flood> {
+        self.served.as_ref().map(|served| &served.flood)
     }
 }

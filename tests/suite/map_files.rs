@@ -24,7 +24,7 @@ struct Game {
 
 impl Game {
     fn new(source: GridSource) -> Self {
-        Self::with_plugins(source, (AssetPlugin::default(), MapAssetPlugin))
+        Self::with_plugins(source, (AssetPlugin::default(), GridPathPlugin::default()))
     }
 
     fn with_plugins<M>(source: GridSource, plugins: impl bevy::app::Plugins<M>) -> Self {
@@ -169,10 +169,25 @@ fn another_source_changes_the_level() {
 
 #[test]
 fn the_asset_plugin_may_come_later_and_its_absence_is_named() {
-    let late = (MapAssetPlugin, AssetPlugin::default());
+    let late = (GridPathPlugin::default(), AssetPlugin::default());
     let mut game = Game::with_plugins(GridSource::new(FILE), late);
     game.save("..").unwrap();
 
-    let mut game = Game::with_plugins(GridSource::new(FILE), MapAssetPlugin);
+    let mut game = Game::with_plugins(GridSource::new(FILE), GridPathPlugin::default());
     assert!(game.news().unwrap_err().contains("`AssetPlugin`"));
+}
+
+#[test]
+fn a_request_waits_for_the_file_and_is_planned_anew_after_each_save() {
+    let setup = |grid: NavGrid| grid.with_movement(GridMovement::FourWay);
+    let mut game = Game::new(GridSource::new(FILE).with_setup(setup));
+    let request = PathRequest::to(ivec2(2, 1)).starting_at(ivec2(0, 1));
+    let asker = game.app.world_mut().spawn(request).id();
+    for (text, cost) in [("...\n...", 2.0), (".#.\n...", 4.0), ("....\n####", 2.0)] {
+        game.save(text).unwrap();
+        game.run_until(|world| {
+            let path = world.get::<bevy_gridpath::Path>(asker);
+            path.is_some_and(|path| path.cost() == cost)
+        });
+    }
 }
