@@ -8,6 +8,7 @@ mod grid;
 mod layouts;
 #[cfg(feature = "asset")]
 mod map_files;
+mod maze;
 mod mutation;
 mod obstacles;
 mod orders;
