@@ -30,7 +30,10 @@ mod requests;
 
 mod agents;
 
+mod crowds;
+
 mod diagnostics;
+
 mod plugin;
 
 pub use prelude::*;
@@ -46,8 +49,13 @@ pub mod prelude {
     pub use crate::{
         agents::{
             agent::{Agent, Facing},
-            events::{Arrived, CellEntered, LinkReached, StoppedShort},
+            events::{Arrived, CellEntered, LinkReached, StoppedShort, Stuck},
             patrol::Patrol,
+        },
+        crowds::{
+            IdleWalker, Pinned,
+            cells::{CellHolder, CellHolders},
+            soft::SoftBody,
         },
         diagnostics::GridPathDiagnosticsPlugin,
         grid::{NavGrid, queries::Blocking, stepped::SteppedSearch, walker_view::WalkerView},

@@ -5,7 +5,7 @@ use bevy::{
     prelude::*,
 };
 
-use crate::{agents, requests};
+use crate::{agents, crowds, requests};
 
 /// Answers [`PathRequest`](crate::PathRequest)s on the [`NavGrid`](crate::NavGrid) resource, and
 /// moves [`Agent`](crate::Agent)s. It needs no more than `MinimalPlugins`.
@@ -50,6 +50,7 @@ impl Plugin for GridPathPlugin {
         use GridPathSystems::*;
         requests::init(app);
         agents::init(app);
+        crowds::init(app, self.schedule);
         register_types(app);
         #[cfg(feature = "asset")]
         app.add_plugins(crate::asset::MapAssetPlugin);
@@ -79,7 +80,9 @@ fn register_types(app: &mut App) {
     use crate::prelude::*;
     app.register_type::<Agent>()
         .register_type::<AgentRadius>()
+        .register_type::<CellHolder>()
         .register_type::<DistanceField>()
+        .register_type::<IdleWalker>()
         .register_type::<NavGrid>()
         .register_type::<Obstacle>()
         .register_type::<Path>()
@@ -87,5 +90,7 @@ fn register_types(app: &mut App) {
         .register_type::<PathStats>()
         .register_type::<PathStatus>()
         .register_type::<Patrol>()
-        .register_type::<SearchBudget>();
+        .register_type::<Pinned>()
+        .register_type::<SearchBudget>()
+        .register_type::<SoftBody>();
 }

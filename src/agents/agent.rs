@@ -5,7 +5,7 @@ use bevy::{
     prelude::*,
 };
 
-use crate::requests::order::Follower;
+use crate::{graph::Graph, map::cost, requests::order::Follower};
 
 /// Walks its `Transform` along its [`Path`](crate::Path), the same way at any frame rate. It keeps
 /// its height above the grid, which in 2D is its z.
@@ -66,6 +66,16 @@ pub enum Drive {
 pub enum Gait {
     Even,
     SlowedByCost,
+}
+
+impl Gait {
+    /// What an agent's speed is divided by in a cell.
+    pub fn drag(self, graph: &Graph, cell: IVec2) -> f32 {
+        match (self, graph.spot(cell)) {
+            (Self::SlowedByCost, Some(spot)) => cost::to_f32(graph.cost(spot)).max(1.0),
+            _ => 1.0,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect)]

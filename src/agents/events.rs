@@ -24,6 +24,14 @@ pub struct StoppedShort {
     pub entity: Entity,
 }
 
+/// A [`CellHolder`](crate::CellHolder) has found no way past other holders for two seconds. Its
+/// order stays and it keeps trying. It fires again only once the agent has got further.
+#[derive(EntityEvent, Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stuck {
+    /// The agent.
+    pub entity: Entity,
+}
+
 /// An agent [`with_cell_events`](crate::Agent::with_cell_events) has walked into a cell. A long
 /// frame fires one for each cell, in order.
 #[derive(EntityEvent, Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,6 +60,7 @@ pub enum Report {
     Entered(IVec2),
     Link(IVec2, IVec2),
     AtEnd,
+    Stuck,
     /// It was moved off its path, and needs a new one.
     Strayed,
 }
@@ -69,6 +78,7 @@ pub fn tell_all(world: &mut World) {
         match report {
             Report::Entered(cell) => tell(world, CellEntered { entity, cell }),
             Report::Link(from, to) => tell(world, LinkReached { entity, from, to }),
+            Report::Stuck => tell(world, Stuck { entity }),
             Report::AtEnd => _ = reach_end(world, entity),
             Report::Strayed => {
                 require(world, entity, Need::Replan);

@@ -6,13 +6,14 @@ use bevy::{
 };
 
 use super::{
-    agent::{Agent, AtLinks, CellEvents, Drive, Gait},
+    agent::{Agent, AtLinks, CellEvents, Drive},
     events::{Report, Reports},
     tight::cruise,
 };
 use crate::{
+    crowds::{cells::CellHolder, soft::SoftBody},
     grid::NavGrid,
-    map::{area, cost, layout::Plane, line},
+    map::{area, layout::Plane, line},
     requests::{
         audit,
         path::{Ahead, End, Footing, Path, Stretch},
@@ -25,8 +26,10 @@ use crate::{
 const IN_PLACE: f32 = 0.02;
 /// Further than this from its line, it needs a new path even if the way on is clear. In cells.
 const FURTHEST_OFF_LINE: f32 = 2.0;
+/// A soft body that has made way at the end of its path stays within this distance. In cells.
+const FURTHEST_OFF_END: f32 = 1.0;
 /// Any more, and a step could be infinite.
-const HIGHEST_SPEED: f32 = 1e18;
+pub const HIGHEST_SPEED: f32 = 1e18;
 
 pub fn steer(world: &mut World) {
     // The game's systems may have edited the grid since planning.
@@ -44,12 +47,22 @@ pub struct Tick<'a> {
     pub in_place: f32,
 }
 
+/// How closely an agent keeps to its line.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Following {
+    Tight,
+    Loose,
+    /// A crowd moves it and keeps it out of walls, so its way on is checked only once a cell.
+    Jostled,
+}
+
 /// One agent in one tick.
 pub struct Walk<'a> {
     pub tick: &'a Tick<'a>,
     pub agent: &'a mut Agent,
     pub path: &'a mut Path,
     pub speed: f32,
+    following: Following,
     entity: Entity,
     reports: &'a mut Vec<(Entity, Report)>,
 }
@@ -57,8 +70,17 @@ pub struct Walk<'a> {
 fn steer_agents(
     time: Res<Time>,
     grid: Res<NavGrid>,
-    mut walkers: Query<(Entity, &mut Agent, &mut Path, &Transform, Option<&ChildOf>)>,
-
+    mut walkers: Query<
+        (
+            Entity,
+            &mut Agent,
+            &mut Path,
+            &Transform,
+            Option<&ChildOf>,
+            Has<SoftBody>,
+        ),
+        Without<CellHolder>,
+    >,
     places: Places,
     mut reports: ResMut<Reports>,
     mut bad_speed: Local<Option<Entity>>,
@@ -77,16 +99,22 @@ fn steer_agents(
     let reports = &mut reports.0;
     walkers
         .iter_mut()
-        .for_each(|(entity, agent, mut path, transform, parent)| {
+        .for_each(|(entity, agent, mut path, transform, parent, is_soft)| {
             let (agent, path) = (agent.into_inner(), path.bypass_change_detection());
             let position = places.position(transform, parent);
-            if cruise(tick, agent, path, position).is_none() {
-                let speed = checked_speed(entity, agent.speed, &mut bad_speed);
+            if is_soft || cruise(tick, agent, path, position).is_none() {
+                let speed = checked_speed(entity, agent, &mut bad_speed);
+                let following = match (is_soft, agent.drive) {
+                    (true, _) => Following::Jostled,
+                    (false, Drive::Game) => Following::Loose,
+                    (false, Drive::Plugin) => Following::Tight,
+                };
                 Walk {
                     tick,
                     agent,
                     path,
                     speed,
+                    following,
                     entity,
                     reports,
                 }
@@ -96,7 +124,8 @@ fn steer_agents(
 }
 
 /// Warns of the first agent whose speed is no speed.
-fn checked_speed(entity: Entity, speed: f32, warned: &mut Option<Entity>) -> f32 {
+pub fn checked_speed(entity: Entity, agent: &Agent, warned: &mut Option<Entity>) -> f32 {
+    let speed = agent.speed;
     if speed >= 0.0 {
         return speed.min(HIGHEST_SPEED);
     }
@@ -131,20 +160,20 @@ impl Walk<'_> {
             here = before;
         }
         // A step begins on the line, so that neither rounding nor a slow push adds up.
-        let slack = match self.agent.drive {
-            Drive::Plugin => self.tick.in_place,
-            Drive::Game => 0.0,
+        let slack = match self.following {
+            Following::Tight => self.tick.in_place,
+            Following::Loose | Following::Jostled => 0.0,
         };
         if here.distance_squared(before) <= slack {
             here = before;
-        } else if self.take_up_line(here) {
+        } else if self.is_jostled_within_cell(here) || self.take_up_line(here) {
             self.path.move_to(here);
         } else {
             return;
         }
-        let reached = match self.agent.drive {
-            Drive::Plugin => self.walk_tight(),
-            Drive::Game => self.walk_loose(),
+        let reached = match self.following {
+            Following::Tight => self.walk_tight(),
+            Following::Loose | Following::Jostled => self.walk_loose(),
         };
         if reached != here {
             self.agent.step = Some(plane.at_height_of(reached, position));
@@ -155,6 +184,12 @@ impl Walk<'_> {
         {
             self.report(Report::AtEnd);
         }
+    }
+
+    fn is_jostled_within_cell(&self, here: Vec3) -> bool {
+        let projection = self.path.walker(self.tick.grid).projection();
+        let cell = |position| area::cell_at(projection.to_cell_space(position));
+        self.following == Following::Jostled && here.is_finite() && cell(here) == cell(self.path.at)
     }
 
     /// Says whether an agent that something else has moved can go on. If not, it asks for a new path.
@@ -171,6 +206,9 @@ impl Walk<'_> {
                     radius: 0.0,
                 };
                 off <= IN_PLACE || (off <= FURTHEST_OFF_LINE && sight.clears(point, to))
+            }
+            Ahead::Nothing if self.following == Following::Jostled => {
+                point.distance(from) <= FURTHEST_OFF_END
             }
             Ahead::Link(_) | Ahead::Nothing => area::cell_at(point) == area::cell_at(from),
         };
@@ -195,10 +233,7 @@ impl Walk<'_> {
     /// What its speed is divided by in a cell.
     pub fn drag(&self, cell: IVec2) -> f32 {
         let graph = &self.path.walker(self.tick.grid).atlas.graph;
-        match (self.agent.gait, graph.spot(cell)) {
-            (Gait::SlowedByCost, Some(spot)) => cost::to_f32(graph.cost(spot)).max(1.0),
-            _ => 1.0,
-        }
+        self.agent.gait.drag(graph, cell)
     }
 
     /// Takes note that it is in a cell.

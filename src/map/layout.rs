@@ -69,6 +69,21 @@ impl GridLayout {
         self.origin = Some(origin);
         self
     }
+
+    /// A displacement in cell space, in the world.
+    #[inline]
+    pub(crate) fn span(&self, span: Vec2) -> Vec3 {
+        self.x_axis * span.x + self.y_axis * span.y
+    }
+
+    /// The longer side of a cell.
+    #[inline]
+    pub(crate) fn cell_length(&self) -> f32 {
+        self.x_axis
+            .length_squared()
+            .max(self.y_axis.length_squared())
+            .sqrt()
+    }
 }
 
 /// A layout applied to a grid: converts between the world and cell space.
@@ -110,6 +125,12 @@ impl Projection {
 
     pub fn to_world(self, point: Vec2) -> Vec3 {
         (self.origin.as_dvec3() + self.axes * point.as_dvec2().extend(0.0)).as_vec3()
+    }
+
+    /// For a displacement or a velocity.
+    #[inline]
+    pub fn span_to_cell_space(self, span: Vec3) -> Vec2 {
+        (self.inverse * span.as_dvec3()).truncate().as_vec2()
     }
 
     /// Drops the height above the grid.

@@ -6,7 +6,10 @@ use super::audit::stake::Stake;
 use crate::{
     grid::{NavGrid, walker_view::WalkerView},
     map::{area, line},
-    route::{cell_path::CellPath, error::PathError},
+    route::{
+        cell_path::{CellPath, Leg},
+        error::PathError,
+    },
     smoothing::line::Line,
 };
 
@@ -190,6 +193,10 @@ impl Path {
         grid.walker_at(self.kind.min(grid.kinds.len() - 1))
     }
 
+    pub(crate) fn kind(&self) -> usize {
+        self.kind
+    }
+
     pub(crate) fn line(&self) -> &Line {
         &self.line
     }
@@ -230,6 +237,34 @@ impl Path {
     pub(crate) fn pass(&mut self) {
         self.next += 1;
         self.aim();
+    }
+
+    /// Turns to the waypoint of this index, for an agent that passes them in its own way.
+    pub(crate) fn head_for(&mut self, index: usize) {
+        self.next = index.clamp(1, self.waypoints.len());
+        self.aim();
+    }
+
+    /// Starts over with a waypoint on every cell, and no others.
+    pub(crate) fn lay_on_cells(&mut self, grid: &NavGrid) {
+        self.line.points = self.cells().map(|cell| cell.as_vec2()).collect();
+        let moves = (1..).zip(self.cells.moves());
+        let links = moves.filter(|(_, (.., leg))| *leg == Leg::Link);
+        self.line.links = links.map(|(exit, _)| exit).collect();
+        let walker = self.walker(grid);
+        self.waypoints = self.cells().map(|it| walker.cell_to_world(it)).collect();
+        self.head_for(1);
+    }
+
+    /// Counts the place where the entity is as the end.
+    pub(crate) fn end_here(&mut self, grid: &NavGrid) {
+        let (end, point) = (
+            self.end,
+            self.walker(grid).projection().to_cell_space(self.at),
+        );
+        self.cut(grid, self.next, point);
+        self.end = end;
+        self.pass();
     }
 
     /// Makes the last waypoint this very position, which a trip through cell space would round.

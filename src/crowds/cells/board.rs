@@ -1,0 +1,174 @@
+//! Who holds which cell.
+
+use std::ops::{Index, IndexMut};
+
+use bevy::{
+    math::{IRect, IVec2, Vec2},
+    platform::collections::HashMap,
+};
+
+use super::holder::{Holder, Id, Mobility, Step, StepKind};
+use crate::map::area;
+
+/// Every holder has a footprint of its own to stand on or step to. It may start to enter a cell
+/// that another is still leaving.
+#[derive(Default)]
+pub struct Board {
+    holders: Vec<Option<Holder>>,
+    vacancies: Vec<Id>,
+    owners: HashMap<IVec2, Id>,
+    leavers: HashMap<IVec2, Id>,
+}
+
+impl Board {
+    /// One more than the highest id.
+    pub fn id_count(&self) -> usize {
+        self.holders.len()
+    }
+
+    pub fn get(&self, id: Id) -> Option<&Holder> {
+        self.holders.get(id)?.as_ref()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (Id, &Holder)> {
+        let slots = self.holders.iter().enumerate();
+        slots.filter_map(|(id, slot)| Some((id, slot.as_ref()?)))
+    }
+
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = (Id, &mut Holder)> {
+        let slots = self.holders.iter_mut().enumerate();
+        slots.filter_map(|(id, slot)| Some((id, slot.as_mut()?)))
+    }
+
+    /// Who stands on the cell or is stepping to it.
+    pub fn owner(&self, cell: IVec2) -> Option<Id> {
+        self.owners.get(&cell).copied()
+    }
+
+    pub fn leaver(&self, cell: IVec2) -> Option<Id> {
+        self.leavers.get(&cell).copied()
+    }
+
+    /// The owners and leavers of these cells, some of them more than once.
+    pub fn users(&self, cells: IRect) -> impl Iterator<Item = Id> {
+        let both = area::cells(cells).flat_map(|cell| [self.owner(cell), self.leaver(cell)]);
+        both.flatten()
+    }
+
+    pub fn has_fixed_owner(&self, cells: IRect) -> bool {
+        let mut owners = area::cells(cells).filter_map(|cell| self.owner(cell));
+        owners.any(|id| self[id].build.mobility == Mobility::Fixed)
+    }
+
+    pub fn is_free(&self, cells: IRect) -> bool {
+        self.users(cells).next().is_none()
+    }
+
+    /// Takes a holder whose footprint is free.
+    pub fn add(&mut self, holder: Holder) -> Id {
+        let id = self.vacancies.pop().unwrap_or_else(|| {
+            self.holders.push(None);
+            self.holders.len() - 1
+        });
+        self.holders[id] = Some(holder);
+        self.mark(id);
+        id
+    }
+
+    pub fn remove(&mut self, id: Id) -> Option<Holder> {
+        self.unmark(id);
+        self.vacancies.push(id);
+        self.holders[id].take()
+    }
+
+    /// Starts steps that were planned together, so that one may enter the cell that another leaves.
+    pub fn start_steps(&mut self, steps: &[(Id, IVec2, Step)]) {
+        steps.iter().for_each(|&(id, ..)| self.unmark(id));
+        for &(id, to, step) in steps {
+            (self[id].at, self[id].step) = (to, Some(step));
+            self.mark(id);
+        }
+    }
+
+    pub fn finish_step(&mut self, id: Id) {
+        if let Some(step) = self[id].step.take() {
+            let left = self[id].footprint(step.from);
+            area::cells(left).for_each(|cell| _ = self.leavers.remove(&cell));
+        }
+    }
+
+    /// Those who are entering the cells that `id` is leaving.
+    pub fn followers(&self, id: Id) -> impl Iterator<Item = Id> {
+        let left = self[id].step.map(|step| self[id].footprint(step.from));
+        let owners = left
+            .into_iter()
+            .flat_map(area::cells)
+            .filter_map(|cell| self.owner(cell));
+        owners.filter(move |&owner| owner != id)
+    }
+
+    /// Sends a holder that has not reached the border back to its cell, and its followers too.
+    pub fn turn_back(&mut self, first: Id) {
+        let mut queue = vec![first];
+        let mut steps: Vec<(Id, IVec2, Step)> = Vec::new();
+        while let Some(id) = queue.pop() {
+            let is_new = steps.iter().all(|&(other, ..)| other != id);
+            if let Some(step) = self[id]
+                .step
+                .filter(|step| is_new && step.from != self[id].at)
+            {
+                let seconds = step.progress * step.seconds;
+                steps.push((
+                    id,
+                    step.from,
+                    centring(step.from, self[id].point(), seconds),
+                ));
+                queue.extend(self.followers(id));
+            }
+        }
+        self.start_steps(&steps);
+    }
+
+    fn mark(&mut self, id: Id) {
+        let holder = &self[id];
+        let left = holder.step.map(|step| holder.footprint(step.from));
+        let owned = area::cells(holder.footprint(holder.at));
+        self.owners.extend(owned.map(|cell| (cell, id)));
+        let left = left.into_iter().flat_map(area::cells);
+        self.leavers.extend(left.map(|cell| (cell, id)));
+    }
+
+    fn unmark(&mut self, id: Id) {
+        self.finish_step(id);
+        let owned = self[id].footprint(self[id].at);
+        area::cells(owned).for_each(|cell| _ = self.owners.remove(&cell));
+    }
+}
+
+/// The step from a point of a cell to its centre.
+pub fn centring(cell: IVec2, point: Vec2, seconds: f32) -> Step {
+    Step {
+        from: cell,
+        kind: StepKind::Centre(point),
+        progress: 0.0,
+        seconds,
+    }
+}
+
+impl Index<Id> for Board {
+    type Output = Holder;
+
+    fn index(&self, id: Id) -> &Holder {
+        self.holders[id]
+            .as_ref()
+            .expect("ids leave with their holders")
+    }
+}
+
+impl IndexMut<Id> for Board {
+    fn index_mut(&mut self, id: Id) -> &mut Holder {
+        self.holders[id]
+            .as_mut()
+            .expect("ids leave with their holders")
+    }
+}

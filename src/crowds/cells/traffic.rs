@@ -1,0 +1,302 @@
+//! Moves the holders through one tick: walk, choose the next steps, and walk on.
+
+use std::collections::VecDeque;
+
+use bevy::math::{IVec2, Vec2};
+
+use super::{
+    board::Board,
+    guide::{Course, Survey},
+    holder::{Holder, Id, Mobility, Step, StepKind},
+    order::Upkeep,
+    round::{Decisions, Hindrance, Round},
+};
+use crate::{
+    agents::agent::AtLinks,
+    graph::Graph,
+    grid::NavGrid,
+    meter::{Meter, Progress},
+};
+
+/// The most steps that a holder takes in one tick.
+const MOST_ROUNDS: usize = 64;
+/// How long a holder may find no way before it is stuck, and then between its tries at a new one.
+const PATIENCE_SECONDS: f32 = 2.0;
+/// So many tows without progress use up that patience too.
+const PATIENCE_TOWS: f32 = 32.0;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Happening {
+    Entered(IVec2),
+    LinkStarted {
+        from: IVec2,
+        to: IVec2,
+    },
+    Walked,
+    /// It has no way back to its path.
+    Lost,
+    Stuck,
+}
+
+pub struct Traffic {
+    pub board: Board,
+    pub happenings: Vec<(Id, Happening)>,
+    decisions: Decisions,
+    /// Those who need a guide. The survey is that of the first, for the cell given.
+    unguided: VecDeque<Id>,
+    surveyed: Option<IVec2>,
+    survey: Survey,
+    /// For each holder, the progress that it will have made at the end of a walk.
+    reach: Vec<f32>,
+    tickets: u64,
+    random: fastrand::Rng,
+}
+
+impl Default for Traffic {
+    fn default() -> Self {
+        Self {
+            board: Board::default(),
+            happenings: Vec::new(),
+            decisions: Decisions::default(),
+            unguided: VecDeque::new(),
+            surveyed: None,
+            survey: Survey::default(),
+            reach: Vec::new(),
+            tickets: 0,
+            random: fastrand::Rng::with_seed(0),
+        }
+    }
+}
+
+impl Traffic {
+    pub fn next_ticket(&mut self) -> u64 {
+        self.tickets += 1;
+        self.tickets
+    }
+
+    /// To be called when a holder's order is replaced or removed.
+    pub fn drop_survey(&mut self, id: Id) {
+        if self.unguided.front() == Some(&id) {
+            self.surveyed = None;
+        }
+    }
+
+    pub fn tick(&mut self, seconds: f32, grid: &NavGrid) {
+        let graphs = &crate::crowds::graphs(grid);
+        for (_, holder) in self.board.iter_mut() {
+            (holder.time_left, holder.heading) = (seconds, Vec2::ZERO);
+        }
+        self.walk();
+        for round in 0..MOST_ROUNDS {
+            self.end_orders();
+            self.choose_steps(graphs);
+            self.note_trouble(if round == 0 { seconds } else { 0.0 });
+            self.start_steps(grid);
+            if self.walk() == 0 {
+                break;
+            }
+        }
+    }
+
+    fn end_orders(&mut self) {
+        for (id, holder) in self.board.iter_mut() {
+            if holder.is_ready()
+                && holder
+                    .order
+                    .as_ref()
+                    .is_some_and(|it| it.is_walked(holder.at))
+            {
+                // Nobody pushes it off its goal before the game has seen it there.
+                (holder.order, holder.time_left) = (None, 0.0);
+                self.happenings.push((id, Happening::Walked));
+            }
+        }
+    }
+
+    pub fn queue_unguided(&mut self) {
+        for (id, holder) in self.board.iter_mut() {
+            if let Some(order) = holder
+                .order
+                .as_mut()
+                .filter(|it| it.upkeep == Upkeep::Outdated)
+            {
+                order.upkeep = Upkeep::Queued;
+                self.unguided.push_back(id);
+            }
+        }
+    }
+
+    pub fn make_guides(&mut self, graphs: &[&Graph], meter: &mut Meter) {
+        while let Some(&id) = self.unguided.front() {
+            if let Some(holder) = self.board.get(id)
+                && let Some(order) = holder
+                    .order
+                    .as_deref()
+                    .filter(|it| it.upkeep == Upkeep::Queued)
+            {
+                let at = *self.surveyed.get_or_insert_with(|| {
+                    self.survey.reset();
+                    holder.at
+                });
+                let graph = graphs[holder.build.walker];
+                let Progress::Done(guide) = self.survey.run((at, order), graph, &self.board, meter)
+                else {
+                    return;
+                };
+                let holder = &mut self.board[id];
+                if let Some(order) = &mut holder.order {
+                    // Where there is no way at all, to look again at once would be in vain.
+                    let is_worth_reading = guide.cost(at).is_some() && guide.end >= order.passed;
+                    (order.guide, order.upkeep) = (Some(guide), Upkeep::Current);
+                    if is_worth_reading {
+                        order.advance(holder.at);
+                    } else if order.cost(at).is_none() {
+                        self.happenings.push((id, Happening::Lost));
+                    }
+                }
+            }
+            self.surveyed = None;
+            self.unguided.pop_front();
+        }
+    }
+
+    fn choose_steps(&mut self, graphs: &[&Graph]) {
+        let ticket = |holder: &Holder| {
+            let order = holder.order.as_ref()?;
+            let is_guided = order.upkeep == Upkeep::Current
+                || order.cost(holder.at).is_some() && order.guide.as_ref()?.end > order.passed;
+            (holder.is_ready() && is_guided).then_some(order.ticket)
+        };
+        let mut queue: Vec<_> = self
+            .board
+            .iter()
+            .filter_map(|(id, it)| Some((ticket(it)?, id)))
+            .collect();
+        queue.sort_unstable();
+        let mut round = Round {
+            board: &self.board,
+            graphs,
+            decisions: &mut self.decisions,
+            random: &mut self.random,
+            leader: 0,
+        };
+        round.play(queue.into_iter().map(|(_, id)| id));
+    }
+
+    fn note_trouble(&mut self, seconds: f32) {
+        for &(id, tow) in &self.decisions.tows {
+            if let Some(order) = &mut self.board[id].order {
+                if order.tow.is_none() {
+                    order.trouble.seconds += PATIENCE_SECONDS / PATIENCE_TOWS;
+                }
+                order.tow = tow;
+            }
+        }
+        for &(id, why) in &self.decisions.hindered {
+            let at = self.board[id].at;
+            let Some(order) = &mut self.board[id].order else {
+                continue;
+            };
+            let knows_of_no_way = order.guide.as_ref().is_some_and(|guide| {
+                guide.course == Course::ThroughFixedHolders || guide.cost(at).is_none()
+            });
+            if why == Hindrance::Fixed && !knows_of_no_way {
+                order.outdate();
+            } else if why <= Hindrance::DeadEnd || knows_of_no_way {
+                order.trouble.seconds += seconds;
+            }
+            if order.trouble.seconds >= PATIENCE_SECONDS {
+                if order.trouble.setbacks == 0 {
+                    self.happenings.push((id, Happening::Stuck));
+                }
+                // Those whom it has held up now go first.
+                self.tickets += 1;
+                (order.ticket, order.tow) = (self.tickets, None);
+                order.trouble.seconds = 0.0;
+                order.trouble.setbacks += 1;
+                order.outdate();
+            }
+        }
+    }
+
+    fn start_steps(&mut self, grid: &NavGrid) {
+        let mut steps = Vec::with_capacity(self.decisions.steps.len());
+        for &(id, choice) in &self.decisions.steps {
+            let holder = &mut self.board[id];
+            let (from, to, kind) = (holder.at, choice.to, choice.kind);
+            if let Some(order) = &mut holder.order {
+                order.advance(to);
+            }
+            if kind == StepKind::Link {
+                self.happenings
+                    .push((id, Happening::LinkStarted { from, to }));
+                if holder.build.at_links == AtLinks::Wait {
+                    holder.build.mobility = Mobility::Fixed;
+                }
+            }
+            let mut step = Step {
+                from,
+                kind,
+                progress: 0.0,
+                seconds: holder.step_seconds,
+            };
+            let (graph, layout) = (
+                &grid.walker_at(holder.build.walker).atlas.graph,
+                grid.layout(),
+            );
+            let [leaving, entering] = [from, to].map(|cell| holder.build.gait.drag(graph, cell));
+            let length = layout.span(step.span(to)).length() / layout.cell_length();
+            step.seconds *= length * leaving.midpoint(entering);
+            steps.push((id, to, step));
+        }
+        self.board.start_steps(&steps);
+    }
+
+    /// Spends the time that the holders have left on their steps. Returns how many ended.
+    fn walk(&mut self) -> usize {
+        self.reach.clear();
+        self.reach.resize(self.board.id_count(), 0.0);
+        let mut leaders = Vec::new();
+        for (id, holder) in self.board.iter() {
+            if let Some(step) = holder.step.filter(|_| holder.time_left > 0.0) {
+                self.reach[id] = (step.progress + holder.time_left / step.seconds).min(1.0);
+            } else {
+                self.reach[id] = holder.step.map_or(1.0, |step| step.progress);
+            }
+            if self.reach[id] < 1.0 {
+                leaders.push(id);
+            }
+        }
+        while let Some(leader) = leaders.pop() {
+            for follower in self.board.followers(leader) {
+                if self.reach[follower] > self.reach[leader] {
+                    self.reach[follower] = self.reach[leader];
+                    leaders.push(follower);
+                }
+            }
+        }
+        let mut ended = Vec::new();
+        for (id, holder) in self.board.iter_mut() {
+            let cell = holder.cell();
+            let Some(step) = &mut holder.step else {
+                continue;
+            };
+            if self.reach[id] == 1.0 {
+                holder.time_left -= (1.0 - step.progress) * step.seconds;
+                ended.push(id);
+            } else {
+                holder.time_left = 0.0;
+            }
+            let stride = step.span(holder.at) * (self.reach[id] - step.progress);
+            if let Some(way) = stride.try_normalize() {
+                holder.heading = way * (holder.heading.length() + stride.length());
+            }
+            step.progress = self.reach[id];
+            if holder.cell() != cell {
+                self.happenings.push((id, Happening::Entered(holder.at)));
+            }
+        }
+        ended.iter().for_each(|&id| self.board.finish_step(id));
+        ended.len()
+    }
+}
