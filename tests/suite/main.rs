@@ -2,6 +2,7 @@
 
 mod support;
 
+mod diagnostics;
 mod edges;
 mod goals;
 mod grid;
@@ -14,6 +15,8 @@ mod obstacles;
 mod orders;
 mod queries;
 mod requests;
+#[cfg(feature = "serde")]
+mod saved_games;
 #[cfg(feature = "serde")]
 mod saved_grids;
 mod scheduling;
