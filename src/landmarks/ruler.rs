@@ -203,10 +203,14 @@ struct Edges<'a> {
 impl Successors for Edges<'_> {
     #[inline]
     fn expand<L: Ledger, R: Ranking>(&self, from: Reached, search: &mut Search<L, R>) -> u64 {
-        self.ruler
-            .for_each_edge(self.graph, from.spot, |next, ticks| {
+        self.ruler.for_each_edge(
+            self.graph,
+            from.spot,
+            #[inline(always)]
+            |next, ticks| {
                 search.offer(next, from.g + ticks, from.spot, Arrival::Start);
-            });
+            },
+        );
         0
     }
 }

@@ -17,6 +17,8 @@ const FEWEST_CELLS_FOR_LANDMARKS: u64 = 256;
 const EARNED_DIVISOR: u64 = 4;
 /// A table that new walls have blunted is made anew once searches have cost this many tables.
 const RENEWAL_FACTOR: u64 = 4;
+/// Preparing makes a table anew once edits number this share of the open cells.
+const REMODELLED_DIVISOR: u64 = 4;
 /// An edit of more cells than this drops the tables instead of repairing them.
 const MOST_REPAIRED_CHANGES: usize = 1 << 14;
 
@@ -91,14 +93,7 @@ impl Atlas {
     pub fn upkeep(&mut self, bytes: usize, meter: &mut Meter) -> Progress {
         ready!(self.regions.upkeep(&self.graph, meter));
         let lanes = self.lanes_within(bytes);
-        let price = self.graph.open_cells() * lanes as u64;
-        let searched = *self.searched.get_mut();
-        let earned = if self.landmarks.is_absent() {
-            searched > price / EARNED_DIVISOR
-        } else {
-            self.is_blunted() && searched > price * RENEWAL_FACTOR
-        };
-        if earned && lanes > 0 && self.regions.are_labelled() {
+        if lanes > 0 && self.regions.are_labelled() && self.has_earned(lanes) {
             self.begin_landmarks(lanes);
         }
         self.landmarks.upkeep(&self.graph, meter)
@@ -108,10 +103,25 @@ impl Atlas {
         self.regions.hurry();
         Meter::finish(|meter| self.regions.upkeep(&self.graph, meter));
         let lanes = self.lanes_within(bytes);
-        if lanes > 0 && (self.landmarks.is_absent() || self.is_blunted()) {
+        // A game may prepare after every edit, so a table in use is not renewed for a few walls.
+        let still_loading = *self.searched.get_mut() == 0 && self.is_blunted();
+        let remodelled = self.changed > self.graph.open_cells() / REMODELLED_DIVISOR;
+        let outdated = still_loading || remodelled || self.has_earned(lanes);
+        if lanes > 0 && (self.landmarks.is_absent() || outdated) {
             self.begin_landmarks(lanes);
         }
         self.landmarks.finish(&self.graph);
+    }
+
+    /// Whether searches have cost enough to pay for a new table.
+    fn has_earned(&self, lanes: usize) -> bool {
+        let price = self.graph.open_cells() * lanes as u64;
+        let searched = self.searched.load(Ordering::Relaxed);
+        if self.landmarks.is_absent() {
+            searched > price / EARNED_DIVISOR
+        } else {
+            self.is_blunted() && searched > price * RENEWAL_FACTOR
+        }
     }
 
     /// Whether enough has changed that new landmarks would estimate better. A line of cells across

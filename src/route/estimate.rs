@@ -59,7 +59,7 @@ impl<'a> Estimate<'a> {
     ) -> Self {
         let landmarks = landmarks.filter(|_| matches!(options.heuristic, Heuristic::Auto));
         let group = |spots: &[Spot]| Group {
-            area: area::around(spots.iter().map(|spot| spot.xy())).unwrap_or_default(),
+            area: around(spots),
             bounds: landmarks
                 .map(|(table, lanes)| table.bounds(graph, spots.iter().copied(), lanes)),
         };
@@ -72,11 +72,11 @@ impl<'a> Estimate<'a> {
             },
             Target::Sighted(sighted) => group(&sighted.candidates),
             Target::Cells(marks) => {
-                let (spots, whole) = (marks.spots(), group(marks.spots()));
-                if area::count(whole.area) > COMPACT_DIVISOR * spots.len() as u64 {
+                let spots = marks.spots();
+                if area::count(around(spots)) > COMPACT_DIVISOR * spots.len() as u64 {
                     others.extend(spots.chunks(spots.len().div_ceil(MOST_GROUPS)).map(group));
                 }
-                others.pop().unwrap_or(whole)
+                others.pop().unwrap_or_else(|| group(spots))
             }
         };
         let mut estimate = Self {
@@ -151,6 +151,11 @@ impl<'a> Estimate<'a> {
         let weighted = (guess as f64 * f64::from(extras.options.weight)) as u64;
         weighted.min(HIGHEST_GUESS)
     }
+}
+
+#[inline]
+fn around(spots: &[Spot]) -> IRect {
+    area::around(spots.iter().map(|spot| spot.xy())).unwrap_or_default()
 }
 
 impl Group {

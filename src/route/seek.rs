@@ -21,7 +21,7 @@ const UNEVEN_DIVISOR: u64 = 3;
 /// the cache, which costs more than they save in a short search.
 const NEAR: i32 = 24;
 const UNAIDED_STEPS: u64 = 64;
-/// A smaller table stays in the cache.
+/// A smaller table stays in the cache, and so is read at once for a single goal.
 const LARGE_TABLE_BYTES: usize = 1 << 19;
 
 /// How a cell's successors are found.
@@ -61,6 +61,7 @@ impl Seek {
         let is_near = |goal: Spot| (goal.xy() - start.xy()).abs().max_element() <= NEAR;
         let unaided = match target {
             Target::Cell(goal) if is_near(goal) => UNAIDED_STEPS,
+            Target::Cells(ref goals) if goals.spots().iter().copied().any(is_near) => UNAIDED_STEPS,
             _ => 0,
         };
         Self {
@@ -81,7 +82,8 @@ impl Seek {
         meter: &mut Meter,
     ) -> Progress<Result<Spot, PathError>> {
         let landmarks = question.atlas.landmarks.usable();
-        if landmarks.is_none_or(|(table, _)| table.bytes() < LARGE_TABLE_BYTES) {
+        let one_goal = matches!(self.target, Target::Cell(_));
+        if landmarks.is_none_or(|(table, _)| one_goal && table.bytes() < LARGE_TABLE_BYTES) {
             self.unaided = 0;
         }
         loop {

@@ -1,5 +1,7 @@
 //! What a search knows of each cell, in memory that follows the cells it touches.
 
+use std::hint::select_unpredictable;
+
 use bevy::math::IVec2;
 
 use super::{Arrival, Ledger, Reached};
@@ -119,15 +121,14 @@ impl Ledger for Nodes {
         let (tile, slot) = self.locate(spot);
         let page = self.page_of(tile).unwrap_or_else(|| self.add_page(tile));
         let (seen, node) = (&mut self.used[page].seen, &mut self.pages[page][slot]);
-        if *seen >> slot & 1 == 1 {
-            let settled = || match self.revisit {
-                Revisit::Always => false,
-                Revisit::WhileOpen => node.closed,
-                Revisit::Never => true,
-            };
-            if g >= node.g || settled() {
-                return false;
-            }
+        let to_beat = match self.revisit {
+            Revisit::Always => node.g,
+            Revisit::WhileOpen if !node.closed => node.g,
+            _ => 0,
+        };
+        // One branch to mispredict instead of two.
+        if g >= select_unpredictable(*seen >> slot & 1 == 1, to_beat, u64::MAX) {
+            return false;
         }
         *seen |= 1 << slot;
         *node = Node {

@@ -12,7 +12,7 @@ use crate::{graph::Graph, map::cost::STRAIGHT};
 const POOLED_BYTES: usize = 48 << 20;
 const POOLED_COUNT: usize = 24;
 /// So narrow that a bucket holds few distinct keys.
-const BUCKETS_PER_STEP: u64 = 32;
+const BUCKETS_PER_STEP: u64 = 16;
 
 thread_local! {
     #[expect(clippy::vec_box, reason = "the memory moves between here and its users")]

@@ -23,6 +23,7 @@ mod scheduling;
 mod search;
 mod smoothing;
 mod soak;
+mod speed_ups;
 mod stepped;
 mod tables;
 mod text;
