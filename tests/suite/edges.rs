@@ -92,3 +92,71 @@ fn a_million_requests_in_one_frame() {
         );
     }
 }
+
+#[test]
+fn any_radius_and_any_weight_get_a_walker_there() {
+    for amount in [0.0, 1e-30, 1e30, f32::INFINITY] {
+        let (grid, start, goal) = drawn("S.#../..#.G/.....", NEVER);
+        let mut game = Game::new(grid);
+        let request = PathRequest::to(goal).with_options(plain().with_weight(amount));
+        let agent = game.spawn_at(start, (Agent::new(10.0), AgentRadius(amount), request));
+        game.update();
+        game.block(ivec2(4, 2), true);
+        game.finish(agent);
+        assert_eq!(game.cell(agent), goal);
+    }
+}
+
+#[test]
+fn goals_at_the_ends_of_the_number_range_survive_edits() {
+    let mut game = Game::new(open(5, 5));
+    let everywhere = IRect::from_corners(IVec2::MIN, IVec2::MAX);
+    let target = game.spawn(Transform::from_translation(Vec3::MAX));
+    let requests = [
+        PathRequest::to(IVec2::MIN),
+        PathRequest::to(IVec2::MAX).within(f32::INFINITY),
+        PathRequest::to_point(Vec3::MIN),
+        PathRequest::to_goal(Goal::NextTo(everywhere)),
+        PathRequest::to_goal(Goal::AnyOf(vec![IVec2::MIN, IVec2::MAX])),
+        PathRequest::chase(target),
+    ];
+    let agents = requests.map(|request| game.walker(ivec2(2, 2), request.or_nearest()));
+    let lost = game.spawn((
+        Transform::from_translation(Vec3::MAX),
+        Agent::new(1.0),
+        PathRequest::to(IVec2::ZERO),
+    ));
+    for frame in 0..10 {
+        game.block(ivec2(3, 3), frame % 2 == 0);
+        game.update();
+    }
+    game.settle();
+    assert_eq!(
+        agents.map(|agent| game.status(agent)),
+        [Some(PathStatus::Partial); 6]
+    );
+    assert_eq!(
+        game.status(lost),
+        Some(PathStatus::Failed(PathError::OutOfBounds))
+    );
+}
+
+#[test]
+#[ignore = "reads its memory from /proc, so it must run alone"]
+fn memory_follows_the_searches_under_way() {
+    let random = &mut Random::new(0);
+    let grid = NavGrid::from_fn(1024, 1024, |_| Ground::Cost(random.pick(&[1.0, 8.0])));
+    let mut game = Game::new(grid.unwrap().with_table_memory(0)).with_budget(100_000);
+    let (bounds, before) = (game.grid().bounds(), resident_kib());
+    for _ in 0..10_000 {
+        game.spawn(
+            PathRequest::to(random.cell(bounds))
+                .starting_at(random.cell(bounds))
+                .time_sliced(),
+        );
+    }
+    game.frames(200);
+    let mib = (resident_kib() - before) / 1024;
+    println!("{mib} MiB for {:?}", game.stats());
+    assert!(mib < 150 && game.stats().waiting > 9000);
+}

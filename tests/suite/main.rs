@@ -2,6 +2,7 @@
 
 mod support;
 
+mod answers;
 mod diagnostics;
 mod edges;
 mod goals;

@@ -134,43 +134,6 @@ fn it_takes_a_way_that_has_become_cheaper() {
 }
 
 #[test]
-fn once_edits_stop_a_standing_path_is_a_cheapest_one() {
-    for_askers(50, |random, grid, asker, start| {
-        let mut game = Game::new(grid.clone()).with_budget(random.pick(&[20, 200, 10_000]));
-        let goals: Vec<_> = (0..6).map(|_| random.open_cell(&asker.model)).collect();
-        let request = |goal| {
-            PathRequest::to(goal)
-                .with_options(asker.kind.options())
-                .time_sliced()
-        };
-        let entities: Vec<_> = goals
-            .iter()
-            .map(|&goal| game.spawn(request(goal).starting_at(start)))
-            .collect();
-        for _ in 0..3 {
-            for _ in 0..random.u32(1..8) {
-                game.frames(random.u32(..3));
-                random.rich_edit(game.grid_mut());
-            }
-            game.settle();
-            let model = Model::for_kind(game.grid(), asker.kind);
-            let costs = model.costs_from(start);
-            for (&entity, &goal) in entities.iter().zip(&goals) {
-                let path = game.world().get::<Path>(entity);
-                assert_eq!(
-                    path.is_some(),
-                    costs.at(goal).is_some(),
-                    "{start} to {goal}"
-                );
-                path.inspect(|path| {
-                    assert_close(model.walk(path.cells()), costs.at(goal).unwrap())
-                });
-            }
-        }
-    });
-}
-
-#[test]
 fn a_level_can_be_removed_and_replaced() {
     let (mut game, agent) = order("S...G/.....", PathRequest::to);
     game.update();
@@ -300,29 +263,4 @@ fn it_walks_a_previewed_path_and_not_into_a_new_wall_on_it() {
     let agent = game.walker(start, PathRequest::along(preview));
     game.block(ivec2(2, 0), true);
     assert!(!trail(&mut game, agent).contains(&ivec2(2, 0)));
-}
-
-#[test]
-fn a_spawned_distance_field_follows_edits() {
-    for_seeds(20, |random| {
-        let grid = random.rich_grid(8..=24);
-        let goals = [random.open_cell(&Model::of(&grid))];
-        let Ok(field) = grid.distance_field(&goals, &plain()) else {
-            return;
-        };
-        let mut game = Game::new(grid).with_budget(100);
-        let field = game.spawn(field);
-        for _ in 0..10 {
-            random.rich_edit(game.grid_mut());
-            game.update();
-        }
-        game.until(500, |game| {
-            game.get::<DistanceField>(field).version() == game.grid().version()
-        });
-        let costs = Model::of(game.grid()).costs_to(&goals);
-        for cell in cells(game.grid().bounds()) {
-            let found = game.get::<DistanceField>(field).cost_from(cell);
-            assert_close(found.unwrap_or(-1.0), costs.at(cell).unwrap_or(-1.0));
-        }
-    });
 }

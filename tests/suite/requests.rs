@@ -236,82 +236,47 @@ fn cancelling_or_despawning_in_an_observer_leaves_no_stale_event() {
 }
 
 #[test]
-fn every_kind_of_request_gives_what_the_direct_call_does_at_any_budget() {
-    for_askers(60, |random, grid, asker, start| {
-        let mut game = Game::new(grid.clone()).with_budget(random.pick(&[3, 40, 1000]));
-        let (cell, range) = (random.open_cell(&asker.model), 6.0);
-        let goals = [
-            Goal::Cell(cell),
-            Goal::Cell(random.cell(grid.bounds())),
-            Goal::AnyOf(random.cells(grid.bounds(), 1..=9)),
-            Goal::NextTo(single(cell)),
-            Goal::Within {
-                cell,
-                distance: 3.0,
-            },
-            Goal::AwayFrom {
-                threat: cell,
-                range,
-            },
-            Goal::Wander { range, seed: 1 },
-        ];
-        let asked = goals.map(|goal| {
-            let options = random.pick(&[asker.options.clone(), asker.options.clone().or_nearest()]);
-            let expected = grid.find_path_with(start, goal.clone(), &options);
-            let request = PathRequest::to_goal(goal)
-                .with_options(options)
-                .starting_at(start);
-            (
-                game.spawn(random.pick(&[request.clone(), request.time_sliced()])),
-                expected,
-            )
-        });
-        game.until(100_000, |game| game.stats().waiting == 0);
-        for (entity, expected) in asked {
-            match (game.status(entity).unwrap(), expected) {
-                (PathStatus::Failed(found), Err(expected)) => assert_eq!(found, expected),
-                (status, Ok(expected)) => {
-                    assert_eq!(
-                        status == PathStatus::Partial,
-                        expected.is_partial(),
-                        "{status:?}"
-                    );
-                    assert_close(game.get::<Path>(entity).cost(), expected.cost());
-                    assert!(
-                        asker
-                            .model
-                            .walk(game.get::<Path>(entity).cells())
-                            .is_finite()
-                    );
-                }
-                other => panic!("{other:?}"),
-            }
-        }
-    });
+fn a_request_from_any_system_of_the_update_is_answered_in_that_frame() {
+    let mut game = Game::new(open(4, 1));
+    let entity = game.spawn_at(IVec2::ZERO, ());
+    let ask = move |mut commands: Commands| {
+        _ = commands.entity(entity).insert(PathRequest::to(ivec2(3, 0)))
+    };
+    game.add_systems(Update, ask.after(GridPathSystems::Move));
+    game.update();
+    assert_eq!(game.heard(entity), [Heard::Found]);
 }
 
 #[test]
-fn requests_that_share_a_goal_each_get_a_cheapest_path() {
-    for_askers(8, |random, grid, asker, goal| {
-        let mut game = Game::new(grid.clone()).with_budget(500);
-        let request = PathRequest::to(goal).with_options(asker.kind.options());
-        let request = random.pick(&[request.clone(), request.time_sliced()]);
-        let starts: Vec<_> = (0..150).map(|_| random.open_cell(&asker.model)).collect();
-        let crowd: Vec<_> = starts
-            .iter()
-            .map(|&start| game.spawn(request.clone().starting_at(start)))
-            .collect();
-        game.until(10_000, |game| game.stats().waiting == 0);
-        let costs = asker.model.costs_to(&[goal]);
-        for (entity, start) in crowd.into_iter().zip(starts) {
-            match costs.at(start) {
-                Some(cost) => {
-                    asker
-                        .model
-                        .assert_path(game.get::<Path>(entity).cell_path(), start, cost)
+fn an_observer_may_remove_or_replace_the_grid() {
+    fn check<E: EntityEvent>(request: PathRequest) {
+        for replacement in [None, Some(open(2, 2))] {
+            let mut game = Game::new(open(30, 30));
+            let agents = [(); 3].map(|()| {
+                game.spawn_at(
+                    ivec2(20, 20),
+                    (Agent::new(10.0).with_cell_events(), request.clone()),
+                )
+            });
+            game.entity(agents[0]).insert(Obstacle::default());
+            game.teleport(agents[0], vec2(9.0, 20.0));
+            game.add_observer(move |event: On<E>, mut commands: Commands| {
+                commands.entity(event.observer()).despawn();
+                match replacement.clone() {
+                    Some(grid) => commands.insert_resource(grid),
+                    None => commands.remove_resource::<NavGrid>(),
                 }
-                None => assert!(matches!(game.status(entity), Some(PathStatus::Failed(_)))),
-            }
+            });
+            game.frames(3);
+            game.entity(agents[0]).despawn();
+            game.insert_resource(open(30, 30));
+            game.finish(agents[1]);
+            game.finish(agents[2]);
+            assert_eq!(game.cell(agents[2]), ivec2(29, 29));
         }
-    });
+    }
+    let request = PathRequest::to(ivec2(29, 29));
+    check::<PathFound>(request.clone());
+    check::<PathFound>(request.clone().time_sliced());
+    check::<CellEntered>(request);
 }

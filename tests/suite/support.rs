@@ -84,3 +84,12 @@ pub fn assert_close(found: impl Into<f64>, expected: impl Into<f64>) {
     let close = (found - expected).abs() <= 1e-5 * expected.abs().max(0.01);
     assert!(close, "{found} is not {expected}");
 }
+
+/// The memory that the process holds, on Linux.
+pub fn resident_kib() -> u64 {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap();
+    let mut words = status
+        .split_whitespace()
+        .skip_while(|&word| word != "VmRSS:");
+    words.nth(1).unwrap().parse().unwrap()
+}

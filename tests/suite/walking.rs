@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use bevy::prelude::*;
+use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 use bevy_gridpath::prelude::*;
 
 use crate::support::*;
@@ -284,5 +284,52 @@ fn in_a_fixed_schedule_it_moves_with_the_ticks() {
     for x in [2.0, 5.0, 7.0] {
         game.update();
         assert_close(game.point(agent).x, x);
+    }
+}
+
+#[test]
+fn an_agent_can_be_added_removed_and_disabled_under_an_order() {
+    let (grid, start, goal) = drawn("S......G/........", FOUR_WAY);
+    let mut game = Game::new(grid);
+    let entity = game.spawn_at(start, PathRequest::to(goal));
+    let after_two_frames = |game: &mut Game| {
+        game.frames(2);
+        game.cell(entity).x
+    };
+    assert_eq!(after_two_frames(&mut game), 0);
+    game.entity(entity).insert(Agent::new(10.0));
+    assert_eq!(after_two_frames(&mut game), 2);
+    game.entity(entity).remove::<Agent>();
+    assert_eq!(after_two_frames(&mut game), 2);
+    game.entity(entity).insert((Agent::new(10.0), Disabled));
+    game.block(ivec2(3, 1), true);
+    assert_eq!(after_two_frames(&mut game), 2);
+    game.entity(entity).remove::<Disabled>();
+    game.until(10, |game| {
+        assert_ne!(game.cell(entity), ivec2(3, 1));
+        game.cell(entity) == goal
+    });
+    assert_eq!(game.heard(entity), [Heard::Found, Heard::Arrived]);
+}
+
+#[test]
+fn standing_and_upkeep_trip_no_change_detection() {
+    let (grid, start, goal) = drawn("S.#G", FOUR_WAY);
+    let mut game = Game::new(grid);
+    let request = PathRequest::to(goal);
+    for request in [
+        request.clone(),
+        request.or_nearest(),
+        PathRequest::to(start),
+    ] {
+        game.walker(start, request);
+    }
+    type Touched = Or<(Changed<Transform>, Changed<Path>, Changed<PathStatus>)>;
+    let look = game.register_system(|touched: Query<(), Touched>, grid: Res<NavGrid>| {
+        !touched.is_empty() || grid.is_changed()
+    });
+    for expected in [true, false] {
+        game.frames(5);
+        assert_eq!(game.world_mut().run_system(look).unwrap(), expected);
     }
 }

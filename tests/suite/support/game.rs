@@ -10,7 +10,7 @@ use bevy::{
 use bevy_gridpath::prelude::*;
 
 /// One of the crate's entity events.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub enum Heard {
     Found,
     Failed(PathError),
