@@ -36,6 +36,9 @@ mod diagnostics;
 
 mod plugin;
 
+#[cfg(feature = "debug")]
+mod debug;
+
 pub use prelude::*;
 
 /// Everything that a game needs.
@@ -46,6 +49,8 @@ pub mod prelude {
         file::MapFile,
         source::GridSource,
     };
+    #[cfg(feature = "debug")]
+    pub use crate::debug::{GridPathDebug, GridPathDebugPlugin, GridPathGizmos};
     pub use crate::{
         agents::{
             agent::{Agent, Facing},
@@ -99,6 +104,9 @@ pub mod prelude {
 mod manual {
     #[doc = include_str!("../docs/budget.md")]
     mod budget {}
+    #[cfg(feature = "demo")]
+    #[doc = include_str!("../docs/debugging.md")]
+    mod debugging {}
     #[doc = include_str!("../docs/recipes.md")]
     mod recipes {}
     #[doc = include_str!("../docs/integration.md")]

@@ -5,6 +5,7 @@
 pub mod camera;
 pub mod palette;
 pub mod screen;
+pub mod tiles;
 pub mod ui;
 
 use bevy::prelude::*;

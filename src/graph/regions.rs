@@ -36,6 +36,8 @@ pub struct Regions {
     one_way_links: bool,
     labelling: Option<Labelling>,
     rest: u32,
+    /// How often the labels have been made anew.
+    edition: u32,
 }
 
 #[derive(Clone)]
@@ -71,6 +73,11 @@ impl Regions {
 
     pub fn all(&self) -> impl Iterator<Item = Region> {
         self.labels.iter().flat_map(Labels::regions)
+    }
+
+    #[cfg(feature = "debug")]
+    pub fn edition(&self) -> u32 {
+        self.edition
     }
 
     pub fn are_labelled(&self) -> bool {
@@ -166,6 +173,7 @@ impl Regions {
             one_way_links: graph.links().has_one_way(),
             labelling: None,
             rest: if next.undisturbed { 0 } else { REST_TURNS },
+            edition: self.edition.wrapping_add(1),
         };
         Progress::Done(())
     }

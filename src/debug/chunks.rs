@@ -1,0 +1,147 @@
+//! Draws the ground in square chunks, so that a frame's work has a limit on a grid of any size.
+
+use bevy::{
+    platform::collections::{HashMap, HashSet},
+    prelude::*,
+};
+
+use super::{GridPathDebug, colours, ground, pen::Pen, sight::Sight};
+use crate::{GridVersion, WalkerView, map::area};
+
+const CHUNK_SIDE: i32 = 32;
+/// How far from the middle of a view anything is drawn, in chunks.
+const REACH: i32 = 16;
+const MOST_SKETCHES_A_FRAME: usize = 16;
+const MOST_LINES: usize = 100_000;
+
+/// All that the chunks' lines depend on, besides the settings.
+#[derive(Clone, Copy, PartialEq)]
+struct Stamp {
+    grid: GridVersion,
+    regions: u32,
+}
+
+struct Chunk {
+    lines: Vec<(Vec3, Vec3, LinearRgba)>,
+    stamp: Stamp,
+    sketched_in: u64,
+}
+
+#[derive(Default)]
+pub struct Cache {
+    chunks: HashMap<IVec2, Chunk>,
+    settings: Option<GridPathDebug>,
+    frame: u64,
+}
+
+pub fn draw(
+    mut pen: Pen,
+    settings: Res<GridPathDebug>,
+    cameras: Query<(&Camera, &GlobalTransform)>,
+    mut cache: Local<Cache>,
+) {
+    if !pen.gizmos.config.enabled {
+        return;
+    }
+    if settings.walls {
+        pen.frame(pen.grid.bounds(), colours::WALL);
+    }
+    let grid = &*pen.grid;
+    let kind = grid.kind_named(settings.walker.as_deref());
+    if cache.settings.as_ref() != Some(&settings) {
+        cache.settings = Some(settings.clone());
+        cache.chunks.clear();
+        if let (Err(error), Some(name)) = (kind, &settings.walker) {
+            log::warn!("the debug overlay cannot show the walker {name:?}: {error}");
+        }
+    }
+    let (Ok(kind), true) = (kind, settings.walls || settings.costs || settings.regions) else {
+        return;
+    };
+
+    let active = cameras.iter().filter(|(camera, _)| camera.is_active);
+    let mut sights: Vec<_> = active
+        .filter_map(|(camera, eye)| Sight::of(grid, camera, eye))
+        .collect();
+    if cameras.is_empty() {
+        sights.push(Sight::everything(grid));
+    }
+    let shown = cache.within_limit(in_sight(&sights, grid.bounds()));
+    cache.refresh(&shown, grid.walker_at(kind), &settings);
+    for chunk in shown.iter().filter_map(|place| cache.chunks.get(place)) {
+        for &(from, to, colour) in &chunk.lines {
+            pen.gizmos.line(from, to, colour);
+        }
+    }
+}
+
+/// The chunks that can be seen, from the middle of the views outwards.
+fn in_sight(sights: &[Sight], bounds: IRect) -> Vec<IVec2> {
+    let chunk_of = |cell: IVec2| cell.div_euclid(IVec2::splat(CHUNK_SIDE));
+    let mut ranked = Vec::new();
+    for sight in sights {
+        let seen =
+            IRect::from_corners(area::cell_at(sight.area.min), area::cell_at(sight.area.max));
+        let Some(seen) = area::overlap(seen, bounds) else {
+            continue;
+        };
+        let focus = chunk_of(area::cell_at(sight.focus).clamp(seen.min, seen.max));
+        let seen = IRect::from_corners(chunk_of(seen.min), chunk_of(seen.max));
+        let near = seen.intersect(area::widened(area::single(focus), REACH));
+        ranked.extend(area::cells(near).map(|place| (place.distance_squared(focus), place)));
+    }
+    ranked.sort_by_key(|&(distance, _)| distance);
+    let mut listed = HashSet::new();
+    let places = ranked.into_iter().map(|(_, place)| place);
+    places.filter(|&place| listed.insert(place)).collect()
+}
+
+impl Cache {
+    /// Forgets the chunks out of sight, and returns as many of the others as may be drawn.
+    fn within_limit(&mut self, mut places: Vec<IVec2>) -> Vec<IVec2> {
+        let kept = places
+            .iter()
+            .filter_map(|place| self.chunks.remove_entry(place));
+        self.chunks = kept.collect();
+        let mut lines = 0;
+        places.retain(|place| {
+            let has_room = lines < MOST_LINES;
+            lines += self.chunks.get(place).map_or(0, |chunk| chunk.lines.len());
+            has_room
+        });
+        places
+    }
+
+    /// Sketches some missing or outdated chunks, those that have waited longest first.
+    fn refresh(&mut self, places: &[IVec2], walker: WalkerView, settings: &GridPathDebug) {
+        let grid = walker.grid;
+        let stamp = Stamp {
+            grid: grid.version(),
+            regions: walker.atlas.regions.edition(),
+        };
+        self.frame += 1;
+        self.chunks
+            .retain(|_, chunk| chunk.stamp.grid.is_same_grid(stamp.grid));
+        let mut due = places.to_vec();
+        due.retain(|place| {
+            self.chunks
+                .get(place)
+                .is_none_or(|chunk| chunk.stamp != stamp)
+        });
+        due.sort_by_key(|place| self.chunks.get(place).map(|chunk| chunk.sketched_in));
+        for place in due.into_iter().take(MOST_SKETCHES_A_FRAME) {
+            let cells = area::footprint(place * CHUNK_SIDE, CHUNK_SIDE).intersect(grid.bounds());
+            let strokes = ground::strokes(walker, cells, settings).into_iter();
+            let lines = strokes.map(|stroke| {
+                let [from, to] = [stroke.from, stroke.to].map(|end| grid.point_to_world(end));
+                (from, to, stroke.colour.into())
+            });
+            let chunk = Chunk {
+                lines: lines.collect(),
+                stamp,
+                sketched_in: self.frame,
+            };
+            self.chunks.insert(place, chunk);
+        }
+    }
+}

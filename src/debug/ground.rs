@@ -1,0 +1,142 @@
+//! Turns cells into strokes: outlines and hatching, merged into long lines.
+
+use bevy::prelude::*;
+
+use super::{GridPathDebug, colours};
+use crate::{
+    WalkerView,
+    map::{area, cost},
+};
+
+/// From a cell's centre to its side, in cells.
+const SIDE: f32 = 0.5;
+/// From a cell's centre to the outline of its region, which keeps clear of that of the walls.
+const INSIDE: f32 = 0.375;
+const HATCH_ALPHA: f32 = 0.4;
+
+/// A straight line in cell space.
+pub struct Stroke {
+    pub from: Vec2,
+    pub to: Vec2,
+    pub colour: Color,
+}
+
+/// The strokes of these cells. Those of neighbouring areas join up.
+pub fn strokes(walker: WalkerView, cells: IRect, parts: &GridPathDebug) -> Vec<Stroke> {
+    let (grid, graph) = (walker.grid, &walker.atlas.graph);
+    let open = |cell| graph.spot(cell).filter(|&spot| graph.is_open(spot));
+    let mut sketch = Sketch {
+        cells,
+        strokes: Vec::new(),
+    };
+    if parts.costs {
+        let cost = |cell| Some(graph.cost(open(cell)?)).filter(|&cost| cost != cost::ONE);
+        let costs = Patches::new(cells, cost, colours::of_cost);
+        sketch.hatch(&costs, ivec2(1, -1));
+        sketch.outline(&costs, SIDE);
+    }
+    if parts.walls {
+        let closed = |cell| match grid.is_blocked(cell) {
+            true => Some(colours::WALL),
+            false => {
+                (grid.bounds().contains(cell) && open(cell).is_none()).then_some(colours::CLOSED)
+            }
+        };
+        let walls = Patches::new(cells, closed, |colour| colour);
+        sketch.hatch(&walls, IVec2::ONE);
+        sketch.outline(&walls, SIDE);
+    }
+    if parts.regions {
+        let region = |cell| walker.atlas.regions.id(open(cell)?);
+        sketch.outline(&Patches::new(cells, region, colours::of_region), INSIDE);
+    }
+    sketch.strokes
+}
+
+/// What kind of patch each cell of an area, and of the ring round it, belongs to.
+struct Patches<K> {
+    area: IRect,
+    kinds: Vec<Option<K>>,
+    colour: fn(K) -> Color,
+}
+
+impl<K: Copy> Patches<K> {
+    fn new(cells: IRect, kind: impl Fn(IVec2) -> Option<K>, colour: fn(K) -> Color) -> Self {
+        let area = area::widened(cells, 1);
+        let kinds = area::cells(area).map(kind).collect();
+        Self {
+            area,
+            kinds,
+            colour,
+        }
+    }
+
+    fn at(&self, cell: IVec2) -> Option<K> {
+        let offset = cell - self.area.min;
+        self.kinds[(offset.y * (self.area.width() + 1) + offset.x) as usize]
+    }
+}
+
+struct Sketch {
+    cells: IRect,
+    strokes: Vec<Stroke>,
+}
+
+impl Sketch {
+    fn hatch<K: Copy>(&mut self, patches: &Patches<K>, along: IVec2) {
+        let half = along.as_vec2() * SIDE;
+        for cell in in_lines(self.cells, along) {
+            if let Some(kind) = patches.at(cell) {
+                let colour = (patches.colour)(kind).with_alpha(HATCH_ALPHA);
+                self.add(cell.as_vec2() - half, cell.as_vec2() + half, colour);
+            }
+        }
+    }
+
+    /// Draws round each patch, `reach` from the centres of its outermost cells.
+    fn outline<K: Copy + PartialEq>(&mut self, patches: &Patches<K>, reach: f32) {
+        for outwards in [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y] {
+            let along = outwards.perp();
+            for cell in in_lines(self.cells, along) {
+                let Some(kind) = patches.at(cell) else {
+                    continue;
+                };
+                let same = |step: IVec2| patches.at(cell + step) == Some(kind);
+                if same(outwards) {
+                    continue;
+                }
+                let end = |way: IVec2| {
+                    let length = match (same(way), same(way + outwards)) {
+                        (false, _) => reach,
+                        (true, false) => SIDE,
+                        (true, true) => 1.0 - reach,
+                    };
+                    cell.as_vec2() + outwards.as_vec2() * reach + way.as_vec2() * length
+                };
+                self.add(end(-along), end(along), (patches.colour)(kind));
+            }
+        }
+    }
+
+    /// Lengthens the last stroke if this one carries it on.
+    fn add(&mut self, from: Vec2, to: Vec2, colour: Color) {
+        match self.strokes.last_mut() {
+            Some(last)
+                if (last.to, last.colour) == (from, colour)
+                    && (last.to - last.from).perp_dot(to - from) == 0.0 =>
+            {
+                last.to = to;
+            }
+            _ => self.strokes.push(Stroke { from, to, colour }),
+        }
+    }
+}
+
+/// Every cell of the area, line after line in one direction.
+fn in_lines(cells: IRect, along: IVec2) -> impl Iterator<Item = IVec2> {
+    let starts = area::cells(cells).filter(move |&cell| !cells.contains(cell - along));
+    starts.flat_map(move |start| {
+        let line = (0..).map(move |steps| start + along * steps);
+        line.take_while(move |&cell| cells.contains(cell))
+    })
+}

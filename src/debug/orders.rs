@@ -1,0 +1,122 @@
+//! Draws links, paths, goals and failures.
+
+use bevy::prelude::*;
+
+use super::{GridPathDebug, colours, pen::Pen};
+use crate::{
+    Agent, Goal, NavGrid, Path, PathRequest, PathStatus, map::area, requests::request::Destination,
+};
+
+pub fn draw_links(mut pen: Pen, settings: Res<GridPathDebug>) {
+    if !settings.links {
+        return;
+    }
+    for index in 0..pen.grid.links().len() {
+        for (from, to) in pen.grid.links()[index].ways() {
+            pen.arrow(from.as_vec2(), to.as_vec2(), colours::LINK);
+        }
+    }
+}
+
+type Order<'a> = (
+    &'a PathRequest,
+    &'a PathStatus,
+    Option<&'a Path>,
+    Option<&'a GlobalTransform>,
+    Has<Agent>,
+);
+
+/// A goal, in cell space.
+#[derive(Clone, Copy)]
+enum Mark {
+    Point(Vec2),
+    Cells(IRect),
+}
+
+pub fn draw(
+    mut pen: Pen,
+    settings: Res<GridPathDebug>,
+    orders: Query<Order>,
+    places: Query<&GlobalTransform>,
+) {
+    for (request, status, path, place, walks) in &orders {
+        let grid = &*pen.grid;
+        let given = request.start.filter(|_| !walks);
+        let here = given.map(|cell| standing_on(grid, request, cell));
+        let here = here.or(place.map(|place| grid.world_to_point(place.translation())));
+        let goals = goals_of(grid, request, path, &places);
+        let colour = match status {
+            PathStatus::Searching => colours::SEARCHING,
+            PathStatus::Found => colours::FOUND,
+            PathStatus::Partial => colours::PARTIAL,
+            PathStatus::Failed(_) => colours::FAILED,
+        };
+        if let Some(path) = path.filter(|_| settings.paths) {
+            let (first, rest) = match walks {
+                true => (here, path.waypoints_ahead()),
+                false => (None, path.waypoints()),
+            };
+            let rest = rest.iter().map(|&waypoint| grid.world_to_point(waypoint));
+            let line: Vec<_> = first.into_iter().chain(rest).collect();
+            pen.line(line, colour);
+        }
+        match status {
+            PathStatus::Failed(_) if settings.failures => draw_failure(&mut pen, here, &goals),
+            PathStatus::Failed(_) => {}
+            _ if settings.goals => goals.into_iter().for_each(|goal| match goal {
+                Mark::Point(point) => pen.ring(point, colour),
+                Mark::Cells(cells) => pen.frame(cells, colour),
+            }),
+            _ => {}
+        }
+    }
+}
+
+fn draw_failure(pen: &mut Pen, here: Option<Vec2>, goals: &[Mark]) {
+    for goal in goals {
+        let there = match *goal {
+            Mark::Point(point) => point,
+            Mark::Cells(cells) => cells.as_rect().center(),
+        };
+        pen.cross(there, colours::FAILED);
+        pen.line(here.into_iter().chain([there]), colours::FAILED);
+    }
+    if let Some(here) = here {
+        pen.cross(here, colours::FAILED);
+    }
+}
+
+fn goals_of(
+    grid: &NavGrid,
+    request: &PathRequest,
+    path: Option<&Path>,
+    places: &Query<&GlobalTransform>,
+) -> Vec<Mark> {
+    let on = |cell| Mark::Point(standing_on(grid, request, cell));
+    let at = |position| Mark::Point(grid.world_to_point(position));
+    match &request.destination {
+        &Destination::Point(position) => vec![at(position)],
+        &Destination::Quarry(target) => {
+            Vec::from_iter(places.get(target).ok().map(|place| at(place.translation())))
+        }
+        Destination::Along(path) => vec![on(path.end())],
+        &Destination::Goal(Goal::Cell(cell)) if request.within.is_none() => vec![on(cell)],
+        &Destination::Goal(Goal::Cell(cell) | Goal::Within { cell, .. }) => {
+            vec![Mark::Point(cell.as_vec2())]
+        }
+        Destination::Goal(Goal::AnyOf(cells)) => cells.iter().copied().map(on).collect(),
+        &Destination::Goal(Goal::NextTo(thing)) => vec![Mark::Cells(area::ordered(thing))],
+        // The search picks these.
+        Destination::Goal(Goal::AwayFrom { .. } | Goal::Wander { .. }) => {
+            Vec::from_iter(path.map(|path| on(path.cell_path().end())))
+        }
+    }
+}
+
+/// The middle of the request's walker, which for a large one is not that of its cell.
+fn standing_on(grid: &NavGrid, request: &PathRequest, cell: IVec2) -> Vec2 {
+    let walker = grid.walker_for(&request.options);
+    walker.map_or(cell.as_vec2(), |walker| {
+        grid.world_to_point(walker.cell_to_world(cell))
+    })
+}
