@@ -28,7 +28,13 @@ impl NavGrid {
 
     /// [`set_blocked`](Self::set_blocked) for every cell of `area`, both corners included.
     pub fn set_blocked_rect(&mut self, area: IRect, blocked: bool) -> Result<(), GridError> {
-        self.edit(area, |map, cell| {
+        // Even on ground that nobody can enter, a wall changes what is in sight.
+        let effect = if blocked {
+            Effect::CLOSED
+        } else {
+            Effect::EASED
+        };
+        self.edit(area, effect, |map, cell| {
             let tile = map.tile_mut(cell);
             std::mem::replace(tile, tile.with_wall(blocked)) != *tile
         })
@@ -37,7 +43,7 @@ impl NavGrid {
     /// [`set_cost`](Self::set_cost) for every cell of `area`, both corners included.
     pub fn set_cost_rect(&mut self, area: IRect, cost: f32) -> Result<(), GridError> {
         let cost = cost::parse(cost)?;
-        self.edit(area, |map, cell| {
+        self.edit(area, Effect::NONE, |map, cell| {
             let tile = map.tile_mut(cell);
             std::mem::replace(tile, tile.with_cost(cost)) != *tile
         })
@@ -46,23 +52,23 @@ impl NavGrid {
     /// [`set_terrain`](Self::set_terrain) for every cell of `area`, both corners included.
     pub fn set_terrain_rect(&mut self, area: IRect, terrain: &str) -> Result<(), GridError> {
         let terrain = self.map.terrains.id(terrain)?;
-        self.edit(area, |map, cell| {
+        self.edit(area, Effect::NONE, |map, cell| {
             let changed = map.terrain(cell) != terrain;
             map.set_terrain(cell, terrain);
             changed
         })
     }
 
-    /// `apply` says whether it changed the cell.
+    /// `apply` says whether it changed the cell. `hidden` is what that does beyond any graph.
     fn edit(
         &mut self,
         area: IRect,
+        mut hidden: Effect,
         mut apply: impl FnMut(&mut Map, IVec2) -> bool,
     ) -> Result<(), GridError> {
         let area = area::ordered(area);
         self.map.check(area.min)?;
         self.map.check(area.max)?;
-        let mut hidden = Effect::NONE;
         let changed = area::cells(area).filter(|&cell| {
             let changed = apply(&mut self.map, cell);
             if changed && self.map.is_under_obstacle(cell) {

@@ -264,3 +264,27 @@ fn it_walks_a_previewed_path_and_not_into_a_new_wall_on_it() {
     game.block(ivec2(2, 0), true);
     assert!(!trail(&mut game, agent).contains(&ivec2(2, 0)));
 }
+
+#[test]
+fn a_wall_on_closed_ground_still_takes_a_goal_out_of_sight() {
+    let (mut grid, start, goal) = drawn("S.G/...", FOUR_WAY);
+    grid.add_terrain("water", Ground::Closed).unwrap();
+    grid.set_terrain(ivec2(1, 1), "water").unwrap();
+    let mut game = Game::new(grid);
+    let archer = game.spawn_at(start, PathRequest::to(goal).within(2.0));
+    for (blocked, cost) in [(false, 0.0), (true, 2.0), (false, 0.0)] {
+        game.block(ivec2(1, 1), blocked);
+        game.settle();
+        assert_eq!(game.get::<Path>(archer).cost(), cost);
+    }
+}
+
+#[test]
+fn on_its_way_out_of_a_wall_it_stays_on_a_cell_that_opens() {
+    let mut game = Game::new(drawn("#####.", FOUR_WAY).0);
+    let agent = game.walker(IVec2::ZERO, PathRequest::to(ivec2(5, 0)));
+    game.update();
+    game.block(ivec2(2, 0), false);
+    game.frames(10);
+    assert_eq!(game.cell(agent), ivec2(2, 0));
+}

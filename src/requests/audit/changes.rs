@@ -69,7 +69,10 @@ impl Changes {
             });
         }
         match self.eased {
-            Some(_) if path.stake.escapes && reenters_wall(grid, path) => {
+            Some(_)
+                if path.stake.escapes
+                    && grid.without_obstacle(own_cells, |grid| reenters_wall(grid, path)) =>
+            {
                 path.halt();
                 Finding::Broken
             }

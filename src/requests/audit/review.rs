@@ -120,8 +120,7 @@ pub fn harm(grid: &NavGrid, path: &mut Path, Edit { area, effect }: Edit) -> Fin
     });
     let illegal = moves_near(&path.cells, here, area::widened(edited, 1))
         .find(|&(_, from, to, leg)| move_cost(graph, from, to, leg).is_none());
-    let shifts_goal =
-        matches!(path.stake.prospect, Prospect::Zone(zone) if area::overlap(zone, area).is_some());
+    let shifts_goal = matches!(path.stake.prospect, Prospect::Zone(zone) if area::overlap(zone, edited).is_some());
     if let Some((index, point)) = stop {
         path.cut(grid, index, point);
     }

@@ -80,7 +80,7 @@ impl Stake {
         Self {
             footprint: Footprint::new(graph.bounds(), areas),
             prospect,
-            escapes: !graph.is_walkable(area::cell_at(points[0])),
+            escapes: false,
         }
     }
 }

@@ -61,6 +61,7 @@ impl Job {
                     let mut path = place(grid, brief, origin, CellPath::at(self.start, 0), line);
                     (path.end, path.stake) =
                         (End::Escape, Stake::new(&path, graph, Prospect::Settled));
+                    path.stake.escapes = true;
                     path
                 });
                 return Outcome::Failed(error, way_out);
@@ -95,6 +96,7 @@ impl Job {
             _ => Prospect::of(&brief.goal, graph),
         };
         path.stake = Stake::new(&path, graph, prospect);
+        path.stake.escapes = escapes;
         match rejoining {
             Rejoining::Joined => Outcome::Found(path),
             Rejoining::TooFar => Outcome::Missed(path),

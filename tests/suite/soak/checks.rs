@@ -14,6 +14,14 @@ const ROUNDING: f32 = 0.01;
 impl Soak<'_> {
     /// Runs a frame, in which nobody may enter a wall, or arrive anywhere but at the goal.
     pub fn frame(&mut self) {
+        let mut obstacles = self
+            .game
+            .world_mut()
+            .query_filtered::<Entity, With<Obstacle>>();
+        let obstacles = obstacles.iter(self.game.world());
+        let covered: Vec<_> = obstacles
+            .map(|entity| (entity, self.game.cell(entity)))
+            .collect();
         self.game.update();
         for unit in &mut self.units {
             let (heard, game) = (self.game.heard(unit.entity), &self.game);
@@ -25,7 +33,7 @@ impl Soak<'_> {
                 .hash(&mut self.fingerprint);
             heard.hash(&mut self.fingerprint);
             if point != before || !heard.is_empty() {
-                unit.assert_outside_walls(game, before, &heard);
+                unit.assert_outside_walls(game, &covered, before, &heard);
                 let took_link = heard
                     .iter()
                     .any(|heard| matches!(heard, Heard::LinkReached(..)));
@@ -89,12 +97,25 @@ impl Unit {
         path.is_some_and(|path| path.next_waypoint().is_some())
     }
 
-    fn assert_outside_walls(&self, game: &Game, before: Vec2, heard: &[Heard]) {
+    fn assert_outside_walls(
+        &self,
+        game: &Game,
+        covered: &[(Entity, IVec2)],
+        before: Vec2,
+        heard: &[Heard],
+    ) {
         let grid = game.grid();
         let walker = self.kind.name.map(|name| grid.walker(name).unwrap());
         let is_open = |cell| match walker {
             Some(walker) => walker.is_walkable(cell),
-            None if game.has::<Obstacle>(self.entity) => !grid.is_blocked(cell),
+            None if game.has::<Obstacle>(self.entity) => {
+                let is_taken = covered
+                    .iter()
+                    .any(|&(other, at)| other != self.entity && at == cell);
+                !is_taken
+                    && !grid.is_blocked(cell)
+                    && grid.terrain(cell).is_some_and(|name| name != "water")
+            }
             None => grid.is_walkable(cell),
         };
         let under = |point: Vec2| {
@@ -109,10 +130,17 @@ impl Unit {
         let free = !self.in_link && under(before).all(is_open);
         let mut trail = entered.skip_while(|&cell| !free && !is_open(cell));
         let safe = trail.all(is_open) && (!free || under(self.point).any(is_open));
+        let (entity, point) = (self.entity, self.point);
         assert!(
             safe,
-            "{} went from {before} to {}: {heard:?}",
-            self.entity, self.point
+            "{entity} went from {before} to {point}: {heard:?}, as {:?}",
+            game.world().entity(entity).get_components::<(
+                &Agent,
+                Option<&Path>,
+                Option<&Obstacle>,
+                Option<&SoftBody>,
+                Option<&CellHolder>
+            )>()
         );
     }
 

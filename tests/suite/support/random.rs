@@ -1,6 +1,10 @@
 //! Seeded grids and edits.
 
-use std::{env, ops::RangeInclusive};
+use std::{
+    env,
+    ops::RangeInclusive,
+    panic::{AssertUnwindSafe, catch_unwind},
+};
 
 use bevy::prelude::*;
 use bevy_gridpath::prelude::*;
@@ -10,25 +14,21 @@ use super::{
     model::{KINDS, TERRAINS},
 };
 
+const MOST_FAILURES: usize = 8;
+
 /// Runs a property for each of `count` seeds. In the environment, `SEED_FACTOR=100` runs a hundred
 /// times as many, and `SEED=7` only that one.
 pub fn for_seeds(count: u64, mut property: impl FnMut(&mut Random)) {
     let number = |name| env::var(name).ok().map(|text| text.parse::<u64>().unwrap());
     let all = 0..count * number("SEED_FACTOR").unwrap_or(1);
-    for seed in number("SEED").map_or(all, |seed| seed..seed + 1) {
-        let _named = NamedOnPanic(seed);
-        property(&mut Random::new(seed));
-    }
-}
-
-struct NamedOnPanic(u64);
-
-impl Drop for NamedOnPanic {
-    fn drop(&mut self) {
-        if std::thread::panicking() {
-            eprintln!("to run this case alone, set SEED={}", self.0);
-        }
-    }
+    let seeds = number("SEED").map_or(all, |seed| seed..seed + 1);
+    let fails =
+        |&seed: &u64| catch_unwind(AssertUnwindSafe(|| property(&mut Random::new(seed)))).is_err();
+    let failed: Vec<u64> = seeds.filter(fails).take(MOST_FAILURES).collect();
+    assert!(
+        failed.is_empty(),
+        "to run a case alone, set SEED to one of {failed:?}"
+    );
 }
 
 #[derive(Deref, DerefMut)]
