@@ -2,6 +2,7 @@
 //! may change it, and [`motion`] applies it and tells the game.
 
 pub mod agent;
+mod cruise;
 pub mod events;
 mod loose;
 pub mod motion;

@@ -5,7 +5,11 @@ use bevy::{
     prelude::*,
 };
 
-use crate::{agents, crowds, requests};
+use crate::{
+    agents,
+    crowds::{self, cells::CellHolder, soft::SoftBody},
+    requests,
+};
 
 /// Answers [`PathRequest`](crate::PathRequest)s on the [`NavGrid`](crate::NavGrid) resource, and
 /// moves [`Agent`](crate::Agent)s. It needs no more than `MinimalPlugins`.
@@ -62,7 +66,7 @@ impl Plugin for GridPathPlugin {
                     (agents::patrol::send_on, requests::planning::plan)
                         .chain()
                         .in_set(Plan),
-                    agents::steering::steer.in_set(Steer),
+                    agents::steering::steer::<SoftBody, CellHolder>.in_set(Steer),
                     agents::motion::advance.in_set(Move),
                 ),
             )

@@ -30,17 +30,14 @@ fn move_agents(
     )>,
 ) {
     let up = grid.default_walker().projection().plane().normal();
-    transforms
-        .p0()
-        .iter_mut()
-        .for_each(|(agent, mut transform)| {
-            if let Some(position) = agent.step {
-                transform.translation = position;
-            }
-            if let Some(rotation) = rotation(agent, up) {
-                transform.rotation = rotation;
-            }
-        });
+    for (agent, mut transform) in &mut transforms.p0() {
+        if let Some(position) = agent.step {
+            transform.translation = position;
+        }
+        if let Some(rotation) = rotation(agent, up) {
+            transform.rotation = rotation;
+        }
+    }
     let moving = |agent: &Agent| agent.step.is_some() || agent.velocity != Vec3::ZERO;
     for (entity, agent, parent) in children.iter().filter(|(_, agent, _)| moving(agent)) {
         let frame: Affine3A = transforms.p2().frame(parent);

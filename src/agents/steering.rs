@@ -7,11 +7,10 @@ use bevy::{
 
 use super::{
     agent::{Agent, AtLinks, CellEvents, Drive},
+    cruise,
     events::{Report, Reports},
-    tight::cruise,
 };
 use crate::{
-    crowds::{cells::CellHolder, soft::SoftBody},
     grid::NavGrid,
     map::{area, layout::Plane, line},
     requests::{
@@ -31,11 +30,12 @@ const FURTHEST_OFF_END: f32 = 1.0;
 /// Any more, and a step could be infinite.
 pub const HIGHEST_SPEED: f32 = 1e18;
 
-pub fn steer(world: &mut World) {
+/// A crowd pushes about the agents that are `Jostled`, and decides every step of those that are `Led`.
+pub fn steer<Jostled: Component, Led: Component>(world: &mut World) {
     // The game's systems may have edited the grid since planning.
     audit::catch_up(world);
     // Without time or a grid, nothing walks.
-    let _ = world.run_system_cached(steer_agents);
+    let _ = world.run_system_cached(steer_agents::<Jostled, Led>);
 }
 
 /// What all agents share in one tick.
@@ -44,7 +44,15 @@ pub struct Tick<'a> {
     pub plane: Plane,
     pub seconds: f32,
     /// The square of [`IN_PLACE`], in world units.
-    pub in_place: f32,
+    in_place: f32,
+}
+
+impl Tick<'_> {
+    #[inline]
+    pub fn is_in_place(&self, position: Vec3, expected: Vec3) -> bool {
+        let level = self.plane.at_height_of(position, expected);
+        level.distance_squared(expected) <= self.in_place
+    }
 }
 
 /// How closely an agent keeps to its line.
@@ -67,7 +75,7 @@ pub struct Walk<'a> {
     reports: &'a mut Vec<(Entity, Report)>,
 }
 
-fn steer_agents(
+fn steer_agents<Jostled: Component, Led: Component>(
     time: Res<Time>,
     grid: Res<NavGrid>,
     mut walkers: Query<
@@ -77,12 +85,13 @@ fn steer_agents(
             &mut Path,
             &Transform,
             Option<&ChildOf>,
-            Has<SoftBody>,
+            Has<Jostled>,
         ),
-        Without<CellHolder>,
+        Without<Led>,
     >,
     places: Places,
     mut reports: ResMut<Reports>,
+    mut unusual: Local<Vec<Entity>>,
     mut bad_speed: Local<Option<Entity>>,
 ) {
     let layout = grid.layout();
@@ -96,31 +105,45 @@ fn steer_agents(
         seconds: time.delta_secs(),
         in_place: cell * IN_PLACE * IN_PLACE,
     };
-    let reports = &mut reports.0;
-    walkers
-        .iter_mut()
-        .for_each(|(entity, agent, mut path, transform, parent, is_soft)| {
-            let (agent, path) = (agent.into_inner(), path.bypass_change_detection());
-            let position = places.position(transform, parent);
-            if is_soft || cruise(tick, agent, path, position).is_none() {
-                let speed = checked_speed(entity, agent, &mut bad_speed);
-                let following = match (is_soft, agent.drive) {
-                    (true, _) => Following::Jostled,
-                    (false, Drive::Game) => Following::Loose,
-                    (false, Drive::Plugin) => Following::Tight,
-                };
-                Walk {
-                    tick,
-                    agent,
-                    path,
-                    speed,
-                    following,
-                    entity,
-                    reports,
+    // Only a sparse component that disables entities keeps tables from being read whole.
+    match walkers.contiguous_iter_mut() {
+        Ok(tables) => {
+            for (entities, mut agents, mut paths, transforms, parents, is_jostled) in tables {
+                if parents.is_some() || is_jostled {
+                    unusual.extend(entities);
+                } else {
+                    let table = (
+                        entities,
+                        &mut *agents,
+                        paths.bypass_change_detection(),
+                        transforms,
+                    );
+                    cruise::all(tick, table, &mut unusual);
                 }
-                .decide(position);
             }
-        });
+        }
+        Err(_) => unusual.extend(walkers.iter().map(|(entity, ..)| entity)),
+    }
+    for entity in unusual.drain(..) {
+        let Ok((_, agent, mut path, transform, parent, is_jostled)) = walkers.get_mut(entity)
+        else {
+            continue;
+        };
+        let mut walk = Walk {
+            tick,
+            speed: checked_speed(entity, &agent, &mut bad_speed),
+            following: match (is_jostled, agent.drive) {
+                (true, _) => Following::Jostled,
+                (false, Drive::Game) => Following::Loose,
+                (false, Drive::Plugin) => Following::Tight,
+            },
+            agent: agent.into_inner(),
+            path: path.bypass_change_detection(),
+            entity,
+            reports: &mut reports.0,
+        };
+        walk.decide(places.position(transform, parent));
+    }
 }
 
 /// Warns of the first agent whose speed is no speed.
@@ -146,7 +169,6 @@ pub fn come_to_rest(mut world: DeferredWorld, HookContext { entity, .. }: HookCo
 }
 
 impl Walk<'_> {
-    #[inline(never)]
     fn decide(&mut self, position: Vec3) {
         (self.agent.velocity, self.agent.step) = (Vec3::ZERO, None);
         if self.agent.is_paused() {

@@ -3,16 +3,13 @@
 use bevy::prelude::*;
 
 use super::{
-    agent::{Activity, Agent, CellEvents, Drive, Gait},
-    steering::{Tick, Walk},
+    agent::{CellEvents, Gait},
+    steering::Walk,
 };
-use crate::{
-    map::line,
-    requests::path::{Ahead, Footing, Path},
-};
+use crate::{map::line, requests::path::Ahead};
 
 /// A step that falls short of a waypoint by this share, through rounding, reaches it.
-const ROUNDING: f32 = 1e-5;
+pub const ROUNDING: f32 = 1e-5;
 
 /// How a part of a step ended.
 struct Stride {
@@ -21,27 +18,6 @@ struct Stride {
     /// The distance that is left to walk at full speed.
     left: f32,
     drag: f32,
-}
-
-/// Takes the usual step, which is a short way along a straight leg, or says that this is not one.
-#[inline(always)]
-pub fn cruise(tick: &Tick, agent: &mut Agent, path: &mut Path, position: Vec3) -> Option<()> {
-    let (Ahead::Walk(waypoint), Footing::OnLine) = (path.ahead, path.footing) else {
-        return None;
-    };
-    let manner = (agent.activity, agent.drive, agent.gait);
-    let (distance, normal) = (agent.speed * tick.seconds, tick.plane.normal());
-    let offset = position - path.at;
-    let is_usual = manner == (Activity::Walking, Drive::Plugin, Gait::Even)
-        && agent.cell_events == CellEvents::Off
-        && 0.0 < distance
-        && distance < path.leg_left * (1.0 - ROUNDING)
-        && (offset - normal * offset.dot(normal)).length_squared() <= tick.in_place;
-    is_usual.then(|| {
-        path.advance(waypoint, distance);
-        agent.velocity = path.heading * agent.speed;
-        agent.step = Some(tick.plane.at_height_of(path.at, position));
-    })
 }
 
 impl Walk<'_> {
@@ -61,8 +37,7 @@ impl Walk<'_> {
                         self.agent.velocity = self.path.heading * (self.speed / stride.drag);
                     }
                     if stride.fraction < 1.0 - ROUNDING {
-                        self.path.advance(waypoint, length * stride.fraction);
-                        return self.path.at;
+                        return self.path.advance(waypoint, length * stride.fraction);
                     }
                     (self.path.at, left) = (waypoint, stride.left);
                     self.path.pass();

@@ -57,6 +57,29 @@ impl Overlay {
             })
         })
     }
+
+    fn applied(&self, spot: Spot, cost: Cost) -> Cost {
+        match self.cells.find(spot).map(|index| self.surcharges[index]) {
+            None => cost,
+            Some(surcharge) if surcharge == SHUT || cost == CLOSED => CLOSED,
+            Some(surcharge) => cost + surcharge,
+        }
+    }
+
+    fn covers_any(&self, axis: Axis, line: i32, first: i32, last: i32) -> bool {
+        let (_, next) = self.cells.beside(axis, line, first);
+        next.is_some_and(|next| next <= last)
+    }
+
+    fn narrowed(&self, spot: Spot, (first, last): (i32, i32)) -> (i32, i32) {
+        match self.cells.beside(Axis::Rows, spot.y(), spot.x()) {
+            (_, Some(x)) if x == spot.x() => (x, x),
+            (below, above) => (
+                below.map_or(first, |x| first.max(x + 1)),
+                above.map_or(last, |x| last.min(x - 1)),
+            ),
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -75,22 +98,15 @@ impl<'a> From<&'a Graph> for View<'a> {
 }
 
 impl View<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn cost(&self, spot: Spot) -> Cost {
         let cost = self.graph.cost(spot);
-        let surcharge = self.overlay.and_then(|overlay| {
-            let index = overlay.cells.find(spot)?;
-            Some(overlay.surcharges[index])
-        });
-        match surcharge {
-            None => cost,
-            Some(surcharge) if surcharge == SHUT || cost == CLOSED => CLOSED,
-            Some(surcharge) => cost + surcharge,
-        }
+        self.overlay
+            .map_or(cost, |overlay| overlay.applied(spot, cost))
     }
 
     /// Takes any cell.
-    #[inline]
+    #[inline(always)]
     pub fn cost_at(&self, cell: IVec2) -> Cost {
         self.graph.spot(cell).map_or(CLOSED, |spot| self.cost(spot))
     }
@@ -112,28 +128,19 @@ impl View<'_> {
     }
 
     /// Whether a line holds a closed or overlaid cell from `first` to `last`.
-    #[inline]
+    #[inline(always)]
     pub fn is_obstructed(&self, axis: Axis, line: i32, first: i32, last: i32) -> bool {
         self.graph.closed(axis).any(line, first, last)
-            || self.overlay.is_some_and(|overlay| {
-                let (_, next) = overlay.cells.beside(axis, line, first);
-                next.is_some_and(|next| next <= last)
-            })
+            || self
+                .overlay
+                .is_some_and(|overlay| overlay.covers_any(axis, line, first, last))
     }
 
     /// The first and last x of the stretch of one cost in which an open spot lies.
-    #[inline]
+    #[inline(always)]
     pub fn stretch(&self, spot: Spot) -> (i32, i32) {
-        let (first, last) = self.graph.stretch(spot);
-        let Some(overlay) = self.overlay else {
-            return (first, last);
-        };
-        match overlay.cells.beside(Axis::Rows, spot.y(), spot.x()) {
-            (_, Some(x)) if x == spot.x() => (x, x),
-            (below, above) => (
-                below.map_or(first, |x| first.max(x + 1)),
-                above.map_or(last, |x| last.min(x - 1)),
-            ),
-        }
+        let stretch = self.graph.stretch(spot);
+        self.overlay
+            .map_or(stretch, |overlay| overlay.narrowed(spot, stretch))
     }
 }

@@ -74,6 +74,10 @@ pub fn gap(a: IRect, b: IRect) -> IVec2 {
 }
 
 /// The cell that holds a point of cell space, where centres have whole coordinates.
+#[inline]
 pub fn cell_at(point: Vec2) -> IVec2 {
-    (point + 0.5).floor().as_ivec2()
+    // `floor` is a library call on the default x86-64 target.
+    let shifted = point + 0.5;
+    let truncated = shifted.as_ivec2();
+    truncated.saturating_sub(truncated.as_vec2().cmpgt(shifted).into())
 }

@@ -1,8 +1,6 @@
 //! The cells under a straight line.
 
-use std::cmp::Ordering;
-
-use bevy::math::{DVec2, IRect, IVec2, Vec2, ivec2};
+use bevy::math::{DVec2, IRect, IVec2, Vec2, Vec2Swizzles};
 
 use super::area;
 
@@ -24,30 +22,25 @@ impl Crossing {
 
 /// The cells from one point of cell space to another, in order. Where the line passes exactly
 /// through a corner, the next cell is the diagonal one.
+#[inline]
 pub fn crossings(from: Vec2, to: Vec2) -> impl Iterator<Item = Crossing> {
     let (first, last) = (area::cell_at(from), area::cell_at(to));
     let step = last.saturating_sub(first).signum();
     let span = (to.as_dvec2() - from.as_dvec2()).abs();
+    let span = DVec2::select(step.cmpeq(IVec2::ZERO), DVec2::ONE, span);
+    // Fractions are kept multiplied by both spans: that is exact between cell centres, so corners tie.
+    let (per_cell, scale) = (span.yx(), span.element_product().recip());
+    let mut borders = (first.as_dvec2() + step.as_dvec2() * 0.5 - from.as_dvec2()).abs() * per_cell;
     let mut next = Some((first, 0.0));
     std::iter::from_fn(move || {
         let (cell, enters) = next.take()?;
         let mut leaves = 1.0;
         if cell != last {
-            let borders: DVec2 = cell.as_dvec2() + step.as_dvec2() * 0.5;
-            let ahead = (borders - from.as_dvec2()).abs();
-            // Products, not quotients: they are exact between cell centres, so corners tie.
-            let sooner = match (cell.x == last.x, cell.y == last.y) {
-                (true, _) => Ordering::Greater,
-                (_, true) => Ordering::Less,
-                _ => (ahead.x * span.y).total_cmp(&(ahead.y * span.x)),
-            };
-            let (advance, fraction) = match sooner {
-                Ordering::Less => (ivec2(step.x, 0), ahead.x / span.x),
-                Ordering::Greater => (ivec2(0, step.y), ahead.y / span.y),
-                Ordering::Equal => (step, ahead.x / span.x),
-            };
-            leaves = fraction as f32;
-            next = Some((cell + advance, leaves));
+            let ahead = DVec2::select(cell.cmpeq(last), DVec2::INFINITY, borders);
+            let crossed = ahead.cmple(ahead.yx());
+            leaves = (if crossed.x { ahead.x } else { ahead.y } * scale) as f32;
+            borders += DVec2::select(crossed, per_cell, DVec2::ZERO);
+            next = Some((cell + IVec2::select(crossed, step, IVec2::ZERO), leaves));
         }
         Some(Crossing {
             cell,
@@ -58,6 +51,7 @@ pub fn crossings(from: Vec2, to: Vec2) -> impl Iterator<Item = Crossing> {
 }
 
 /// The fraction of the way from `from` to `to` at which the line is nearest to `point`.
+#[inline]
 pub fn nearest_fraction(from: Vec2, to: Vec2, point: Vec2) -> f32 {
     let along = to - from;
     let length_squared = along.length_squared().max(f32::MIN_POSITIVE);

@@ -69,6 +69,8 @@ pub struct Path {
     pub(crate) heading: Vec3,
     /// The distance to it.
     pub(crate) leg_left: f32,
+    /// A position, height included, that is known to be on `at`. NaN if none is.
+    pub(crate) shown: Vec3,
     pub(crate) footing: Footing,
     pub(crate) end: End,
     /// The index of the next waypoint.
@@ -108,6 +110,7 @@ impl Path {
             ahead: Ahead::Nothing,
             heading: Vec3::ZERO,
             leg_left: 0.0,
+            shown: Vec3::NAN,
             footing: Footing::OnLine,
             end: if cells.is_partial() {
                 End::Short
@@ -223,9 +226,10 @@ impl Path {
 
     /// Goes less than `leg_left` towards the next waypoint. Counting back from that, it cannot drift.
     #[inline]
-    pub(crate) fn advance(&mut self, waypoint: Vec3, distance: f32) {
+    pub(crate) fn advance(&mut self, waypoint: Vec3, distance: f32) -> Vec3 {
         self.leg_left -= distance;
         self.at = waypoint - self.heading * self.leg_left;
+        self.at
     }
 
     pub(crate) fn move_to(&mut self, position: Vec3) {
@@ -302,7 +306,7 @@ impl Path {
         let span = self
             .next_waypoint()
             .map_or(Vec3::ZERO, |next| next - self.at);
-        self.leg_left = span.length();
+        (self.leg_left, self.shown) = (span.length(), Vec3::NAN);
         self.heading = span / self.leg_left.max(f32::MIN_POSITIVE);
     }
 }

@@ -4,13 +4,17 @@
 //! the line may cross between their rows anywhere. The shortest line through those gates stays on
 //! ground of that cost, half a cell from its edge.
 
-use crate::graph::{
-    spot::{Direction, Spot},
-    view::View,
+use crate::{
+    graph::{
+        spot::{Direction, Spot},
+        view::View,
+    },
+    map::cost::CLOSED,
 };
 
 /// The line is pinned after this many rows, which bounds the work of one pull.
 const MOST_ROWS: usize = 1024;
+const USUAL_ROWS: usize = 120;
 
 /// A first and a last x.
 type Span = (i32, i32);
@@ -32,7 +36,7 @@ impl Funnel {
             at: start,
             apex: start,
             gate: None,
-            portals: Vec::new(),
+            portals: Vec::with_capacity(USUAL_ROWS),
         }
     }
 
@@ -42,7 +46,12 @@ impl Funnel {
         let direction = Direction::towards(end.xy() - self.at.xy());
         let rise = direction.offset().y;
         let weighted = !view.graph.has_one_cost() || view.overlay.is_some();
-        let mut stretch = view.stretch(self.at);
+        // A sliced search may find cells of its path closed by now.
+        let ground = |spot| match weighted {
+            true => view.cost(spot),
+            false => view.graph.is_open(spot).into(),
+        };
+        let (mut stretch, mut cost) = (view.stretch(self.at), ground(self.at));
         while self.at != end {
             if rise == 0 {
                 self.at = Spot::new(end.x().clamp(stretch.0, stretch.1), end.y());
@@ -54,13 +63,8 @@ impl Funnel {
             let behind = std::mem::replace(&mut stretch, view.stretch(next));
             let gate = (behind.0.max(stretch.0), behind.1.min(stretch.1));
             let (left, right) = (self.at.x().min(next.x()), self.at.x().max(next.x()));
-            if gate.0 <= left
-                && right <= gate.1
-                // A sliced search may find cells of its path closed by now.
-                && view.graph.is_open(self.at)
-                && view.graph.is_open(next)
-                && !(weighted && view.cost(self.at) != view.cost(next))
-            {
+            let is_even = std::mem::replace(&mut cost, ground(next)) == cost && cost != CLOSED;
+            if is_even && gate.0 <= left && right <= gate.1 {
                 self.cross(gate, rise, emit);
                 self.at = next;
             } else {

@@ -23,12 +23,28 @@ use crate::{
 
 /// Takes in new and changed requests. Returns those that are due at once.
 pub fn accept(world: &mut World) -> Vec<Entity> {
-    world.run_system_cached(accept_changed).unwrap_or_default()
+    let is_needed = world.run_system_cached(may_have_changed).unwrap_or(true);
+    let urgent = is_needed.then(|| world.run_system_cached(accept_changed).ok());
+    urgent.flatten().unwrap_or_default()
 }
 
 /// Queues the orders whose start or goal has moved. Returns the chases that have to end.
 pub fn watch(world: &mut World) -> Vec<Entity> {
     world.run_system_cached(watch_movers).unwrap_or_default()
+}
+
+/// Reads whole columns of change ticks, which is several times faster than a filter.
+fn may_have_changed(requests: Query<(Ref<PathRequest>, Has<Disabled>)>) -> bool {
+    requests.contiguous_iter().map_or(true, |mut tables| {
+        tables.any(|(table, _)| {
+            let (then, now) = (table.last_run_tick().get(), table.this_run_tick().get());
+            let ages = table
+                .changed_ticks_slice()
+                .iter()
+                .map(|tick| now.wrapping_sub(tick.get()));
+            ages.fold(false, |any, age| any | (age < now.wrapping_sub(then)))
+        })
+    })
 }
 
 fn accept_changed(
