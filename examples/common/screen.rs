@@ -32,6 +32,25 @@ struct Stage;
 
 impl Plugin for Screen {
     fn build(&self, app: &mut App) {
+        self.open(app);
+    }
+}
+
+impl Screen {
+    /// The same screen, with a bar above the controls that says what the colours mean.
+    pub fn with_legend(self, entries: Vec<(&'static str, ui::Swatch)>) -> impl Plugin {
+        const BELOW_THE_STAGE: usize = 2;
+        move |app: &mut App| {
+            let page = self.open(app);
+            let legend = app.world_mut().spawn(ui::legend(&entries)).id();
+            app.world_mut()
+                .entity_mut(page)
+                .insert_child(BELOW_THE_STAGE, legend);
+        }
+    }
+
+    /// Returns the page.
+    fn open(&self, app: &mut App) -> Entity {
         app.add_plugins(super::window(self.title))
             .init_resource::<Status>()
             .init_resource::<Hovered>()
@@ -52,8 +71,8 @@ impl Plugin for Screen {
             ..default()
         };
         let parts = children![header, (Stage, stage), ui::help_bar(self.controls)];
-        app.world_mut().spawn((ui::page(), parts));
         app.world_mut().spawn(Camera2d);
+        app.world_mut().spawn((ui::page(), parts)).id()
     }
 }
 

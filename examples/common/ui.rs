@@ -20,6 +20,7 @@ pub fn row(gap: f32) -> Node {
         align_items: AlignItems::Center,
         flex_wrap: FlexWrap::Wrap,
         flex_shrink: 0.0,
+        max_width: percent(100),
         column_gap: px(gap),
         row_gap: px(6),
         ..default()
@@ -64,6 +65,31 @@ pub fn help_bar(controls: &'static [(&str, &str)]) -> impl Bundle {
         (row(6.0), children![input, effect])
     });
     (bar(), Children::spawn(SpawnIter(hints)))
+}
+
+/// How a thing is shown in a [`legend`].
+#[derive(Clone, Copy)]
+pub enum Swatch {
+    Fill(Color),
+    Line(Color),
+}
+
+/// A bar that says what the colours mean.
+pub fn legend(entries: &[(&'static str, Swatch)]) -> impl Bundle + use<> {
+    let entries = Vec::from(entries).into_iter().map(|(name, swatch)| {
+        let (colour, height) = match swatch {
+            Swatch::Fill(colour) => (colour, px(12)),
+            Swatch::Line(colour) => (colour, px(3)),
+        };
+        let node = Node {
+            width: px(12),
+            height,
+            ..default()
+        };
+        let name = text(name, palette::FAINT_TEXT);
+        (row(6.0), children![(node, BackgroundColor(colour)), name])
+    });
+    (bar(), Children::spawn(SpawnIter(entries)))
 }
 
 /// Where a node lies in the window, in the logical pixels that the cursor is measured in.

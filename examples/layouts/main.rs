@@ -12,6 +12,7 @@ use bevy_gridpath::prelude::*;
 use common::{
     palette,
     screen::{Hovered, Screen, Status},
+    ui::Swatch,
 };
 use shapes::Shapes;
 
@@ -40,8 +41,8 @@ fn main() -> Result {
             ("2", "wide"),
             ("3", "isometric"),
             ("4", "XZ ground"),
-            ("Click", "send white"),
-            ("W", "walls"),
+            ("Click", "walk there"),
+            ("W", "show walls"),
             ("C", "costs"),
             ("R", "regions"),
             ("L", "links"),
@@ -50,8 +51,21 @@ fn main() -> Result {
             ("F", "failures"),
         ],
     };
+    let screen = screen.with_legend(vec![
+        ("yours", Swatch::Fill(palette::TEXT)),
+        ("a patrol", Swatch::Fill(palette::SKY)),
+        ("sent into a shut room", Swatch::Fill(palette::ORANGE)),
+        ("an obstacle", Swatch::Fill(palette::PINK)),
+        ("cheap", Swatch::Line(palette::BLUE)),
+        ("dear", Swatch::Line(palette::ORANGE)),
+        ("a region", Swatch::Line(palette::GREEN)),
+        ("a link", Swatch::Line(palette::PINK)),
+        ("a path", Swatch::Line(palette::SKY)),
+        ("no path", Swatch::Line(palette::RED)),
+    ]);
     let scene = (
-        read_keys,
+        choose_layout,
+        switch_overlay,
         (lay_out, shapes::set_stage, spawn_actors)
             .chain()
             .run_if(resource_changed::<Layout>),
@@ -163,31 +177,42 @@ fn announce_arrival(
     if let Some(cell) = grid.world_to_cell(hero.translation) {
         let (position, way) = (hero.translation, hero.rotation * Vec3::X);
         status.0 = format!(
-            "{:?}: white is on cell {cell}, at {position:.1}, facing {way:.1}.",
+            "{:?}: you are on cell {cell}, at {position:.1}, facing {way:.1}.",
             *layout
         );
     }
 }
 
-fn read_keys(
+fn choose_layout(keys: Res<ButtonInput<KeyCode>>, mut layout: ResMut<Layout>) {
+    for key in keys.get_just_pressed() {
+        *layout = match key {
+            KeyCode::Digit1 => Layout::Square,
+            KeyCode::Digit2 => Layout::Wide,
+            KeyCode::Digit3 => Layout::Isometric,
+            KeyCode::Digit4 => Layout::Ground,
+            _ => continue,
+        };
+    }
+}
+
+fn switch_overlay(
     keys: Res<ButtonInput<KeyCode>>,
-    mut layout: ResMut<Layout>,
     mut overlay: ResMut<GridPathDebug>,
+    mut status: ResMut<Status>,
 ) {
     for key in keys.get_just_pressed() {
-        match key {
-            KeyCode::Digit1 => *layout = Layout::Square,
-            KeyCode::Digit2 => *layout = Layout::Wide,
-            KeyCode::Digit3 => *layout = Layout::Isometric,
-            KeyCode::Digit4 => *layout = Layout::Ground,
-            KeyCode::KeyW => overlay.walls ^= true,
-            KeyCode::KeyC => overlay.costs ^= true,
-            KeyCode::KeyR => overlay.regions ^= true,
-            KeyCode::KeyL => overlay.links ^= true,
-            KeyCode::KeyP => overlay.paths ^= true,
-            KeyCode::KeyG => overlay.goals ^= true,
-            KeyCode::KeyF => overlay.failures ^= true,
-            _ => {}
-        }
+        let (part, shown) = match key {
+            KeyCode::KeyW => ("walls", &mut overlay.walls),
+            KeyCode::KeyC => ("costs", &mut overlay.costs),
+            KeyCode::KeyR => ("regions", &mut overlay.regions),
+            KeyCode::KeyL => ("links", &mut overlay.links),
+            KeyCode::KeyP => ("paths", &mut overlay.paths),
+            KeyCode::KeyG => ("goals", &mut overlay.goals),
+            KeyCode::KeyF => ("failures", &mut overlay.failures),
+            _ => continue,
+        };
+        *shown = !*shown;
+        let verb = if *shown { "shows" } else { "hides" };
+        status.0 = format!("The overlay {verb} {part}.");
     }
 }

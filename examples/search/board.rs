@@ -24,7 +24,7 @@ pub struct Tint {
     percent: u16,
 }
 
-pub const OPEN: Tint = Tint::new(palette::SKY, 85);
+pub const OPEN: Tint = Tint::new(palette::SKY, 72);
 pub const CLOSED: Tint = Tint::new(palette::BLUE, 50);
 pub const PATH: Tint = Tint::new(palette::ORANGE, 80);
 

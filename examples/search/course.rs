@@ -53,6 +53,7 @@ impl Course {
         };
         let mut course = course.expect("the samples are valid maps");
         course.sample = Some(sample);
+        course.caption += ", or drop a map file here";
         course
     }
 

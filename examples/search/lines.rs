@@ -13,11 +13,15 @@ use crate::{
 
 pub const CURRENT: Color = palette::YELLOW;
 pub const SMOOTHED: Color = Color::WHITE;
-pub const PARENTS: Color = palette::PINK;
+pub const HOVERED: Color = palette::PINK;
+pub const PARENT: Color = Color::srgba(1.0, 1.0, 1.0, 0.3);
 /// The pixels that a cell needs before its border and its parent are drawn.
 const ROOM_FOR_DETAIL: f32 = 9.0;
 /// How far the line from a cell towards its parent reaches, in cells.
 const PARENT_TICK: f32 = 0.4;
+/// Beyond this many, the leaps of a jump search would be a blur, and slow to draw.
+const MOST_LEAPS: u64 = 10_000;
+const BOLD_WIDTH: f32 = 3.0;
 /// The least side of the box round a cell, in pixels.
 const SMALLEST_BOX: f32 = 8.0;
 
@@ -34,7 +38,7 @@ pub fn plugin(app: &mut App) {
         ..default()
     };
     app.insert_gizmo_config(DefaultGizmoConfigGroup, lines(1.0, GizmoLineJoint::None))
-        .insert_gizmo_config(Bold, lines(3.0, GizmoLineJoint::Round(4)));
+        .insert_gizmo_config(Bold, lines(BOLD_WIDTH, GizmoLineJoint::Round(4)));
 }
 
 pub fn draw(
@@ -59,11 +63,19 @@ pub fn draw(
             for cell in cells_in(view.visible_cells(grid)) {
                 if let Some(parent) = search.cell(cell).and_then(|searched| searched.parent) {
                     let tick = (place(parent) - place(cell)).clamp_length_max(PARENT_TICK);
-                    fine.ray(place(cell), tick, palette::TEXT.with_alpha(0.25));
+                    fine.ray(place(cell), tick, PARENT);
                 }
             }
         }
+        if lane.algorithm == Algorithm::JumpPoint && search.expanded() <= MOST_LEAPS {
+            for SearchedCell { cell, parent, .. } in search.cells() {
+                fine.line(place(cell), place(parent.unwrap_or(cell)), PARENT);
+            }
+        }
         if let Some(finish) = lane.finish() {
+            if view.pixels_per_cell() < BOLD_WIDTH {
+                bold.linestrip(finish.path.cells().map(place), palette::ORANGE);
+            }
             let waypoints = finish.smoothed.iter().map(|&waypoint| waypoint + offset);
             bold.linestrip(waypoints, SMOOTHED);
         }
@@ -72,8 +84,8 @@ pub fn draw(
             bold.rect(place(current), box_size, CURRENT);
         }
         if let Some(hovered) = hovered {
-            bold.linestrip(ancestry(search, hovered).map(place), PARENTS);
-            bold.rect(place(hovered), box_size, PARENTS);
+            bold.linestrip(ancestry(search, hovered).map(place), HOVERED);
+            bold.rect(place(hovered), box_size, HOVERED);
         }
     }
 }

@@ -60,7 +60,7 @@ const CONTROLS: &[(&str, &str)] = &[
     ("Wheel", "zoom"),
     ("Middle drag", "pan"),
     ("Space", "play"),
-    ("Right", "step"),
+    ("->", "step"),
     ("Up/Down", "speed"),
     ("Enter", "instant"),
     ("R", "restart"),
@@ -192,30 +192,18 @@ fn caption(title: &'static str) -> impl Bundle {
 }
 
 fn legend() -> impl Bundle {
-    let (cell, line) = (12, 3);
-    let entries = [
-        ("wall", palette::WALL, cell),
-        ("costly", palette::MUD, cell),
-        ("open", board::OPEN.on_floor(), cell),
-        ("closed", board::CLOSED.on_floor(), cell),
-        ("cell path", board::PATH.on_floor(), cell),
-        ("smoothed path", lines::SMOOTHED, line),
-        ("current cell, and the way to it", lines::CURRENT, line),
-        ("hovered cell, and its parents", lines::PARENTS, line),
-    ];
-    let entries = entries.map(|(name, colour, height)| {
-        let node = Node {
-            width: px(cell),
-            height: px(height),
-            ..default()
-        };
-        let name = ui::text(name, palette::FAINT_TEXT);
-        (
-            ui::row(6.0),
-            children![(node, BackgroundColor(colour)), name],
-        )
-    });
-    (ui::bar(), Children::spawn(SpawnIter(entries.into_iter())))
+    use ui::Swatch::{Fill, Line};
+    ui::legend(&[
+        ("wall", Fill(palette::WALL)),
+        ("costly", Fill(palette::MUD)),
+        ("open", Fill(board::OPEN.on_floor())),
+        ("closed", Fill(board::CLOSED.on_floor())),
+        ("cell path", Fill(board::PATH.on_floor())),
+        ("smoothed path", Line(lines::SMOOTHED)),
+        ("way to the current cell", Line(lines::CURRENT)),
+        ("way to the hovered cell", Line(lines::HOVERED)),
+        ("towards a cell's parent", Line(lines::PARENT)),
+    ])
 }
 
 fn pin(pin: Pin) -> impl Bundle {

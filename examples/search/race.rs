@@ -6,7 +6,7 @@ use bevy_gridpath::prelude::*;
 use crate::course::Course;
 
 /// In cells expanded a second.
-pub const SPEEDS: [u32; 9] = [2, 8, 30, 100, 500, 2_000, 10_000, 40_000, 150_000];
+pub const SPEEDS: [u32; 9] = [2, 8, 30, 100, 500, 1_500, 5_000, 25_000, 100_000];
 pub const WEIGHTS: [f32; 7] = [0.0, 0.5, 1.0, 1.2, 1.5, 2.0, 5.0];
 /// So that no frame is long, however large the map.
 const MOST_CELLS_A_FRAME: f32 = 20_000.0;
@@ -78,9 +78,9 @@ impl Race {
         }
     }
 
-    /// A speed at which a search of the whole map takes some seconds.
+    /// A speed at which a search across the map takes some seconds.
     pub fn speed_for(course: &Course) -> usize {
-        let wanted = course.grid.size().element_product() / 10;
+        let wanted = (course.grid.size().element_product() as f32).powf(2.0 / 3.0) as u32;
         SPEEDS
             .partition_point(|&speed| speed < wanted)
             .min(SPEEDS.len() - 1)

@@ -8,9 +8,14 @@ use crate::{
     common::{
         palette,
         tiles::{self, Tile},
+        ui::Swatch,
     },
     watched_cells,
 };
+
+const FOREST: Color = Color::srgb_u8(0x13, 0x5f, 0x54);
+const WATER: Color = Color::srgb_u8(0x10, 0x52, 0x7c);
+const WATCHED: Color = Color::srgb_u8(0x61, 0x3d, 0x26);
 
 pub fn piece(letter: &str, colour: Color, size: i32, position: Vec3) -> impl Bundle + use<> {
     (
@@ -20,20 +25,45 @@ pub fn piece(letter: &str, colour: Color, size: i32, position: Vec3) -> impl Bun
     )
 }
 
-pub fn colour_tiles(grid: Res<NavGrid>, plan: Res<Plan>, mut tiles: Query<(&Tile, &mut Sprite)>) {
+pub fn legend() -> Vec<(&'static str, Swatch)> {
+    vec![
+        ("wall", Swatch::Fill(palette::WALL)),
+        ("forest", Swatch::Fill(FOREST)),
+        ("water", Swatch::Fill(WATER)),
+        ("guard", Swatch::Fill(palette::RED)),
+        ("beside a guard: costs 2 more", Swatch::Fill(WATCHED)),
+        ("in range", Swatch::Fill(lit(palette::FLOOR))),
+        ("this turn", Swatch::Line(palette::YELLOW)),
+        ("later turns", Swatch::Line(palette::FAINT_TEXT)),
+    ]
+}
+
+fn lit(ground: Color) -> Color {
+    ground.mix(&Color::WHITE, 0.13)
+}
+
+pub fn colour_tiles(
+    grid: Res<NavGrid>,
+    plan: Res<Plan>,
+    unit: Single<&Unit, With<Selected>>,
+    mut tiles: Query<(&Tile, &mut Sprite)>,
+) {
+    let in_range = plan.range.iter().flat_map(MovementRange::cells);
+    let in_range: Vec<_> = in_range
+        .flat_map(|(cell, _)| unit.footprint_on(cell))
+        .collect();
     for (&Tile(cell), mut sprite) in &mut tiles {
         let ground = match grid.terrain(cell) {
             _ if grid.is_blocked(cell) => palette::WALL,
-            _ if watched_cells().any(|watched| watched == cell) => {
-                palette::RED.mix(&palette::FLOOR, 0.65)
-            }
-            Some("forest") => palette::GREEN.mix(&palette::FLOOR, 0.55),
-            Some("water") => palette::BLUE.mix(&palette::FLOOR, 0.45),
+            _ if watched_cells().any(|watched| watched == cell) => WATCHED,
+            Some("forest") => FOREST,
+            Some("water") => WATER,
             _ => palette::FLOOR,
         };
-        sprite.color = match &plan.range {
-            Some(range) if range.contains(cell) => ground.mix(&Color::WHITE, 0.13),
-            _ => ground,
+        sprite.color = if in_range.contains(&cell) {
+            lit(ground)
+        } else {
+            ground
         };
     }
 }

@@ -46,12 +46,9 @@ fn main() -> Result {
         controls: &[
             ("Click a unit", "select it"),
             ("Click a cell", "go there, or as far as one turn allows"),
-            ("Dots", "in range"),
-            ("!", "a guard: the red cells cost 2 more"),
-            ("Green", "forest"),
-            ("Blue", "water"),
         ],
     };
+    let screen = screen.with_legend(look::legend());
     let click = click.run_if(input_just_pressed(MouseButton::Left));
     App::new()
         .add_plugins((screen, GridPathPlugin::default()))
@@ -117,7 +114,12 @@ fn spawn_units(mut commands: Commands, grid: Res<NavGrid>) -> Result {
 
 impl Unit {
     fn footprint(&self) -> impl Iterator<Item = IVec2> {
-        tiles::cells_in(IRect::from_corners(self.cell, self.cell + self.size - 1))
+        self.footprint_on(self.cell)
+    }
+
+    /// A large unit's cell is the lowest, leftmost one under it.
+    fn footprint_on(&self, cell: IVec2) -> impl Iterator<Item = IVec2> + use<> {
+        tiles::cells_in(IRect::from_corners(cell, cell + self.size - 1))
     }
 }
 
@@ -148,7 +150,7 @@ fn plan(
         .collect();
     let options = SearchOptions::default()
         .with_walker(unit.kind)
-        .avoiding(taken)
+        .avoiding(taken.iter().copied())
         .with_extra_cost(watched_cells(), ZONE_OF_CONTROL);
 
     // A range has no goal to make an exception for, so no way out of it ends on another unit.
@@ -164,9 +166,11 @@ fn plan(
     let Unit {
         kind, nature, cell, ..
     } = unit;
-    let price = whole_way.as_ref().map_or(String::new(), |way| {
-        format!(" The way there costs {}.", way.cost())
-    });
+    let price = match (&whole_way, hovered.0) {
+        (Some(way), _) => format!(" The way there costs {}.", way.cost()),
+        (None, Some(cell)) if !taken.contains(&cell) => " It cannot get there.".into(),
+        (None, _) => String::new(),
+    };
     let reach = range.cells().count() - 1;
     status.set_if_neq(Status(format!(
         "{kind} on {cell} {nature}. {MOVEMENT_POINTS} points reach {reach} cells.{price}"

@@ -5,8 +5,18 @@ use bevy_gridpath::prelude::*;
 
 use crate::{
     Level, Score, Site, TOWER_RANGE, Tower,
-    common::{palette, screen::Status, tiles},
+    common::{palette, screen::Status, tiles, ui::Swatch},
 };
+
+pub fn legend() -> Vec<(&'static str, Swatch)> {
+    vec![
+        ("wall", Swatch::Fill(palette::WALL)),
+        ("creeps, and their gates S", Swatch::Fill(palette::ORANGE)),
+        ("your base G", Swatch::Fill(palette::TEXT)),
+        ("a teleporter from T to X", Swatch::Fill(palette::PINK)),
+        ("tower", Swatch::Fill(palette::SKY)),
+    ]
+}
 
 pub fn report(
     grid: Res<NavGrid>,
@@ -25,7 +35,10 @@ pub fn report(
                 .resolution(64);
             format!("Click to build on {cell}.")
         }
-        Site::Tower(cell, _) => format!("Click to sell the tower on {cell}."),
+        Site::Tower(cell, _) => {
+            gizmos.rect(grid.cell_to_world(cell), Vec2::ONE, palette::TEXT);
+            format!("Click to sell the tower on {cell}.")
+        }
         Site::Refused(cell, victim) => {
             let askew = Isometry2d::new(grid.cell_to_world(cell).truncate(), Rot2::FRAC_PI_4);
             gizmos.cross_2d(askew, 0.55, palette::RED);

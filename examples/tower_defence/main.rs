@@ -9,7 +9,8 @@ mod look;
 use std::time::Duration;
 
 use bevy::{
-    input::common_conditions::input_just_pressed, prelude::*, time::common_conditions::on_timer,
+    input::common_conditions::input_just_pressed, math::FloatOrd, prelude::*,
+    time::common_conditions::on_timer,
 };
 use bevy_gridpath::prelude::*;
 
@@ -70,13 +71,12 @@ fn main() -> Result {
 
     let screen = Screen {
         title: "Tower defence",
-        controls: &[
-            ("Click", "build or sell a tower"),
-            ("S", "a gate"),
-            ("G", "your base"),
-            ("T", "teleports to X"),
-        ],
+        controls: &[(
+            "Click",
+            "build or sell a tower. No tower may cut off the way to the base.",
+        )],
     };
+    let screen = screen.with_legend(look::legend());
     let build = build.run_if(input_just_pressed(MouseButton::Left));
     App::new()
         .add_plugins((screen, GridPathPlugin::default()))
@@ -171,7 +171,7 @@ fn shoot(
     mut commands: Commands,
     time: Res<Time>,
     towers: Query<&Transform, With<Tower>>,
-    mut creeps: Query<(Entity, &Transform, &Path, &mut Creep)>,
+    mut creeps: Query<(Entity, &Transform, Option<&Path>, &mut Creep)>,
     mut score: ResMut<Score>,
     mut gizmos: Gizmos,
 ) {
@@ -180,7 +180,8 @@ fn shoot(
         let targets = creeps.iter_mut().filter(|(_, place, _, creep)| {
             creep.health > 0.0 && place.translation.truncate().distance(tower) < TOWER_RANGE
         });
-        let foremost = targets.min_by(|a, b| a.2.distance_left().total_cmp(&b.2.distance_left()));
+        let foremost = targets
+            .min_by_key(|(_, _, path, _)| FloatOrd(path.map_or(f32::MAX, Path::distance_left)));
         if let Some((entity, place, _, mut creep)) = foremost {
             gizmos.line_2d(tower, place.translation.truncate(), palette::SKY);
             creep.health -= time.delta_secs() / SECONDS_TO_STOP_A_CREEP;
