@@ -281,10 +281,12 @@ fn a_wall_on_closed_ground_still_takes_a_goal_out_of_sight() {
 
 #[test]
 fn on_its_way_out_of_a_wall_it_stays_on_a_cell_that_opens() {
-    let mut game = Game::new(drawn("#####.", FOUR_WAY).0);
-    let agent = game.walker(IVec2::ZERO, PathRequest::to(ivec2(5, 0)));
+    let mut game = Game::new(drawn("#####./######/#####.", FOUR_WAY).0);
+    let agents = [0, 2].map(|y| game.walker(ivec2(0, y), PathRequest::to(ivec2(5, y))));
+    game.entity(agents[1]).insert(CellHolder);
     game.update();
-    game.block(ivec2(2, 0), false);
+    let doors = [ivec2(2, 0), ivec2(2, 2)];
+    doors.into_iter().for_each(|door| game.block(door, false));
     game.frames(10);
-    assert_eq!(game.cell(agent), ivec2(2, 0));
+    assert_eq!(agents.map(|agent| game.cell(agent)), doors);
 }

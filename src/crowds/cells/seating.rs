@@ -20,6 +20,7 @@ use crate::{
     grid::{NavGrid, walker_view::WalkerView},
     map::{MAX_COORDINATE, area},
     requests::{
+        audit::review::reenters_wall,
         obstacle::Obstacle,
         path::{Ahead, End, Footing, Path},
         place::{Hierarchy, Places},
@@ -236,7 +237,7 @@ impl CellHolders {
         let edited: Vec<_> = edits.map_or(vec![grid.bounds()], |edits| {
             edits.map(|edit| edit.area).collect()
         });
-        let mut cut_off = Vec::new();
+        let (mut cut_off, mut misled) = (Vec::new(), Vec::new());
         for (id, holder) in self.traffic.board.iter_mut() {
             let graph = &grid.walker_at(holder.build.walker).atlas.graph;
             if let Some(step) = holder.step
@@ -245,6 +246,12 @@ impl CellHolders {
                 && move_cost(graph, step.from, holder.at, Leg::Walk).is_none()
             {
                 cut_off.push(id);
+            }
+            // A cell has opened on its way out of a wall, so it is seated anew.
+            if let Some(StepKind::Centre(_)) = holder.step.map(|step| step.kind)
+                && reenters_wall(graph, holder.point(), holder.at.as_vec2())
+            {
+                misled.push(holder.entity);
             }
             if let Some(order) = &mut holder.order
                 && let Some(guide) = &order.guide
@@ -258,6 +265,7 @@ impl CellHolders {
         for id in cut_off {
             self.traffic.board.turn_back(id);
         }
+        misled.into_iter().for_each(|it| _ = self.release(it));
     }
 
     /// Gives a newcomer the nearest free cell of the first `widest` that it could walk to.

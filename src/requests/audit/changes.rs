@@ -4,7 +4,7 @@ use bevy::math::{IRect, IVec2};
 
 use super::{
     footprint::Footprint,
-    review::{Finding, harm, may_gain, reenters_wall},
+    review::{Finding, harm, is_escape_outdated, may_gain},
 };
 use crate::{
     grid::NavGrid,
@@ -71,7 +71,7 @@ impl Changes {
         match self.eased {
             Some(_)
                 if path.stake.escapes
-                    && grid.without_obstacle(own_cells, |grid| reenters_wall(grid, path)) =>
+                    && grid.without_obstacle(own_cells, |grid| is_escape_outdated(grid, path)) =>
             {
                 path.halt();
                 Finding::Broken

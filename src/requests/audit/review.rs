@@ -72,13 +72,18 @@ pub fn may_gain(grid: &NavGrid, path: &Path, edited: IRect) -> bool {
     least < path.cells.units
 }
 
-/// Whether a cell has opened on the path's way out of a wall, after which that enters one again.
-pub fn reenters_wall(grid: &NavGrid, path: &Path) -> bool {
+/// Whether a cell has opened on the path's way out of a wall.
+pub fn is_escape_outdated(grid: &NavGrid, path: &Path) -> bool {
     let (walker, Stretch { index, to, .. }) = (path.walker(grid), path.leg());
     let here = walker.projection().to_cell_space(path.at);
-    let crossed = line::crossings(here, to).filter(|crossing| crossing.is_entered(here, to));
-    let open = crossed.map(|crossing| walker.is_walkable(crossing.cell));
-    index == 1 && open.skip_while(|&open| !open).any(|open| !open)
+    index == 1 && reenters_wall(&walker.atlas.graph, here, to)
+}
+
+/// Whether a line goes from an open cell into a closed one.
+pub fn reenters_wall(graph: &Graph, from: Vec2, to: Vec2) -> bool {
+    let crossed = line::crossings(from, to).filter(|crossing| crossing.is_entered(from, to));
+    let open = crossed.map(|crossing| graph.is_walkable(crossing.cell));
+    open.skip_while(|&open| !open).any(|open| !open)
 }
 
 /// Whether any move of the path could depend on a cell of `edited`.
