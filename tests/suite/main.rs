@@ -14,6 +14,8 @@ mod maze;
 mod mutation;
 mod obstacles;
 mod orders;
+#[cfg(feature = "debug")]
+mod overlay;
 mod queries;
 mod requests;
 #[cfg(feature = "serde")]
