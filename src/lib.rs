@@ -109,6 +109,8 @@ mod manual {
     mod debugging {}
     #[doc = include_str!("../docs/recipes.md")]
     mod recipes {}
+    #[doc = include_str!("../docs/requests.md")]
+    mod requests {}
     #[doc = include_str!("../docs/integration.md")]
     mod integration {}
     #[doc = include_str!("../docs/maps.md")]
