@@ -4,7 +4,7 @@
 pub mod agent;
 mod cruise;
 pub mod events;
-mod loose;
+pub mod loose;
 pub mod motion;
 pub mod patrol;
 pub mod steering;

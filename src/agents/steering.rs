@@ -9,10 +9,15 @@ use super::{
     agent::{Agent, AtLinks, CellEvents, Drive},
     cruise,
     events::{Report, Reports},
+    loose,
 };
 use crate::{
     grid::NavGrid,
-    map::{area, layout::Plane, line},
+    map::{
+        area,
+        layout::{Plane, Projection},
+        line,
+    },
     requests::{
         audit,
         path::{Ahead, End, Footing, Path, Stretch},
@@ -45,9 +50,18 @@ pub struct Tick<'a> {
     pub seconds: f32,
     /// The square of [`IN_PLACE`], in world units.
     in_place: f32,
+    pub cell_length: f32,
+    projection: Projection,
 }
 
 impl Tick<'_> {
+    /// Whether two positions lie in the same cell.
+    #[inline]
+    pub fn is_one_cell(&self, a: Vec3, b: Vec3) -> bool {
+        let cell = |position| area::cell_at(self.projection.to_cell_space(position));
+        a.is_finite() && cell(a) == cell(b)
+    }
+
     #[inline]
     pub fn is_in_place(&self, position: Vec3, expected: Vec3) -> bool {
         let level = self.plane.at_height_of(position, expected);
@@ -104,21 +118,29 @@ fn steer_agents<Jostled: Component, Led: Component>(
         plane: grid.default_walker().projection().plane(),
         seconds: time.delta_secs(),
         in_place: cell * IN_PLACE * IN_PLACE,
+        cell_length: layout.cell_length(),
+        projection: grid.default_walker().projection(),
     };
     // Only a sparse component that disables entities keeps tables from being read whole.
     match walkers.contiguous_iter_mut() {
         Ok(tables) => {
             for (entities, mut agents, mut paths, transforms, parents, is_jostled) in tables {
-                if parents.is_some() || is_jostled {
+                let paths = paths.bypass_change_detection();
+                if parents.is_some() {
                     unusual.extend(entities);
+                } else if is_jostled {
+                    let rows = entities.iter().zip(&mut *agents).zip(paths).zip(transforms);
+                    for (((&entity, agent), path), transform) in rows {
+                        if loose::cruise(tick, agent, path, transform.translation).is_none() {
+                            unusual.push(entity);
+                        }
+                    }
                 } else {
-                    let table = (
-                        entities,
-                        &mut *agents,
-                        paths.bypass_change_detection(),
-                        transforms,
+                    cruise::all(
+                        tick,
+                        (entities, &mut *agents, paths, transforms),
+                        &mut unusual,
                     );
-                    cruise::all(tick, table, &mut unusual);
                 }
             }
         }
@@ -188,7 +210,9 @@ impl Walk<'_> {
         };
         if here.distance_squared(before) <= slack {
             here = before;
-        } else if self.is_jostled_within_cell(here) || self.take_up_line(here) {
+        } else if (self.following == Following::Jostled && self.tick.is_one_cell(here, before))
+            || self.take_up_line(here)
+        {
             self.path.move_to(here);
         } else {
             return;
@@ -206,12 +230,6 @@ impl Walk<'_> {
         {
             self.report(Report::AtEnd);
         }
-    }
-
-    fn is_jostled_within_cell(&self, here: Vec3) -> bool {
-        let projection = self.path.walker(self.tick.grid).projection();
-        let cell = |position| area::cell_at(projection.to_cell_space(position));
-        self.following == Following::Jostled && here.is_finite() && cell(here) == cell(self.path.at)
     }
 
     /// Says whether an agent that something else has moved can go on. If not, it asks for a new path.

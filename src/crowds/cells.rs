@@ -104,7 +104,6 @@ pub fn take_steps(world: &mut World) {
 
 fn make_guides(world: &mut World, share: Share) {
     let mut holders = std::mem::take(&mut *world.resource_mut::<CellHolders>());
-    holders.traffic.queue_unguided();
     budget::spend(world, share, |world, meter| {
         let grid = world.get_resource::<NavGrid>()?;
         let is_same_grid = holders.version?.is_same_grid(grid.version());

@@ -19,8 +19,13 @@ use crate::{
     agents::{
         agent::{Agent, Drive},
         events::{Report, Reports},
+        loose,
     },
     grid::NavGrid,
+    map::{
+        MAX_COORDINATE,
+        layout::{GridLayout, Projection},
+    },
     requests::{
         path::{Ahead, End, Path},
         place::{Hierarchy, Places},
@@ -31,6 +36,8 @@ use crate::{
 const LARGEST_RADIUS: f32 = 64.0;
 /// A body that the game has moved further than this in one tick has jumped, not walked. In cells.
 const LONGEST_WALK: f32 = 2.0;
+/// Where a body is put whose position is not a number, out of everyone's way.
+const NOWHERE: Vec2 = Vec2::splat(4.0 * MAX_COORDINATE as f32);
 
 /// Makes an [`Agent`] steer round other soft bodies, as a disc of its [`AgentRadius`]. It is never
 /// pushed into a wall, and in a jam it squeezes past. A group that is sent to one cell gathers
@@ -58,7 +65,9 @@ pub struct SoftBody;
 pub struct Carried {
     memory: Memory,
     walker: usize,
-    /// Where this tick found it, unless that is nowhere.
+    /// Its place in the solver.
+    index: usize,
+    /// Where this tick found it.
     point: Option<Vec2>,
     tie: Tie,
 }
@@ -78,37 +87,62 @@ pub struct Member {
     holds_cell: Has<CellHolder>,
 }
 
+/// What all bodies share in one tick.
+struct Scene<'a, 'w, 's> {
+    grid: &'a NavGrid,
+    projection: Projection,
+    layout: GridLayout,
+    places: Places<'w, 's>,
+    seconds: f32,
+}
+
 pub fn jostle(
     time: Option<Res<Time>>,
     grid: Option<Res<NavGrid>>,
     mut members: Query<Member, With<SoftBody>>,
     places: Places,
     mut reports: ResMut<Reports>,
-    (mut solver, mut gatherings): (Local<Solver>, Local<Gatherings>),
+    (mut solver, mut gatherings, mut roll): (Local<Solver>, Local<Gatherings>, Local<Vec<Entity>>),
     mut warnings: Local<Warnings>,
 ) {
     let seconds = time.map_or(0.0, |time| time.delta_secs());
     let Some(grid) = grid else {
         return;
     };
-    solver.bodies.clear();
-    gatherings.ties.clear();
-    for mut member in &mut members {
-        if let Some(body) = member.body(&grid, &places, seconds, &mut warnings) {
-            solver.bodies.push(body);
-            gatherings.ties.push(member.carried.tie);
+    // A body keeps its place in the solver, where its neighbours are listed, until one comes or goes.
+    let is_in_place = |it: MemberReadOnlyItem| roll.get(it.carried.index) == Some(&it.entity);
+    if roll.len() != members.iter().len() || !members.iter().all(is_in_place) {
+        roll.clear();
+        for mut member in &mut members {
+            member.carried.index = roll.len();
+            roll.push(member.entity);
         }
+        solver.bodies.resize(roll.len(), Body::default());
+        gatherings.ties.resize(roll.len(), Tie::None);
     }
+    let scene = Scene {
+        grid: &grid,
+        projection: grid.default_walker().projection(),
+        layout: grid.layout(),
+        places,
+        seconds,
+    };
+    members.iter_mut().for_each(|mut member| {
+        let index = member.carried.index;
+        solver.bodies[index] = member.body(&scene, &mut warnings);
+        gatherings.ties[index] = member.carried.tie;
+    });
     if seconds == 0.0 {
         return;
     }
     solver.tick(seconds, &super::graphs(&grid));
     gatherings.note_contacts(&solver, &grid);
-    let placed = members.iter_mut().filter(|it| it.carried.point.is_some());
-    for (index, (mut member, body)) in placed.zip(&solver.bodies).enumerate() {
-        member.follow(body, &grid, &places, seconds);
+    members.iter_mut().for_each(|mut member| {
+        let index = member.carried.index;
+        let body = &solver.bodies[index];
+        member.follow(body, &scene);
         let Some(path) = member.path.as_mut().map(Mut::bypass_change_detection) else {
-            continue;
+            return;
         };
         if gatherings.is_there(index, body, path, &grid) {
             member.carried.tie = Tie::GatheredAt(path.cells.end());
@@ -117,8 +151,10 @@ pub fn jostle(
         } else if body.is_cornered() {
             path.halt();
             reports.0.push((member.entity, Report::Strayed));
+        } else if gatherings.is_kept_from_waypoint(index) {
+            loose::skirt_bend(path, &grid);
         }
-    }
+    });
 }
 
 impl MemberItem<'_, '_> {
@@ -130,89 +166,96 @@ impl MemberItem<'_, '_> {
     }
 
     #[inline]
-    fn body(
-        &mut self,
-        grid: &NavGrid,
-        places: &Places,
-        seconds: f32,
-        warnings: &mut Warnings,
-    ) -> Option<Body> {
+    fn body(&mut self, scene: &Scene, warnings: &mut Warnings) -> Body {
+        let &Scene { grid, seconds, .. } = scene;
         // Steering leaves out those who have no path, so their last step is still there.
         if let Some(agent) = &mut self.agent
             && self.path.is_none()
             && !self.holds_cell
-            && agent.velocity != Vec3::ZERO
+            && (agent.velocity != Vec3::ZERO || agent.step.is_some())
         {
             (agent.velocity, agent.step) = (Vec3::ZERO, None);
         }
-        let (position, path) = (self.position(places), self.path.as_deref());
+        let point = scene.projection.to_cell_space(self.position(&scene.places));
+        let is_nowhere = !point.is_finite();
+        let point = if is_nowhere { NOWHERE } else { point };
+        let before = self.carried.bypass_change_detection().point.replace(point);
+        let moved = point - before.unwrap_or(point);
+
+        let agent = self
+            .agent
+            .as_deref()
+            .filter(|_| !self.holds_cell && !is_nowhere);
+        let (speed, velocity) = agent.map_or((0.0, Vec3::ZERO), |it| (speed_of(it), it.velocity));
+        let (role, wanted) = if velocity != Vec3::ZERO {
+            (Role::Walking, scene.projection.span_to_cell_space(velocity))
+        } else if speed > 0.0 && !self.is_pinned {
+            (Role::Idle, Vec2::ZERO)
+        } else if moved.length() > LONGEST_WALK || seconds == 0.0 {
+            (Role::Solid, Vec2::ZERO)
+        } else {
+            (Role::Solid, moved / seconds)
+        };
+        let (tie, path) = (self.tie(role), self.path.as_deref());
         let carried = self.carried.bypass_change_detection();
         let names = (self.entity, path, self.idle_walker);
-        carried.walker = walker_of(grid, names, carried.walker, warnings);
-        let walker = grid.walker_at(carried.walker);
-        let projection = grid.default_walker().projection();
-        let point = Some(projection.to_cell_space(position)).filter(|point| point.is_finite());
-        let before = std::mem::replace(&mut carried.point, point);
-        let point = point?;
+        (carried.tie, carried.walker) = (tie, walker_of(grid, names, carried.walker, warnings));
 
         let mut radius = self.radius.copied().unwrap_or_default().0;
         if !(0.0..=LARGEST_RADIUS).contains(&radius) {
             warnings.tell(self.entity, Mistake::BadRadius);
             radius = AgentRadius::default().0;
         }
-        let moved = before.map_or(Vec2::ZERO, |before| point - before);
-        let has_jumped = moved.length_squared() > LONGEST_WALK * LONGEST_WALK;
-        let agent = self.agent.as_deref().filter(|_| !self.holds_cell);
-        let (speed, velocity) = agent.map_or((0.0, Vec3::ZERO), |it| (speed_of(it), it.velocity));
-        let (role, wanted) = if velocity != Vec3::ZERO {
-            (Role::Walking, projection.span_to_cell_space(velocity))
-        } else if speed > 0.0 && !self.is_pinned {
-            (Role::Idle, Vec2::ZERO)
-        } else if has_jumped || seconds == 0.0 {
-            (Role::Solid, Vec2::ZERO)
-        } else {
-            (Role::Solid, moved / seconds)
-        };
-        carried.tie = match path.map(|path| (path, path.ahead, path.end)) {
-            Some((path, Ahead::Nothing, End::Goal | End::Short)) => {
-                Tie::GatheredAt(path.cells.end())
-            }
-            Some((path, _, End::Goal | End::Short)) => Tie::BoundFor(path.cells.end()),
-            _ if role != Role::Walking && matches!(carried.tie, Tie::GatheredAt(_)) => carried.tie,
-            _ => Tie::None,
-        };
-        Some(Body {
+        let size = grid.walker_at(carried.walker).atlas.graph.profile.size;
+        Body {
             point,
-            radius: radius + (walker.atlas.graph.profile.size - 1) as f32 / 2.0,
+            waypoint: match path.map(|path| path.ahead) {
+                Some(Ahead::Walk(waypoint)) => scene.projection.to_cell_space(waypoint),
+                _ => point,
+            },
+            radius: radius + (size - 1) as f32 / 2.0,
             wanted,
             speed: match role {
-                Role::Idle => speed / grid.layout().cell_length(),
+                Role::Idle => speed / scene.layout.cell_length(),
                 Role::Walking | Role::Solid => wanted.length(),
             },
             role,
             walker: carried.walker,
             memory: carried.memory,
-        })
+        }
+    }
+
+    #[inline]
+    fn tie(&self, role: Role) -> Tie {
+        let last = self.carried.tie;
+        match &self.path {
+            Some(path) if matches!(path.end, End::Goal | End::Short) => match (path.ahead, last) {
+                (Ahead::Nothing, _) => Tie::GatheredAt(path.cells.end()),
+                (_, Tie::BoundFor(_)) if !path.is_changed() => last,
+                _ => Tie::BoundFor(path.cells.end()),
+            },
+            _ if role != Role::Walking && matches!(last, Tie::GatheredAt(_)) => last,
+            _ => Tie::None,
+        }
     }
 
     /// Moves it to where the solver has put its body.
     #[inline]
-    fn follow(&mut self, body: &Body, grid: &NavGrid, places: &Places, seconds: f32) {
-        let position = self.position(places);
+    fn follow(&mut self, body: &Body, scene: &Scene) {
+        let position = self.position(&scene.places);
         let carried = self.carried.bypass_change_detection();
         carried.memory = body.memory;
         let moved = body.point - carried.point.unwrap_or(body.point);
         let is_at_rest = body.role == Role::Idle && moved == Vec2::ZERO;
-        let Some(agent) = &mut self.agent else {
-            return;
-        };
-        if body.role == Role::Solid || is_at_rest {
-            return;
-        }
-        let span = grid.layout().span(moved);
-        agent.velocity = span / seconds;
-        if agent.drive == Drive::Plugin {
-            agent.step = Some(position + span);
+        if let Some(agent) = &mut self.agent
+            && body.role != Role::Solid
+            && !is_at_rest
+        {
+            let span = scene.layout.span(moved);
+            agent.velocity = span / scene.seconds;
+            if agent.drive == Drive::Plugin {
+                agent.step = Some(position + span);
+            }
         }
     }
 }

@@ -260,6 +260,13 @@ impl Path {
         self.head_for(1);
     }
 
+    /// Moves the next waypoint to a point of the leg after it.
+    pub(crate) fn shift_bend(&mut self, grid: &NavGrid, point: Vec2) {
+        self.line.points[self.next] = point;
+        self.waypoints[self.next] = self.walker(grid).projection().to_world(point);
+        self.aim();
+    }
+
     /// Counts the place where the entity is as the end.
     pub(crate) fn end_here(&mut self, grid: &NavGrid) {
         let (end, point) = (

@@ -3,6 +3,7 @@
 mod support;
 
 mod answers;
+mod crowds;
 mod diagnostics;
 mod edges;
 mod goals;

@@ -7,7 +7,7 @@ use bevy::{
     platform::collections::HashMap,
 };
 
-use super::holder::{Holder, Id, Mobility, Step, StepKind};
+use super::holder::{Holder, Id, Lead, Mobility, Step, StepKind};
 use crate::map::area;
 
 /// Every holder has a footprint of its own to stand on or step to. It may start to enter a cell
@@ -88,6 +88,19 @@ impl Board {
             (self[id].at, self[id].step) = (to, Some(step));
             self.mark(id);
         }
+        for &(id, ..) in steps {
+            let follows = self.leaders(id).next().is_some();
+            if let Some(step) = self[id].step.as_mut().filter(|_| follows) {
+                step.lead = Lead::Another;
+            }
+        }
+    }
+
+    /// Those who are leaving the cells that `id` is entering.
+    pub fn leaders(&self, id: Id) -> impl Iterator<Item = Id> {
+        let leavers =
+            area::cells(self[id].footprint(self[id].at)).filter_map(|cell| self.leaver(cell));
+        leavers.filter(move |&leaver| leaver != id)
     }
 
     pub fn finish_step(&mut self, id: Id) {
@@ -147,12 +160,7 @@ impl Board {
 
 /// The step from a point of a cell to its centre.
 pub fn centring(cell: IVec2, point: Vec2, seconds: f32) -> Step {
-    Step {
-        from: cell,
-        kind: StepKind::Centre(point),
-        progress: 0.0,
-        seconds,
-    }
+    Step::new(cell, StepKind::Centre(point), seconds)
 }
 
 impl Index<Id> for Board {

@@ -3,6 +3,7 @@
 use bevy::math::IVec2;
 
 use super::{
+    board::Board,
     holder::{Holder, Id, StepKind},
     order::Chooser,
     round::Round,
@@ -14,6 +15,8 @@ use crate::{
 
 /// To follow a slower holder counts as at most this many steps' delay.
 const LONGEST_DELAY: f32 = 4.0;
+/// A row of holders is counted no further than this.
+const LONGEST_QUEUE: i32 = 16;
 
 #[derive(Clone, Copy)]
 pub struct Choice {
@@ -71,10 +74,11 @@ pub fn onward(round: &mut Round, id: Id) -> Vec<Choice> {
     choices
 }
 
-/// Every step open to a holder whose cell `pusher` wants, in order to go to `wanted`.
-pub fn aside(round: &mut Round, id: Id, pusher: Id, wanted: IVec2) -> Vec<Choice> {
+/// Every step open to a holder whose cell another wants.
+pub fn aside(round: &mut Round, id: Id) -> Vec<Choice> {
     let (board, leader) = (round.board, &round.board[round.leader]);
     let holder = &board[id];
+    let graph = round.graphs[holder.build.walker];
     let leader_cost = |cell| leader.order.as_ref()?.cost(cell);
     let leader_next = leader_cost(round.destination(round.leader)).unwrap_or(0);
     let is_in_the_way = |to| {
@@ -86,7 +90,7 @@ pub fn aside(round: &mut Round, id: Id, pusher: Id, wanted: IVec2) -> Vec<Choice
     };
     // One that was towed out of a dead end must not go back in ahead of the leader.
     let was_towed = round.towed_by(round.leader) == Some(id);
-    let mut choices = all(round.graphs[holder.build.walker], holder);
+    let mut choices = all(graph, holder);
     for choice in &mut choices {
         if choice.merit != Merit::Onward || was_towed {
             choice.merit = if is_in_the_way(choice.to) {
@@ -97,21 +101,25 @@ pub fn aside(round: &mut Round, id: Id, pusher: Id, wanted: IVec2) -> Vec<Choice
         }
     }
     round.random.shuffle(&mut choices);
-    // In a packed crowd, to push straight on finds the edge soonest.
-    let straight_on = holder.at + wanted - board[pusher].at;
     choices.sort_by_cached_key(|choice| {
-        let is_taken = board.owner(choice.to).is_some();
         let total = total_cost(holder, choice);
         (
             choice.merit,
             total,
             is_in_the_way(choice.to),
-            is_taken,
+            queue_length(board, graph, holder.at, choice.to),
             choice.units,
-            choice.to != straight_on,
         )
     });
     choices
+}
+
+/// How many stand in a row from `to` on. To push the shortest row keeps a group round and close.
+fn queue_length(board: &Board, graph: &Graph, from: IVec2, to: IVec2) -> i32 {
+    let cell = |count| to + (to - from).signum() * count;
+    let end = (0..LONGEST_QUEUE).find(|&count| board.owner(cell(count)).is_none());
+    end.filter(|&count| graph.is_walkable(cell(count)))
+        .unwrap_or(LONGEST_QUEUE)
 }
 
 /// The cost of a step and of the way on from it, if the guide knows that.

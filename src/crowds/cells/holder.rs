@@ -78,6 +78,17 @@ pub struct Step {
     pub progress: f32,
     /// What the whole step takes at the holder's own pace.
     pub seconds: f32,
+    /// The progress that it will have made when the holders have walked.
+    pub reach: f32,
+    pub lead: Lead,
+}
+
+/// What sets the pace of a step.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Lead {
+    Own,
+    /// When it began, another was still leaving its end.
+    Another,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -154,6 +165,17 @@ impl Holder {
 }
 
 impl Step {
+    pub fn new(from: IVec2, kind: StepKind, seconds: f32) -> Self {
+        Self {
+            from,
+            kind,
+            progress: 0.0,
+            seconds,
+            reach: 0.0,
+            lead: Lead::Own,
+        }
+    }
+
     /// From its start to its end, which is `to`. A link covers no ground.
     pub fn span(self, to: IVec2) -> Vec2 {
         match self.kind {

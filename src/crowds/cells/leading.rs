@@ -46,7 +46,7 @@ pub fn lead_all(
     } = traffic;
     for (entity, mut agent, mut path, transform, parent) in &mut agents {
         checked_speed(entity, &agent, &mut bad_speed);
-        let mut path = path.as_mut().map(Mut::bypass_change_detection);
+        let path = path.as_mut().map(Mut::bypass_change_detection);
         let is_in_link = path
             .as_ref()
             .is_some_and(|it| it.footing == Footing::InLink);
@@ -68,9 +68,8 @@ pub fn lead_all(
             if seconds > 0.0 {
                 velocity = grid.layout().span(holder.heading) / seconds;
             }
-            if let Some(path) = &mut path {
+            if let Some(path) = path {
                 (path.at, path.footing) = (reached, Footing::OnLine);
-                note_progress(holder, path);
             }
         }
         if (agent.step, agent.velocity) != (step, velocity) {
@@ -86,6 +85,10 @@ pub fn lead_all(
         };
         let path = path.bypass_change_detection();
         let report = match happening {
+            Happening::Stepped => {
+                note_progress(holder, path);
+                continue;
+            }
             Happening::Entered(_) if agent.cell_events == CellEvents::Off => continue,
             Happening::Entered(cell) => Report::Entered(cell),
             Happening::LinkStarted { from, to } => {

@@ -144,7 +144,7 @@ impl Round<'_> {
                 Turn::Stays { why, leader } => Err(self.inherited(why, leader)),
                 Turn::Undecided if depth == LONGEST_PUSH => Err(Hindrance::Traffic),
                 Turn::Undecided => {
-                    let choices = choices::aside(self, owner, id, choice.to);
+                    let choices = choices::aside(self, owner);
                     self.take_first(owner, &choices, depth + 1)
                 }
             };

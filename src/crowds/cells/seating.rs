@@ -108,6 +108,7 @@ pub fn seat_all(
             false
         });
     }
+    holders.traffic.queue_unguided();
     if let Some(homeless) = newcomers
         .iter()
         .find(|it| it.mover == Mover::Plugin && it.point.is_finite())

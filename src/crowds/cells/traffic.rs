@@ -7,7 +7,7 @@ use bevy::math::{IVec2, Vec2};
 use super::{
     board::Board,
     guide::{Course, Survey},
-    holder::{Holder, Id, Mobility, Step, StepKind},
+    holder::{Holder, Id, Lead, Mobility, Step, StepKind},
     order::Upkeep,
     round::{Decisions, Hindrance, Round},
 };
@@ -32,6 +32,8 @@ pub enum Happening {
         from: IVec2,
         to: IVec2,
     },
+    /// It has begun or ended a step.
+    Stepped,
     Walked,
     /// It has no way back to its path.
     Lost,
@@ -46,8 +48,10 @@ pub struct Traffic {
     unguided: VecDeque<Id>,
     surveyed: Option<IVec2>,
     survey: Survey,
-    /// For each holder, the progress that it will have made at the end of a walk.
-    reach: Vec<f32>,
+    /// Those between cells who have time left in this tick.
+    striding: Vec<Id>,
+    /// Those at rest who have an order.
+    ready: Vec<Id>,
     tickets: u64,
     random: fastrand::Rng,
 }
@@ -61,7 +65,8 @@ impl Default for Traffic {
             unguided: VecDeque::new(),
             surveyed: None,
             survey: Survey::default(),
-            reach: Vec::new(),
+            striding: Vec::new(),
+            ready: Vec::new(),
             tickets: 0,
             random: fastrand::Rng::with_seed(0),
         }
@@ -83,8 +88,14 @@ impl Traffic {
 
     pub fn tick(&mut self, seconds: f32, grid: &NavGrid) {
         let graphs = &crate::crowds::graphs(grid);
-        for (_, holder) in self.board.iter_mut() {
+        self.ready.clear();
+        for (id, holder) in self.board.iter_mut() {
             (holder.time_left, holder.heading) = (seconds, Vec2::ZERO);
+            if holder.step.is_some() {
+                self.striding.push(id);
+            } else if holder.order.is_some() {
+                self.ready.push(id);
+            }
         }
         self.walk();
         for round in 0..MOST_ROUNDS {
@@ -99,7 +110,8 @@ impl Traffic {
     }
 
     fn end_orders(&mut self) {
-        for (id, holder) in self.board.iter_mut() {
+        for &id in &self.ready {
+            let holder = &mut self.board[id];
             if holder.is_ready()
                 && holder
                     .order
@@ -167,11 +179,11 @@ impl Traffic {
                 || order.cost(holder.at).is_some() && order.guide.as_ref()?.end > order.passed;
             (holder.is_ready() && is_guided).then_some(order.ticket)
         };
-        let mut queue: Vec<_> = self
-            .board
+        let tickets = self
+            .ready
             .iter()
-            .filter_map(|(id, it)| Some((ticket(it)?, id)))
-            .collect();
+            .filter_map(|&id| Some((ticket(&self.board[id])?, id)));
+        let mut queue: Vec<_> = tickets.collect();
         queue.sort_unstable();
         let mut round = Round {
             board: &self.board,
@@ -234,12 +246,7 @@ impl Traffic {
                     holder.build.mobility = Mobility::Fixed;
                 }
             }
-            let mut step = Step {
-                from,
-                kind,
-                progress: 0.0,
-                seconds: holder.step_seconds,
-            };
+            let mut step = Step::new(from, kind, holder.step_seconds);
             let (graph, layout) = (
                 &grid.walker_at(holder.build.walker).atlas.graph,
                 grid.layout(),
@@ -250,53 +257,69 @@ impl Traffic {
             steps.push((id, to, step));
         }
         self.board.start_steps(&steps);
+        self.striding.extend(steps.iter().map(|&(id, ..)| id));
+        self.happenings
+            .extend(steps.iter().map(|&(id, ..)| (id, Happening::Stepped)));
+        self.ready.retain(|&id| self.board[id].step.is_none());
     }
 
     /// Spends the time that the holders have left on their steps. Returns how many ended.
     fn walk(&mut self) -> usize {
-        self.reach.clear();
-        self.reach.resize(self.board.id_count(), 0.0);
-        let mut leaders = Vec::new();
-        for (id, holder) in self.board.iter() {
-            if let Some(step) = holder.step.filter(|_| holder.time_left > 0.0) {
-                self.reach[id] = (step.progress + holder.time_left / step.seconds).min(1.0);
-            } else {
-                self.reach[id] = holder.step.map_or(1.0, |step| step.progress);
-            }
-            if self.reach[id] < 1.0 {
-                leaders.push(id);
-            }
-        }
-        while let Some(leader) = leaders.pop() {
-            for follower in self.board.followers(leader) {
-                if self.reach[follower] > self.reach[leader] {
-                    self.reach[follower] = self.reach[leader];
-                    leaders.push(follower);
-                }
-            }
-        }
-        let mut ended = Vec::new();
-        for (id, holder) in self.board.iter_mut() {
+        self.find_reaches();
+        let earlier = self.ready.len();
+        for id in self.striding.drain(..) {
+            let holder = &mut self.board[id];
             let cell = holder.cell();
             let Some(step) = &mut holder.step else {
                 continue;
             };
-            if self.reach[id] == 1.0 {
-                holder.time_left -= (1.0 - step.progress) * step.seconds;
-                ended.push(id);
-            } else {
-                holder.time_left = 0.0;
-            }
-            let stride = step.span(holder.at) * (self.reach[id] - step.progress);
+            let (gain, has_ended) = (step.reach - step.progress, step.reach == 1.0);
+            let stride = step.span(holder.at) * gain;
             if let Some(way) = stride.try_normalize() {
                 holder.heading = way * (holder.heading.length() + stride.length());
             }
-            step.progress = self.reach[id];
+            holder.time_left = if has_ended {
+                holder.time_left - gain * step.seconds
+            } else {
+                0.0
+            };
+            step.progress = step.reach;
             if holder.cell() != cell {
                 self.happenings.push((id, Happening::Entered(holder.at)));
             }
+            if has_ended {
+                self.board.finish_step(id);
+                self.happenings.push((id, Happening::Stepped));
+                self.ready.push(id);
+            }
         }
-        ended.iter().for_each(|&id| self.board.finish_step(id));
-        ended.len()
+        self.ready.len() - earlier
+    }
+
+    /// Each gets as far as its time allows, and no further than one whose cell it is entering.
+    fn find_reaches(&mut self) {
+        let mut followers = Vec::new();
+        for &id in &self.striding {
+            let holder = &mut self.board[id];
+            if let Some(step) = holder.step.as_mut().filter(|_| holder.time_left > 0.0) {
+                step.reach = (step.progress + holder.time_left / step.seconds).min(1.0);
+                followers.extend((step.lead == Lead::Another).then_some(id));
+            }
+        }
+        while let Some(id) = followers.pop() {
+            let steps = self
+                .board
+                .leaders(id)
+                .filter_map(|leader| self.board[leader].step);
+            let limit = steps.fold(1.0, |limit, step| step.reach.min(limit));
+            if let Some(step) = self.board[id]
+                .step
+                .as_mut()
+                .filter(|step| step.reach > limit.max(step.progress))
+            {
+                step.reach = limit.max(step.progress);
+                followers.extend(self.board.followers(id));
+            }
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use bevy::math::Vec2;
 
-/// A body is jammed while it stays within this distance of one place, although it wants to go on.
+/// A body is jammed while it fails to get this much nearer to its waypoint.
 const JAM_RANGE: f32 = 0.6;
 /// It starts to squeeze after the time in which it could have walked this far, and this long at least.
 const SQUEEZE_AFTER_CELLS: f32 = 1.5;
@@ -21,6 +21,8 @@ pub struct Body {
     /// The velocity that its path asks for. For a solid body, the one that it has.
     pub wanted: Vec2,
     pub speed: f32,
+    /// Where it is heading, if it walks.
+    pub waypoint: Vec2,
     pub role: Role,
     /// The index of its walker's graph.
     pub walker: usize,
@@ -44,7 +46,9 @@ pub struct Memory {
     pub dodge: Vec2,
     /// From 0 to 1: how far it ignores others.
     pub squeeze: f32,
-    jam_point: Vec2,
+    jam_waypoint: Vec2,
+    /// How far from that it was when it last got on.
+    jam_distance: f32,
     jam_seconds: f32,
 }
 
@@ -65,10 +69,15 @@ impl Body {
 
     pub fn watch_for_jam(&mut self, seconds: f32) {
         let memory = &mut self.memory;
-        let has_got_on = self.point.distance_squared(memory.jam_point) > JAM_RANGE * JAM_RANGE;
+        let distance = self.point.distance(self.waypoint);
+        let has_got_on =
+            memory.jam_waypoint != self.waypoint || distance < memory.jam_distance - JAM_RANGE;
         if has_got_on || self.role != Role::Walking {
-            (memory.jam_point, memory.jam_seconds) = (self.point, 0.0);
+            (memory.jam_waypoint, memory.jam_distance) = (self.waypoint, distance);
+            memory.jam_seconds = 0.0;
         } else {
+            // Ground that it has been pushed back over counts when it is won again.
+            memory.jam_distance = memory.jam_distance.max(distance - JAM_RANGE / 2.0);
             memory.jam_seconds += seconds;
         }
         let change = if self.is_jammed() {

@@ -11,11 +11,14 @@ use bevy::{
 use super::{
     body::{Body, Role},
     solver::{Solver, TOUCHING},
+    walls::Walls,
 };
 use crate::{grid::NavGrid, requests::path::Path};
 
 /// The share of the ground that a group at ease covers.
 const PACKING: f32 = 0.6;
+/// One that cannot push in stays this many times as far out.
+const BULGE: f32 = 1.2;
 /// A path over open ground is no longer than this many times the straight line.
 const LONGEST_DETOUR: f32 = 1.5;
 
@@ -33,8 +36,10 @@ pub enum Tie {
 enum Touch {
     Nothing,
     Gathered,
-    /// A solid body that leaves it no room on the cell. Their centres get this near.
+    /// A body that leaves it no room on the cell, and will not make way. It need get only this near.
     Occupant(f32),
+    /// A solid body that stands on its next waypoint.
+    Blocker,
 }
 
 /// Those who have gathered at one cell.
@@ -66,18 +71,30 @@ impl Gatherings {
             let (body, touched) = (&solver.bodies[me], &solver.bodies[other]);
             let is_gathered = self.ties[other] == Tie::GatheredAt(cell);
             let spacing = body.radius + touched.radius;
-            if !(is_gathered || touched.role == Role::Solid)
+            // Two that reach the cell together would otherwise circle round it.
+            let may_occupy = touched.role == Role::Solid || self.ties[other] == self.ties[me];
+            if !(is_gathered || may_occupy)
                 || body.point.distance(touched.point) > spacing + TOUCHING
             {
                 continue;
             }
-            if touched.role == Role::Solid
-                && touched.point.distance(centre(cell, body, grid)) < spacing
-            {
-                self.touches[me] = Touch::Occupant(spacing);
-            } else if is_gathered && matches!(self.touches[me], Touch::Nothing) {
+            let is_near = touched.role == Role::Solid
+                || body.point.distance(centre(cell, body, grid)) < spacing;
+            if may_occupy && is_near && touched.point.distance(centre(cell, body, grid)) < spacing {
+                let reach = if touched.role == Role::Solid {
+                    2.0 * spacing
+                } else {
+                    spacing
+                };
+                self.touches[me] = Touch::Occupant(reach);
+            } else if is_gathered && !matches!(self.touches[me], Touch::Occupant(_)) {
                 self.touches[me] = Touch::Gathered;
                 self.groups.insert(cell, Group::EMPTY);
+            } else if matches!(self.touches[me], Touch::Nothing)
+                && touched.role == Role::Solid
+                && touched.point.distance(body.waypoint) < spacing
+            {
+                self.touches[me] = Touch::Blocker;
             }
         }
         if self.groups.is_empty() {
@@ -96,6 +113,10 @@ impl Gatherings {
         }
     }
 
+    pub fn is_kept_from_waypoint(&self, index: usize) -> bool {
+        matches!(self.touches[index], Touch::Blocker)
+    }
+
     /// Whether the body of this index is as near to the end of its path as it need be.
     #[inline]
     pub fn is_there(&self, index: usize, body: &Body, path: &Path, grid: &NavGrid) -> bool {
@@ -103,9 +124,9 @@ impl Gatherings {
             return false;
         };
         let reach = match self.touches[index] {
-            Touch::Nothing => return false,
-            Touch::Occupant(spacing) => 2.0 * spacing,
-            Touch::Gathered => self.groups[&cell].reach(body) + body.radius,
+            Touch::Nothing | Touch::Blocker => return false,
+            Touch::Occupant(reach) => reach,
+            Touch::Gathered => self.groups[&cell].reach(body, grid) + body.radius,
         } + TOUCHING;
         // The way there must be short too, or a wall lies between.
         let longest_way = LONGEST_DETOUR * reach * grid.layout().cell_length();
@@ -122,13 +143,18 @@ impl Group {
     };
 
     /// How far from the cell its edge may be.
-    fn reach(&self, newcomer: &Body) -> f32 {
-        // It may have had to form a line, as in a corridor.
-        if newcomer.is_jammed() {
-            return self.hollow + self.diameters;
-        }
+    fn reach(&self, newcomer: &Body, grid: &NavGrid) -> f32 {
         let hollow = self.hollow.min(self.diameters);
-        (hollow * hollow + self.squared_radii / PACKING).sqrt()
+        let disc = (hollow * hollow + self.squared_radii / PACKING).sqrt();
+        let graph = &grid.walker_at(newcomer.walker).atlas.graph;
+        if !newcomer.is_jammed() {
+            disc
+        } else if Walls::new(graph, newcomer.radius).are_beside(newcomer.point) {
+            // They may have had to form a line, as in a corridor.
+            hollow + self.diameters
+        } else {
+            disc * BULGE
+        }
     }
 }
 

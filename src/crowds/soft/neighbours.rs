@@ -6,6 +6,7 @@
 use bevy::math::Vec2;
 
 use super::body::Body;
+use crate::map::area;
 
 /// Larger bodies are looked up one by one, so that they do not widen the rows for all.
 const LARGEST_USUAL_RADIUS: f32 = 1.0;
@@ -24,18 +25,33 @@ struct Entry {
 #[derive(Default)]
 pub struct Neighbours {
     entries: Vec<Entry>,
+    /// Each body's centre and radius when the pairs were listed.
+    listed: Vec<(Vec2, f32)>,
     pub pairs: Vec<[u32; 2]>,
 }
 
 impl Neighbours {
+    /// Lists the pairs anew, unless no body has moved further than `drift` since that was last done.
+    pub fn refresh(&mut self, bodies: &[Body], gap: f32, drift: f32) {
+        let is_current = |(body, &(point, radius)): (&Body, &(Vec2, f32))| {
+            body.point.distance_squared(point) <= drift * drift && body.radius == radius
+        };
+        if bodies.len() != self.listed.len() || !bodies.iter().zip(&self.listed).all(is_current) {
+            self.listed.clear();
+            self.listed
+                .extend(bodies.iter().map(|body| (body.point, body.radius)));
+            self.find(bodies, gap);
+        }
+    }
+
     /// Lists once each pair of bodies whose edges are within `gap` of each other.
-    pub fn find(&mut self, bodies: &[Body], gap: f32) {
+    fn find(&mut self, bodies: &[Body], gap: f32) {
         let radii = bodies.iter().map(|body| body.radius);
         let usual = radii
             .filter(|&radius| radius <= LARGEST_USUAL_RADIUS)
             .fold(0.0, f32::max);
         let reach = 2.0 * usual + gap;
-        let row_of = |y: f32| (y / reach).floor() as i32;
+        let row_of = |y: f32| area::cell_at(Vec2::splat(y / reach)).y;
         self.sort(bodies, row_of);
         let (entries, pairs) = (&self.entries, &mut self.pairs);
         pairs.clear();

@@ -13,15 +13,22 @@ use super::{
 use crate::graph::Graph;
 
 /// Bodies notice each other when their edges are this near.
-const SIGHT: f32 = 1.2;
+const SIGHT: f32 = 1.4;
+/// They look round again when one has moved this far. Two such moves and two strides are less than
+/// [`SIGHT`], so no two touch unnoticed.
+const DRIFT: f32 = 0.35;
 /// They aim to pass with this much between them.
 const BERTH: f32 = 0.08;
 /// A sidestep is planned to take at least this long a walk.
 const SHORTEST_SIDESTEP: f32 = 0.3;
+/// As a multiple of its speed. A body that dodges into a wall still gets on.
+const SHARPEST_SIDESTEP: f32 = 1.5;
 /// A sidestep builds up and fades over a walk of about this length.
 const EASING: f32 = 0.25;
 /// Bodies that would miss by less than this pass on the right.
 const DEAD_AHEAD: f32 = 0.02;
+/// The share of their spacing that must be free of walls, for one body to pass beside another.
+const ENOUGH_ROOM: f32 = 0.95;
 /// Bodies this near may come to overlap within a stride.
 pub const TOUCHING: f32 = 0.15;
 /// An overlap this small is left, so that a crowd comes to rest.
@@ -52,14 +59,14 @@ impl Solver {
             .ceil()
             .clamp(1.0, MOST_STRIDES);
         for _ in 0..strides as u32 {
-            self.neighbours.find(&self.bodies, SIGHT);
-            self.look_ahead(2.0 * fastest * seconds / strides);
+            self.neighbours.refresh(&self.bodies, SIGHT, DRIFT);
+            self.look_ahead(2.0 * fastest * seconds / strides, graphs);
             self.stride(seconds / strides, graphs);
             self.separate(seconds / strides, graphs);
         }
     }
 
-    fn look_ahead(&mut self, closing: f32) {
+    fn look_ahead(&mut self, closing: f32, graphs: &[&Graph]) {
         self.sidesteps.clear();
         self.sidesteps.resize(self.bodies.len(), Vec2::ZERO);
         self.contacts.clear();
@@ -70,7 +77,7 @@ impl Solver {
             if a.point.distance_squared(b.point) < near * near {
                 self.contacts.push(pair);
             }
-            if let Some(sidestep) = sidestep(a, b) {
+            if let Some(sidestep) = sidestep(a, b, graphs) {
                 let share = share(dodging(a), dodging(b));
                 self.sidesteps[first] += sidestep * share[0];
                 self.sidesteps[second] -= sidestep * share[1];
@@ -84,6 +91,7 @@ impl Solver {
             .extend(self.bodies.iter().map(|body| body.point));
         for (body, &sidestep) in self.bodies.iter_mut().zip(&self.sidesteps) {
             body.watch_for_jam(seconds);
+            let sidestep = sidestep.clamp_length_max(SHARPEST_SIDESTEP * body.speed);
             let dodge = &mut body.memory.dodge;
             *dodge = dodge.lerp(sidestep, (seconds * body.speed / EASING).min(1.0));
             if sidestep == Vec2::ZERO && dodge.length() <= SLACK * body.speed {
@@ -135,24 +143,40 @@ fn shift(body: &mut Body, by: Vec2, graphs: &[&Graph]) {
 
 /// The change in `a`'s velocity, relative to `b`'s, with which the two just miss.
 #[inline]
-fn sidestep(a: &Body, b: &Body) -> Option<Vec2> {
+fn sidestep(a: &Body, b: &Body, graphs: &[&Graph]) -> Option<Vec2> {
     let (offset, closing) = (b.point - a.point, a.wanted - b.wanted);
     if offset.dot(closing) <= 0.0 {
         return None;
     }
-    let speed = closing.length();
+    let (speed, spacing) = (closing.length(), a.spacing(b));
     let heading = closing / speed;
     let to_the_left = heading.perp_dot(offset);
-    let lacking = a.spacing(b) + BERTH - to_the_left.abs();
-    if lacking <= 0.0 || speed == 0.0 {
+    if to_the_left.abs() >= spacing + BERTH || speed == 0.0 {
         return None;
     }
-    let side = if to_the_left > -DEAD_AHEAD {
+    let mut side = if to_the_left > -DEAD_AHEAD {
         -heading.perp()
     } else {
         heading.perp()
     };
-    let run = (offset.dot(heading) - a.spacing(b) / 2.0).max(SHORTEST_SIDESTEP);
+    // One that has to do all of the dodging needs room for it.
+    let lone_dodger = match (a.role, b.role) {
+        (Role::Walking, Role::Walking) => None,
+        (Role::Walking, _) => Some((a, b, 1.0)),
+        (_, Role::Walking) => Some((b, a, -1.0)),
+        _ => return None,
+    };
+    if let Some((dodger, other, sign)) = lone_dodger {
+        let walls = Walls::new(graphs[dodger.walker], dodger.radius);
+        let has_room = |side: &Vec2| {
+            let way = *side * sign;
+            (walls.slide(other.point, way * spacing) - other.point).dot(way)
+                >= ENOUGH_ROOM * spacing
+        };
+        side = [side, -side].into_iter().find(has_room)?;
+    }
+    let lacking = spacing + BERTH + side.dot(offset);
+    let run = (offset.dot(heading) - spacing / 2.0).max(SHORTEST_SIDESTEP);
     Some(side * (lacking * speed / run))
 }
 
@@ -169,7 +193,7 @@ fn dodging(body: &Body) -> f32 {
 fn yielding(body: &Body, towards_other: Vec2) -> f32 {
     match body.role {
         Role::Walking => 0.05 + body.wanted.normalize_or_zero().dot(towards_other).max(0.0),
-        Role::Idle => 1.0,
+        Role::Idle => 3.0,
         Role::Solid => 0.0,
     }
 }

@@ -65,7 +65,12 @@ impl<'a> Walls<'a> {
         }
     }
 
-    pub fn is_open(self, point: Vec2) -> bool {
+    pub fn are_beside(self, point: Vec2) -> bool {
+        let spot = self.graph.spot(area::cell_at(point + self.to_anchor));
+        spot.is_none_or(|spot| self.graph.open_neighbours(spot) != Directions::ALL)
+    }
+
+    fn is_open(self, point: Vec2) -> bool {
         self.graph
             .is_walkable(area::cell_at(point + self.to_anchor))
     }
