@@ -58,8 +58,8 @@ pub struct Order {
     pub restart: Restart,
     /// How many searches in a row have fallen short while the grid was being edited.
     pub doubts: u8,
-    /// Where the entity was at its last search.
-    pub origin: Option<IVec2>,
+    /// Where the entity was at its last search, to half a cell.
+    pub origin: Option<Vec2>,
     pub quarry: Option<Quarry>,
     /// The last outcome that an event has told.
     pub outcome: Option<PathStatus>,

@@ -1,6 +1,6 @@
 //! The edits since some moment, sorted by what they can do to a path.
 
-use bevy::math::{IRect, IVec2};
+use bevy::math::{IRect, Vec2};
 
 use super::{
     footprint::Footprint,
@@ -84,8 +84,10 @@ impl Changes {
     }
 
     /// `origin` is where the entity stands, which may have been walled over.
-    pub fn need_after_failure(&self, origin: Option<IVec2>) -> Need {
-        let body = origin.map(|cell| area::widened(area::single(cell), MAX_BODY_SIZE as i32 / 2));
+    pub fn need_after_failure(&self, origin: Option<Vec2>) -> Need {
+        let body = origin
+            .map(area::cell_at)
+            .map(|cell| area::widened(area::single(cell), MAX_BODY_SIZE as i32 / 2));
         let walled = body.filter(|&body| {
             let mut walls = self.harmful.iter().filter(|(_, edit)| edit.effect.closed);
             walls.any(|(_, edit)| area::overlap(edit.area, body).is_some())

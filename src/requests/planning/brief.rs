@@ -139,3 +139,9 @@ impl Brief {
 pub fn cell_under(grid: &NavGrid, position: Vec3) -> IVec2 {
     area::cell_at(grid.world_to_point(position))
 }
+
+/// A point of cell space, rounded down to half a cell. While that stays the same, so does the cell
+/// on which a body of any size stands.
+pub fn half_cell_under(grid: &NavGrid, position: Vec3) -> Vec2 {
+    (grid.world_to_point(position) * 2.0).floor() / 2.0
+}

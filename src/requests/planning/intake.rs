@@ -7,7 +7,7 @@ use bevy::{
     prelude::*,
 };
 
-use super::brief::cell_under;
+use super::brief::{cell_under, half_cell_under};
 use crate::{
     grid::NavGrid,
     map::area,
@@ -146,10 +146,14 @@ pub fn need_after_move(
     places: &impl Hierarchy,
     grid: &NavGrid,
     entity: Entity,
-    origin: Option<IVec2>,
+    origin: Option<Vec2>,
 ) -> Need {
-    match places.locate(entity).ok().map(|at| cell_under(grid, at)) {
-        cell if cell == origin => Need::Nothing,
-        cell => Need::Recheck(area::single(cell.unwrap_or_default())),
+    match places
+        .locate(entity)
+        .ok()
+        .map(|at| half_cell_under(grid, at))
+    {
+        now if now == origin => Need::Nothing,
+        now => Need::Recheck(area::single(area::cell_at(now.unwrap_or_default()))),
     }
 }

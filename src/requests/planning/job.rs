@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 
-use super::brief::{Brief, cell_under};
+use super::brief::{Brief, cell_under, half_cell_under};
 use crate::{
     graph::{
         Graph,
@@ -95,7 +95,10 @@ impl Job {
             start: IVec2::ZERO,
             phase: Phase::Starting,
         };
-        let origin = cell_of(entity);
+        let origin = world
+            .locate(entity)
+            .ok()
+            .map(|at| half_cell_under(grid, at));
         let mut order = world.get_mut::<Order>(entity)?;
         (order.origin, order.quarry) = (origin, job.quarry);
         Some(job)

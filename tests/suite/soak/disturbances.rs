@@ -70,6 +70,9 @@ impl Soak<'_> {
         } else if self.random.one_in(8) {
             self.game.entity(entity).insert(CellHolder);
         }
+        if let Some(name) = kind.name {
+            self.game.entity(entity).insert(IdleWalker::new(name));
+        }
         self.units.push(Unit {
             entity,
             kind,
