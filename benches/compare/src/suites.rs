@@ -2,6 +2,7 @@
 
 mod edits;
 mod exact;
+mod features;
 mod paths;
 pub mod plugin;
 mod questions;
@@ -41,6 +42,8 @@ pub enum Suite {
     Questions,
     /// A terrain profile and a large body, against plain grids
     Walkers,
+    /// Every other call and kind of request, on a small map and a large one
+    Features,
     /// Frame times under 10,000 sliced requests
     Frames,
     /// 10,000 walking, waiting and idle agents
@@ -68,6 +71,7 @@ impl Suite {
             Self::OneEdit => edits::one_edit,
             Self::Questions => questions::against_pathfinding,
             Self::Walkers => questions::walkers,
+            Self::Features => features::without_rivals,
             Self::Frames => plugin::frames,
             Self::Agents => plugin::agents,
             Self::Threads => plugin::threads,
