@@ -1,11 +1,12 @@
 //! Markdown on standard output: tables as each suite ends, then every result beside its target.
 
 pub mod chart;
+mod page;
 pub mod units;
 
-use std::{fs, iter, path::Path};
+use std::{iter, path::Path};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use self::units::{ratio, three_digits, time};
 use crate::{
@@ -13,6 +14,8 @@ use crate::{
     measure::geometric_mean,
     race::{Outcome, Results},
 };
+
+const SUMMARY_HEADER: &str = "| work | measure | result | detail | target |";
 
 #[derive(Clone, Copy)]
 pub enum Target {
@@ -117,34 +120,13 @@ impl Report {
         self.tables.push((title.into(), lines));
     }
 
-    /// Prints the summary. In `page`, it rewrites each line of the summary that the page has, and
-    /// each table that follows its title in a `<summary>` element.
+    /// Prints the summary, and writes all figures into `page`.
     pub fn finish(&self, page: Option<&Path>) -> Result<()> {
-        println!("| work | measure | result | detail | target |\n|---|---|---|---|---|");
-        self.summary
-            .iter()
-            .for_each(|(name, figures)| println!("{name}{figures}"));
-        let Some(page) = page else { return Ok(()) };
-        let text =
-            fs::read_to_string(page).with_context(|| format!("reading {}", page.display()))?;
-        let mut lines: Vec<_> = text.lines().map(String::from).collect();
+        println!("{SUMMARY_HEADER}\n|---|---|---|---|---|");
         for (name, figures) in &self.summary {
-            for line in lines.iter_mut().filter(|line| line.starts_with(name)) {
-                *line = format!("{name}{figures}");
-            }
+            println!("{name}{figures}");
         }
-        for (title, table) in &self.tables {
-            let title = format!("<summary>{title}</summary>");
-            if let Some(at) = lines.iter().position(|line| line.contains(&title)) {
-                let start = lines.len().min(at + 2);
-                let old = lines[start..]
-                    .iter()
-                    .take_while(|line| line.starts_with('|'));
-                lines.splice(start..start + old.count(), table.clone());
-            }
-        }
-        fs::write(page, lines.join("\n") + "\n")
-            .with_context(|| format!("writing {}", page.display()))
+        page.map_or(Ok(()), |page| page::update(page, self))
     }
 }
 
