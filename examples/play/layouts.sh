@@ -27,5 +27,5 @@ expect 'hides links'
 expect_colour 508 122 232b3a
 press w c r p g f
 expect 'hides failures'
-shot layouts-bare
+sleep 2 && shot layouts-bare
 quit

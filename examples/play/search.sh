@@ -24,6 +24,7 @@ on_cell() { echo $((24 + 17 * $1)) $((564 - 17 * $2)); }
     expect 'Score\(Left\): A\*: [0-9]+ expanded, cost 33.56'
     expect 'Verdict\(Left\): the cheapest'
     check "greedy search is marked" grep -q 'Verdict(Right): NOT the cheapest' "$log"
+    expect_colour 364 456 bf870b # the path of A*: the screen is some frames behind the log
     picture race
     check "race.png is under 300 kB" test "$(wc -c <"$PICTURES/race.png")" -lt 300000
     hover $(on_cell 5 11)
@@ -45,7 +46,7 @@ on_cell() { echo $((24 + 17 * $1)) $((564 - 17 * $2)); }
     expect 'Verdict\(Right\): NOT the cheapest'
     button jump $right
     expect 'Score\(Right\): Jump: [0-9]+ expanded, cost 33.56'
-    shot search-jump
+    sleep 2 && shot search-jump
 
     # On the blank map the goal is 27 cells to the right and 5 up.
     button blank
@@ -69,15 +70,15 @@ on_cell() { echo $((24 + 17 * $1)) $((564 - 17 * $2)); }
     button heavier
     hover $(on_cell 10 10)
     expect 'Detail\(Left\): \(10, 10\) [a-z]+  g 1.00  h 25.20'
-    shot search-drawn
+    sleep 2 && shot search-drawn
 
     button 8-way
     button large
     expect 'Caption: 512 x 512'
     expect 'Score\(Right\): Jump: [0-9]+ expanded, cost 622.27'
-    shot search-large
+    sleep 2 && shot search-large
     resize 800 600
-    shot search-narrow
+    sleep 2 && shot search-narrow
     quit
 }
 

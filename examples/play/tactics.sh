@@ -34,7 +34,7 @@ click $(on_cell 10 2)
 expect 'Giant on \[10, 2\]'
 hover $(on_cell 16 5)
 expect 'The way there costs'
-shot tactics
+sleep 2 && shot tactics
 hover $(on_cell 20 5) # the guard in the gateway leaves room only for small units
 expect 'It cannot get there'
 quit

@@ -57,7 +57,9 @@ fn main() -> Result {
         .add_systems(Startup, (tiles::spawn, spawn_units))
         .add_systems(
             Update,
-            (plan, click, look::colour_tiles, look::draw_plan).chain(),
+            (plan, click, look::colour_tiles, look::draw_plan)
+                .chain()
+                .after(GridPathSystems::Move),
         )
         .run();
     Ok(())

@@ -41,7 +41,8 @@ pub fn report(
         }
         Site::Refused(cell, victim) => {
             let askew = Isometry2d::new(grid.cell_to_world(cell).truncate(), Rot2::FRAC_PI_4);
-            gizmos.cross_2d(askew, 0.55, palette::RED);
+            gizmos.cross_2d(askew, 0.65, palette::TEXT);
+            gizmos.rect(grid.cell_to_world(cell), Vec2::ONE, palette::RED);
             format!("A tower on {cell} would cut a {victim} off.")
         }
     };

@@ -21,7 +21,7 @@ use common::{
 };
 
 const TOWER_RANGE: f32 = 2.5;
-const SECONDS_TO_STOP_A_CREEP: f32 = 0.8;
+const SECONDS_TO_STOP_A_CREEP: f32 = 0.4;
 const BETWEEN_CREEPS: Duration = Duration::from_millis(200);
 
 #[derive(Resource)]
