@@ -9,6 +9,7 @@ use bevy::{
     time::TimeUpdateStrategy,
 };
 
+const SIZE: UVec2 = uvec2(960, 540);
 const FRAME: Duration = Duration::from_millis(60);
 
 pub fn plugin(folder: PathBuf) -> Result<impl Plugin, String> {
@@ -20,6 +21,10 @@ pub fn plugin(folder: PathBuf) -> Result<impl Plugin, String> {
             let save = save_to_disk(folder.join(format!("{:05}.png", *frame)));
             commands.spawn(Screenshot::primary_window()).observe(save);
         };
+        let mut windows = app.world_mut().query::<&mut Window>();
+        for mut window in windows.iter_mut(app.world_mut()) {
+            window.resolution = SIZE.into();
+        }
         app.insert_resource(TimeUpdateStrategy::ManualDuration(FRAME))
             .add_systems(Update, shoot);
     })

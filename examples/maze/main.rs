@@ -1,4 +1,5 @@
-//! A maze game: take the keys and reach the exit, while guards patrol and give chase.
+//! A maze game: take the keys and reach the exit, while guards patrol and give chase. A guard
+//! that a dropped wall cuts off dozes for a while, and the hero can slip past it.
 //!
 //! ```text
 //! cargo run --example maze --features demo -- [OPTIONS] [MAP]
@@ -10,7 +11,7 @@
 //! | `--level N` | the level to begin on; the levels after the files are generated |
 //! | `--seed N` | picks the generated levels; without it, each run has its own |
 //! | `--autoplay` | begin with autoplay on |
-//! | `--film DIR` | save every frame in this folder |
+//! | `--film DIR` | save every frame in this folder, at 960 by 540 |
 //!
 //! | Control | Effect |
 //! |---|---|
@@ -25,7 +26,8 @@
 //!
 //! In a level file `#` is wall, `.` floor, `~` mud, `S` the start, `G` the exit, `!` a guard and `=`
 //! a timed gate. The keys `a`, `b` and `c` open the doors `A`, `B` and `C`. Save a file of
-//! `assets/levels` while you play it, and the level begins anew.
+//! `assets/levels` while you play it, and the level begins anew. A map without `S` or `G` is given
+//! them.
 //!
 //! The rules, and nearly all use of the crate, are in `game/`: begin with `hero.rs` and `guards.rs`.
 

@@ -11,7 +11,7 @@ Usage: cargo run --example maze --features demo -- [OPTIONS] [MAP]
   --level N    the level to begin on (default: 1)
   --seed N     picks the generated levels (default: a new one each run)
   --autoplay   begin with autoplay on
-  --film DIR   save every frame in this folder
+  --film DIR   save every frame in this folder, at 960 by 540
   --help       show this";
 
 pub struct Options {

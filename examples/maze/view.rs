@@ -6,6 +6,7 @@ pub mod camera;
 mod hud;
 mod messages;
 mod pieces;
+mod ripples;
 mod routes;
 mod stats;
 mod torches;
@@ -45,6 +46,7 @@ pub fn plugin(app: &mut App) {
             hud::plugin,
             messages::plugin,
             pieces::plugin,
+            ripples::plugin,
             routes::plugin,
             stats::plugin,
             torches::plugin,
@@ -62,6 +64,7 @@ enum Layer {
     Firefly,
     Route,
     Thing,
+    Pointer,
     Guard,
     Hero,
 }

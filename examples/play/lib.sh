@@ -159,7 +159,7 @@ picture() {
 animation() {
     local gif=$PICTURES/$1.gif frames=("${@:4}") samples=() i
     # One palette for all frames, so that what stands still is stored once.
-    for ((i = 0; i < ${#frames[@]}; i += 10)); do samples+=("${frames[i]}"); done
+    for ((i = 0; i < ${#frames[@]}; i += ${#frames[@]} / 12 + 1)); do samples+=("${frames[i]}"); done
     convert "${samples[@]}" -append +dither -colors 127 -unique-colors "$OUT/palette.png"
     for i in "${frames[@]}"; do convert "$i" +dither -remap "$OUT/palette.png" gif:-; done |
         gifsicle --multifile --no-warnings --delay "$2" --loopcount --colors 128 -O3 - >"$gif"

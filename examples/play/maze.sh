@@ -1,7 +1,7 @@
 # Plays the maze game. See run.sh.
 # shellcheck shell=bash disable=SC2154
 
-HERO=56b4e9 KEY_DOOR=f0e442 PREVIEW=ecf0f6 EXIT=009e73
+HERO=56b4e9 KEY_DOOR=f0e442 PREVIEW=ecf0f6 EXIT=009e73 GUARD=d55e00
 
 # start ARGUMENTS...: launches the game with the log lines that say where its cells are.
 start() { RUST_LOG=info,maze=debug,wgpu=error,naga=warn launch maze "$@"; }
@@ -31,6 +31,14 @@ sees() {
     wait_for "$1" at "$2" "$3" shows_near "$4"
     echo "  ok: $1"
 }
+
+# Prints the box round all that has the guards' colour, in the right-hand part of level 1.
+guards() {
+    import -silent -window "$window" -crop 400x540+820+90 png:- |
+        convert - +repage -fuzz 4% -fill black +opaque "#$GUARD" -format %@ info: 2>/dev/null
+}
+guards_shown() { [[ $(guards) != 0x0* ]]; }
+guards_moved() { local now && now=$(guards) && ((${now##*+} / 60 != ${first_places##*+} / 60)); }
 
 # refuses PATTERN ARGUMENTS...: the game exits with this message, and opens no window.
 refuses() {
@@ -84,7 +92,7 @@ sees "a key steps one cell" 14 2 $HERO
 press s
 sees "and another steps back" 14 1 $HERO
 holding d expect 'Level 1 won'
-shot maze-won
+beat && shot maze-won
 press Return
 expect 'Level 2: '
 shot maze-generated
@@ -100,7 +108,7 @@ press f
 expect 'A guard has seen you'
 expect 'Lives left: 2'
 expect 'Level 1 lost'
-shot maze-lost
+beat && shot maze-lost
 at 1 1 click
 expect 'Level 1: '
 sees "the hero is back at the start" 3 1 $HERO
@@ -110,17 +118,22 @@ quit
 
 start --seed 1
 expect 'Level 1: 34 by 17'
+wait_for "a guard to show" guards_shown
+first_places=$(guards)
+wait_for "the guards to move" guards_moved
+echo "  ok: the guards walk by themselves"
 at 14 10 hover
 shot maze-start
 press n
 expect 'A thousand harmless fireflies'
-expect '100[0-9] agents +[1-9][0-9]+ searches/s'
+expect 'agents 1004 +searches/s [1-9][0-9]+'
 shot maze-crowd
-press p
-shot maze-paused
 press p r
 expect 'Level 1: '
-expect ' [0-9] agents'
+sees "a level that is restarted in a pause shows" 3 2 $HERO
+shot maze-paused
+press p
+expect 'agents 4 '
 for size in "640 480" "600 1000" "1900 1150" "1280 720"; do
     # shellcheck disable=SC2086
     resize $size
@@ -142,7 +155,7 @@ ROOT=$OUT/edited start --seed 1
 expect 'Level 1: 34 by 17'
 cp "$OUT/typo.txt" "$OUT/edited/assets/levels/1-courtyard.txt"
 expect '1-courtyard.txt: line 2, column 3'
-shot maze-bad-file
+beat && shot maze-bad-file
 cp "$OUT/keys.txt" "$OUT/edited/assets/levels/1-courtyard.txt"
 expect 'Level 1: 20 by 6'
 quit
@@ -157,3 +170,13 @@ xdotool click --repeat 6 4
 beat
 shot maze-zoomed
 quit
+
+# --- The README's animation: thirteen seconds of autoplay
+
+rm -rf "$OUT/film"
+start --seed 1 --level 2 --autoplay --film "$OUT/film"
+PATIENCE=$((PATIENCE * 3)) wait_for "the last frame" test -e "$OUT/film/00235.png"
+quit
+frames=("$OUT"/film/*.png)
+# The first frames are blank, while the shaders compile.
+animation maze 6 1500000 "${frames[@]:10:215}"

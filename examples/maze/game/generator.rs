@@ -15,7 +15,7 @@ const ROOM_CELLS: [IVec2; 4] = [ivec2(0, 0), ivec2(1, 0), ivec2(0, 1), ivec2(1, 
 const LARGEST_LEVEL: u32 = 100;
 /// The chance that digging goes on from the newest room. Less gives more, shorter branches.
 const WINDING: f32 = 0.8;
-const LOOP_CHANCE: f32 = 0.3;
+const LOOP_CHANCE: f32 = 0.4;
 const GATE_CHANCE: f32 = 0.3;
 const ROOMS_PER_PUDDLE: usize = 14;
 const ROOMS_PER_GUARD: usize = 28;
@@ -124,11 +124,23 @@ impl Maze {
         for (a, b) in beside.chain(above) {
             let cells = doorway(a.place, b.place);
             let adjoin = a.place.manhattan_distance(b.place) == 1 && a.zone == b.zone;
-            if adjoin && self.at(cells[0]) == Some(WALL) && self.rng.f32() < LOOP_CHANCE {
+            if adjoin && self.can_lose(cells) && self.rng.f32() < LOOP_CHANCE {
                 let gated = self.rng.f32() < GATE_CHANCE;
                 self.fill(cells, if gated { GATE } else { FLOOR });
             }
         }
+    }
+
+    /// Whether a wall stands here, and the posts at its ends would not be left standing alone.
+    fn can_lose(&self, [first, second]: [IVec2; 2]) -> bool {
+        let is_wall = |cell| self.at(cell) == Some(WALL);
+        let along = second - first;
+        let is_held = |post: IVec2, away: IVec2| {
+            [away, away.perp(), -away.perp()]
+                .into_iter()
+                .any(|side| is_wall(post + side))
+        };
+        is_wall(first) && is_held(first - along, -along) && is_held(second + along, along)
     }
 
     fn post_guards(&mut self) {

@@ -25,6 +25,8 @@ pub struct Art {
     pub mud: Handle<Image>,
     pub heart: Handle<Image>,
     pub dot: Handle<Image>,
+    pub ring: Handle<Image>,
+    pub snore: Handle<Image>,
     pub target: Handle<Image>,
     pub cross: Handle<Image>,
     keys: [Handle<Image>; 3],
@@ -54,6 +56,8 @@ impl FromWorld for Art {
             mud: add(&|p| (tile(p, 0.46), ripples(p))),
             heart: add(&|p| (heart(p), NO_INK)),
             dot: add(&|p| (disc(p, 0.45), NO_INK)),
+            ring: add(&|p| (disc(p, 0.46).abs() - 0.025, NO_INK)),
+            snore: add(&|p| (letter_z(p), NO_INK)),
             target: add(&|p| (tile(p, 0.44).abs() - 0.04, NO_INK)),
             cross: add(&|p| (stroke(p.abs(), Vec2::ZERO, Vec2::splat(0.26), 0.06), NO_INK)),
             keys: Lock::ALL.map(|lock| add(&|p| (key(p, lock), NO_INK))),
@@ -132,6 +136,12 @@ fn right_of(p: Vec2, from: Vec2, to: Vec2) -> f32 {
 fn dart(p: Vec2) -> f32 {
     let (notch, wing, nose) = (vec2(-0.26, 0.0), vec2(-0.45, 0.44), vec2(0.5, 0.0));
     right_of(mirror(p), wing, nose).max(right_of(mirror(p), notch, wing))
+}
+
+fn letter_z(p: Vec2) -> f32 {
+    let corner = Vec2::splat(0.28);
+    let bars = stroke(mirror(p), corner.with_x(-corner.x), corner, 0.08);
+    bars.min(stroke(p, -corner, corner, 0.08))
 }
 
 fn rings(p: Vec2) -> f32 {

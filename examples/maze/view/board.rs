@@ -1,6 +1,10 @@
 //! Floor, mud and walls, painted once a level into one image.
 
-use bevy::{platform::collections::HashMap, prelude::*};
+use bevy::{
+    image::{ImageFilterMode, ImageSampler},
+    platform::collections::HashMap,
+    prelude::*,
+};
 use bevy_gridpath::prelude::*;
 
 use super::{Layer, art};
@@ -58,7 +62,13 @@ fn paint(grid: &NavGrid) -> Image {
             }
         }
     }
-    art::image(size * side, rgba)
+    let mut image = art::image(size * side, rgba);
+    if side < LEAST_FOR_DETAIL {
+        // Squares keep their edges when the player zooms in.
+        image.sampler = ImageSampler::linear();
+        image.sampler.get_or_init_descriptor().mag_filter = ImageFilterMode::Nearest;
+    }
+    image
 }
 
 /// All that decides how a cell looks.
@@ -88,13 +98,14 @@ impl Tile {
             palette::WALL,
         ]
         .map(Srgba::from);
+        if side < LEAST_FOR_DETAIL {
+            let stuffs = [(self.wall, rim), (self.mud, mud)];
+            let stuff = stuffs.iter().find(|stuff| stuff.0.has(IVec2::ZERO));
+            let colour = stuff.map_or(floor, |stuff| stuff.1);
+            return colour.to_u8_array().repeat((side * side) as usize);
+        }
         let stone = floor.mix(&rim, 0.3);
         let pixel = |p: Vec2| {
-            let p = if side < LEAST_FOR_DETAIL {
-                Vec2::ZERO
-            } else {
-                p
-            };
             let to_mud = self.mud.distance(p) + INSET / 2.0;
             let to_wall = self.wall.distance(p) + INSET;
             let layers = [
@@ -106,7 +117,7 @@ impl Tile {
                 (stone, to_wall + RIM),
             ];
             let coat = |under: Srgba, (colour, distance): (Srgba, f32)| {
-                under.mix(&colour, art::coverage(distance, side.max(LEAST_FOR_DETAIL)))
+                under.mix(&colour, art::coverage(distance, side))
             };
             layers.into_iter().fold(background, coat).to_u8_array()
         };
@@ -126,9 +137,13 @@ impl Patch {
         }
     }
 
+    fn has(self, offset: IVec2) -> bool {
+        self.0[(offset.y + 1) as usize][(offset.x + 1) as usize]
+    }
+
     /// From a point of the middle cell to the rounded outline of the stuff: negative inside.
     fn distance(self, p: Vec2) -> f32 {
-        let has = |offset: IVec2| self.0[(offset.y + 1) as usize][(offset.x + 1) as usize];
+        let has = |offset| self.has(offset);
         if !has(IVec2::ZERO) {
             return 1.0;
         }

@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// Zooming stops when a cell is this many pixels wide.
-const NEAREST: f32 = 64.0;
+const NEAREST: f32 = 36.0;
 /// The bars shrink in a window smaller than this, and grow in one much larger.
 const DESIGN_SIZE: Vec2 = vec2(1100.0, 620.0);
 

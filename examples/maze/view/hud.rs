@@ -49,7 +49,7 @@ fn spawn(art: Res<Art>, mut commands: Commands) {
     ];
     let stage = Node {
         flex_grow: 1.0,
-        margin: UiRect::horizontal(px(12)),
+        margin: UiRect::axes(px(12), px(4)),
         justify_content: JustifyContent::Center,
         align_items: AlignItems::Center,
         ..default()
@@ -78,14 +78,18 @@ fn icon(image: &Handle<Image>, colour: Color) -> (ImageNode, Node) {
 fn shelf(name: &str, icons: Vec<impl Bundle>) -> impl Bundle {
     let name = Spawn(ui::text(format!("{name} "), palette::FAINT_TEXT));
     let icons = SpawnIter(icons.into_iter());
-    (ui::row(3.0), Children::spawn((name, icons)))
+    let node = Node {
+        flex_wrap: FlexWrap::NoWrap,
+        ..ui::row(3.0)
+    };
+    (node, Children::spawn((name, icons)))
 }
 
 /// A centred row, above or below the maze.
 fn strip() -> impl Bundle {
     let node = Node {
         justify_content: JustifyContent::Center,
-        padding: UiRect::all(px(7)),
+        padding: UiRect::all(px(5)),
         ..ui::row(22.0)
     };
     (node, BackgroundColor(palette::BACKGROUND))
@@ -95,6 +99,7 @@ fn legend(art: &Art) -> impl Bundle + use<> {
     let entries = [
         (&art.hero, HERO, "you"),
         (&art.guard, GUARD, "guard"),
+        (&art.snore, GUARD, "dozing guard"),
         (art.key(Lock::Round), colour_of(Lock::Round), "key"),
         (art.door(Lock::Round), colour_of(Lock::Round), "its door"),
         (&art.gate, GATE, "timed gate"),
@@ -109,15 +114,21 @@ fn legend(art: &Art) -> impl Bundle + use<> {
 }
 
 fn show_title(
+    time: Res<Time<Virtual>>,
     campaign: Res<Campaign>,
     pilot: Res<Pilot>,
     mut title: Single<&mut Text, With<Title>>,
 ) {
     let pilot = match *pilot {
         Pilot::Player => "",
-        Pilot::Autoplay => " (autoplay)",
+        Pilot::Autoplay => ", autoplay",
     };
-    title.set_if_neq(Text(format!("Level {}{pilot}", campaign.number)));
+    let pace = match time.relative_speed() {
+        _ if time.is_paused() => ", paused",
+        1.0 => "",
+        _ => ", fast",
+    };
+    title.set_if_neq(Text(format!("Level {}{pilot}{pace}", campaign.number)));
 }
 
 fn show_belongings(

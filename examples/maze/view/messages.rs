@@ -70,7 +70,8 @@ pub fn banner() -> impl Bundle {
 }
 
 fn show_news(
-    time: Res<Time>,
+    time: Res<Time<Virtual>>,
+    phase: Res<Phase>,
     mut news: MessageReader<News>,
     mut bad_files: MessageReader<BadFile>,
     campaign: Res<Campaign>,
@@ -84,17 +85,23 @@ fn show_news(
         text.0 = describe(news, &campaign, &level, &hero);
         info!("{}", text.0);
         colour.0 = palette::TEXT;
-        line.seconds_left = NEWS_SECONDS;
+        line.seconds_left = match news {
+            News::LevelStarted => NEWS_SECONDS / 3.0,
+            _ => NEWS_SECONDS,
+        };
     }
     for BadFile(cause) in bad_files.read() {
         warn!("{cause}");
         (text.0, colour.0) = (cause.clone(), palette::ORANGE);
         line.seconds_left = MISTAKE_SECONDS;
     }
-    if line.seconds_left < 0.0 {
-        let aim = match level.doors.is_empty() {
-            true => "Reach the exit, and keep out of the guards' light.",
-            false => "Take the keys, reach the exit, and keep out of the guards' light.",
+    if line.seconds_left < 0.0 || time.is_paused() {
+        let aim = match *phase {
+            _ if time.is_paused() => "Paused. Press P to go on.",
+            Phase::Ready => {
+                "Fetch the keys and reach the exit. Click to walk, or press Tab to watch."
+            }
+            _ => "Keep out of the guards' light. A wall in a chaser's way sends it to sleep.",
         };
         text.set_if_neq(Text::new(aim));
         colour.0 = palette::FAINT_TEXT;
@@ -106,7 +113,9 @@ fn describe(news: News, campaign: &Campaign, level: &Level, hero: &Hero) -> Stri
     match news {
         News::LevelStarted => format!("Level {number}: {} by {} cells.", size.x, size.y),
         News::KeyTaken(lock) => format!("The {} key opens its door.", name_of(lock)),
-        News::Spotted => "A guard has seen you! Run, or drop a wall.".into(),
+        News::Spotted => {
+            "A guard has seen you! Run, or press Space to drop a wall behind you.".into()
+        }
         News::Caught => format!("Caught! Lives left: {}.", hero.hearts),
         News::GuardCutOff => "The guard is cut off, and dozes. Slip past before it wakes.".into(),
         News::WallDropped => "Wall dropped. It will soon crumble.".into(),
@@ -128,7 +137,6 @@ fn name_of(lock: Lock) -> &'static str {
 }
 
 fn show_banner(
-    time: Res<Time<Virtual>>,
     (phase, pilot, campaign): (Res<Phase>, Res<Pilot>, Res<Campaign>),
     hero: Single<&Hero>,
     banner: Single<(&mut Visibility, &mut BorderColor), With<Banner>>,
@@ -140,12 +148,11 @@ fn show_banner(
         Pilot::Autoplay => format!("Autoplay will {what}."),
     };
     let (headline, advice, colour) = match *phase {
-        _ if time.is_paused() => ("Paused", "Press P to go on.".into(), palette::WALL),
         Phase::Won => {
             let (seconds, hearts) = (campaign.clock.as_secs_f32(), hero.hearts);
             let score = format!("{seconds:.1} seconds, with {hearts} of {HEARTS} lives.");
             let advice = format!("{score}\n{}", go_on("play the next level"));
-            ("You are out!", advice, super::EXIT)
+            ("You escaped!", advice, super::EXIT)
         }
         Phase::Lost => ("The guards got you", go_on("try again"), super::GUARD),
         Phase::Ready | Phase::Playing => {

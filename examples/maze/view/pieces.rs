@@ -1,4 +1,5 @@
-//! Gives each piece its sprite, and keeps it moving.
+//! Gives each piece its sprite, and keeps it moving. It eases by real time, so that a level which
+//! is restarted in a pause still shows.
 
 use bevy::prelude::*;
 use bevy_gridpath::prelude::*;
@@ -85,7 +86,7 @@ fn dress(
 }
 
 fn hero(
-    time: Res<Time>,
+    time: Res<Time<Real>>,
     phase: Res<Phase>,
     lens: Res<Lens>,
     hero: Single<(&Hero, &mut Sprite, &mut Transform)>,
@@ -104,25 +105,27 @@ fn hero(
 }
 
 fn guards(
-    time: Res<Time>,
+    time: Res<Time<Real>>,
     lens: Res<Lens>,
+    art: Res<Art>,
     mut guards: Query<(&Guard, &mut Sprite, &mut Transform)>,
 ) {
     for (guard, mut sprite, mut transform) in &mut guards {
-        transform.rotation = Quat::from_rotation_z(guard.gaze.as_radians());
-        let (size, alpha) = match guard.mind {
-            Mind::Patrolling | Mind::Searching => (0.95, 1.0),
-            Mind::Chasing => (1.15 + 0.15 * pulse(&time, 16.0), 1.0),
-            Mind::Resting => (0.75, 0.4),
+        let gaze = guard.gaze.as_radians();
+        let (image, angle, size) = match guard.mind {
+            Mind::Patrolling | Mind::Searching => (&art.guard, gaze, 0.95),
+            Mind::Chasing => (&art.guard, gaze, 1.15 + 0.15 * pulse(&time, 16.0)),
+            Mind::Resting => (&art.snore, 0.2 * pulse(&time, 3.0), 0.7),
         };
-        sprite.color.set_alpha(alpha);
+        sprite.image = image.clone();
+        transform.rotation = Quat::from_rotation_z(angle);
         ease_size(&mut sprite, size * legible(&lens), &time);
     }
 }
 
 type IsTreasure = Or<(With<Key>, With<Exit>)>;
 
-fn treasures(time: Res<Time>, lens: Res<Lens>, mut sprites: Query<&mut Sprite, IsTreasure>) {
+fn treasures(time: Res<Time<Real>>, lens: Res<Lens>, mut sprites: Query<&mut Sprite, IsTreasure>) {
     for mut sprite in &mut sprites {
         let size = 1.2 + 0.08 * pulse(&time, 3.0);
         ease_size(&mut sprite, size * legible(&lens), &time);
@@ -132,7 +135,7 @@ fn treasures(time: Res<Time>, lens: Res<Lens>, mut sprites: Query<&mut Sprite, I
 type IsDoor = Or<(With<Door>, With<Gate>)>;
 
 /// An open door or gate leaves a faint mark on the floor.
-fn doors(time: Res<Time>, mut doors: Query<(&mut Sprite, Has<Obstacle>), IsDoor>) {
+fn doors(time: Res<Time<Real>>, mut doors: Query<(&mut Sprite, Has<Obstacle>), IsDoor>) {
     for (mut sprite, is_shut) in &mut doors {
         let size = ease_size(&mut sprite, if is_shut { 1.0 } else { 0.4 }, &time);
         sprite.color.set_alpha(size * size);
@@ -156,12 +159,12 @@ fn legible(lens: &Lens) -> f32 {
     (LEAST_PIXELS / lens.cell_pixels).max(1.0)
 }
 
-fn pulse(time: &Time, rate: f32) -> f32 {
+fn pulse(time: &Time<Real>, rate: f32) -> f32 {
     ops::sin(time.elapsed_secs_wrapped() * rate)
 }
 
 /// Returns the size that the sprite has come to.
-fn ease_size(sprite: &mut Sprite, target: f32, time: &Time) -> f32 {
+fn ease_size(sprite: &mut Sprite, target: f32, time: &Time<Real>) -> f32 {
     let size = sprite.custom_size.get_or_insert_default();
     size.smooth_nudge(&Vec2::splat(target), EASING, time.delta_secs());
     size.x

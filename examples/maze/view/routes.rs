@@ -69,7 +69,12 @@ fn lay_out(
     let mut marks = Vec::new();
     let mut dot = |line: &[Vec3], colour, size| {
         let dots = dots_along(line, spacing).into_iter();
-        marks.extend(dots.map(|point| (point, sprite(&art.dot, colour, size))));
+        marks.extend(dots.map(|point| {
+            (
+                point.with_z(Layer::Route.z()),
+                sprite(&art.dot, colour, size),
+            )
+        }));
     };
     let ahead = |at: &Transform, path: &Path| [&[at.translation], path.waypoints_ahead()].concat();
     for (at, path) in &hero {
@@ -87,7 +92,9 @@ fn lay_out(
             PathStatus::Partial => &art.cross,
             _ => &art.target,
         };
-        let goal = request.goal_cell().map(|cell| grid.cell_to_world(cell));
+        let goal = request
+            .goal_cell()
+            .map(|cell| grid.cell_to_world(cell).with_z(Layer::Pointer.z()));
         marks.extend(goal.map(|goal| (goal, sprite(pointer, palette::TEXT, 2.0))));
     }
     marks
@@ -113,10 +120,9 @@ fn show(
     mut pool: Query<(&mut Transform, &mut Sprite, &mut Visibility), With<Mark>>,
     mut commands: Commands,
 ) {
-    let place = |point: Vec3| Transform::from_translation(point.with_z(Layer::Route.z()));
     let mut marks = marks
         .into_iter()
-        .map(|(point, sprite)| (place(point), sprite));
+        .map(|(point, sprite)| (Transform::from_translation(point), sprite));
     for (mut transform, mut sprite, mut visibility) in &mut pool {
         if let Some(mark) = marks.next() {
             (*transform, *sprite) = mark;

@@ -13,7 +13,9 @@ use crate::game::guards::{Guard, HALF_VIEW, Mind, SIGHT};
 
 const RAYS: u16 = 40;
 /// A ray looks for a wall at this many points.
-const RAY_STEPS: u16 = 64;
+const RAY_STEPS: u16 = 48;
+/// It then creeps up to the wall by these parts of a step.
+const CREEP: [f32; 3] = [0.5, 0.25, 0.125];
 
 pub fn plugin(app: &mut App) {
     app.add_systems(Update, (hand_out, shine).chain().in_set(Draw));
@@ -65,7 +67,10 @@ fn shine(
             let angle = (-HALF_VIEW).lerp(HALF_VIEW, f32::from(ray) / f32::from(RAYS - 1));
             let step = Vec2::from_angle(angle).extend(0.0) * SIGHT / f32::from(RAY_STEPS);
             let points = (1..=RAY_STEPS).map(|steps| step * f32::from(steps));
-            points.take_while(is_lit).last().unwrap_or_default()
+            let last_lit = points.take_while(is_lit).last().unwrap_or_default();
+            let creep =
+                |end: Vec3, part: f32| Some(end + step * part).filter(is_lit).unwrap_or(end);
+            CREEP.into_iter().fold(last_lit, creep)
         };
         let light = |point: &Vec3| {
             let alpha = brightness * (1.0 - 0.9 * point.length() / SIGHT);
