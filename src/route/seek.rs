@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// Jumps pay while at most one open cell in this many stops them by its cost.
-const UNEVEN_DIVISOR: u64 = 3;
+const UNEVEN_DIVISOR: u64 = 2;
 /// A goal this many cells away or less is sought without landmarks at first: reading them misses
 /// the cache, which costs more than they save in a short search.
 const NEAR: i32 = 24;

@@ -29,7 +29,7 @@ pub struct Options {
     pub quick: bool,
 
     /// Timed queries per map
-    #[arg(long, default_value = "60", default_value_if("quick", "true", "12"))]
+    #[arg(long, default_value = "40", default_value_if("quick", "true", "12"))]
     pub queries: NonZeroUsize,
 
     /// Milliseconds for which each measurement is repeated. Raise it under a profiler
