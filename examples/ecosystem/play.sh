@@ -10,6 +10,9 @@ example() {
     BEVY_ASSET_ROOT=$OUT NO_COLOR=1 WINIT_X11_SCALE_FACTOR=1 exec "$TARGET/debug/$1" "${@:2}"
 }
 
+# An empty grid has few colours.
+is_drawn() { (($(import -silent -window "$window" -format %k info:) > 3)); }
+
 # visit SHOT X Y CELL EXAMPLE...: clicks on a tile, and expects the walkers on its cell.
 visit() {
     launch "${@:5}"
