@@ -41,11 +41,11 @@ pub enum GridPathSystems {
     Obstacles,
     /// Requests are answered, and paths are checked against edits.
     Plan,
-    /// Each agent works out where it wants to go.
+    /// Soft bodies and `steering_only` agents work out the velocity that they want.
     Steer,
     /// Crowds change that, to keep agents apart.
     Avoid,
-    /// Transforms are written, and the agents' events fire.
+    /// Other agents walk, transforms are written, and the agents' events fire.
     Move,
 }
 
@@ -67,7 +67,7 @@ impl Plugin for GridPathPlugin {
                         .chain()
                         .in_set(Plan),
                     agents::steering::steer::<SoftBody, CellHolder>.in_set(Steer),
-                    agents::motion::advance.in_set(Move),
+                    agents::motion::advance::<SoftBody, CellHolder>.in_set(Move),
                 ),
             )
             .add_systems(Last, requests::budget::close_frame.after(Move));

@@ -13,7 +13,7 @@ use crate::{graph::Graph, map::cost, requests::order::Follower};
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Clone, PartialEq)]
 #[require(Transform, Follower)]
-#[component(on_remove = stop_following)]
+#[component(on_insert = mark_if_steered, on_remove = stop_following)]
 pub struct Agent {
     /// In world units per second. It can change at any time.
     pub speed: f32,
@@ -168,6 +168,22 @@ impl Agent {
     }
 }
 
+/// Marks the `steering_only` agents, so that they can be found without a look at every agent.
+#[derive(Component)]
+pub struct Steered;
+
+fn mark_if_steered(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
+    if world
+        .get::<Agent>(entity)
+        .is_some_and(|agent| agent.drive == Drive::Game)
+    {
+        world.commands().entity(entity).try_insert(Steered);
+    }
+}
+
 fn stop_following(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
-    world.commands().entity(entity).try_remove::<Follower>();
+    world
+        .commands()
+        .entity(entity)
+        .try_remove::<(Follower, Steered)>();
 }

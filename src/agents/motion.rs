@@ -7,14 +7,15 @@ use bevy::{
 
 use super::{
     agent::{Agent, Facing},
-    events,
+    cruise, events, steering,
 };
 use crate::{
     grid::NavGrid,
     requests::place::{Hierarchy, Places},
 };
 
-pub fn advance(world: &mut World) {
+pub fn advance<Jostled: Component, Led: Component>(world: &mut World) {
+    steering::decide(world, cruise::tight::<Jostled, Led>);
     // Without a grid, nothing has taken a step.
     let _ = world.run_system_cached(move_agents);
     events::tell_all(world);

@@ -7,9 +7,8 @@ use bevy::{
 
 use super::{
     agent::{Agent, AtLinks, CellEvents, Drive},
-    cruise,
+    cruise::{self, Company, Unusual},
     events::{Report, Reports},
-    loose,
 };
 use crate::{
     grid::NavGrid,
@@ -35,12 +34,21 @@ const FURTHEST_OFF_END: f32 = 1.0;
 /// Any more, and a step could be infinite.
 pub const HIGHEST_SPEED: f32 = 1e18;
 
-/// A crowd pushes about the agents that are `Jostled`, and decides every step of those that are `Led`.
+/// Decides the steps of agents that something else moves too. A crowd pushes about those that are
+/// `Jostled`, and itself decides every step of those that are `Led`.
 pub fn steer<Jostled: Component, Led: Component>(world: &mut World) {
+    decide(world, cruise::loose::<Jostled, Led>);
+}
+
+/// Runs `shortcut`, and decides the steps that it leaves over.
+pub fn decide<M>(world: &mut World, shortcut: impl IntoSystem<(), Vec<Unusual>, M> + 'static) {
     // The game's systems may have edited the grid since planning.
     audit::catch_up(world);
     // Without time or a grid, nothing walks.
-    let _ = world.run_system_cached(steer_agents::<Jostled, Led>);
+    let unusual = world.run_system_cached(shortcut).unwrap_or_default();
+    if !unusual.is_empty() {
+        let _ = world.run_system_cached_with(decide_in_full, unusual);
+    }
 }
 
 /// What all agents share in one tick.
@@ -54,7 +62,23 @@ pub struct Tick<'a> {
     projection: Projection,
 }
 
-impl Tick<'_> {
+impl<'a> Tick<'a> {
+    pub fn new(grid: &'a NavGrid, time: &Time) -> Self {
+        let (layout, projection) = (grid.layout(), grid.default_walker().projection());
+        let cell = layout
+            .x_axis
+            .length_squared()
+            .min(layout.y_axis.length_squared());
+        Self {
+            grid,
+            plane: projection.plane(),
+            seconds: time.delta_secs(),
+            in_place: cell * IN_PLACE * IN_PLACE,
+            cell_length: layout.cell_length(),
+            projection,
+        }
+    }
+
     /// Whether two positions lie in the same cell.
     #[inline]
     pub fn is_one_cell(&self, a: Vec3, b: Vec3) -> bool {
@@ -89,75 +113,27 @@ pub struct Walk<'a> {
     reports: &'a mut Vec<(Entity, Report)>,
 }
 
-fn steer_agents<Jostled: Component, Led: Component>(
+fn decide_in_full(
+    In(unusual): In<Vec<Unusual>>,
     time: Res<Time>,
     grid: Res<NavGrid>,
-    mut walkers: Query<
-        (
-            Entity,
-            &mut Agent,
-            &mut Path,
-            &Transform,
-            Option<&ChildOf>,
-            Has<Jostled>,
-        ),
-        Without<Led>,
-    >,
+    mut walkers: Query<(&mut Agent, &mut Path, &Transform, Option<&ChildOf>)>,
     places: Places,
     mut reports: ResMut<Reports>,
-    mut unusual: Local<Vec<Entity>>,
     mut bad_speed: Local<Option<Entity>>,
 ) {
-    let layout = grid.layout();
-    let cell = layout
-        .x_axis
-        .length_squared()
-        .min(layout.y_axis.length_squared());
-    let tick = &Tick {
-        grid: &grid,
-        plane: grid.default_walker().projection().plane(),
-        seconds: time.delta_secs(),
-        in_place: cell * IN_PLACE * IN_PLACE,
-        cell_length: layout.cell_length(),
-        projection: grid.default_walker().projection(),
-    };
-    // Only a sparse component that disables entities keeps tables from being read whole.
-    match walkers.contiguous_iter_mut() {
-        Ok(tables) => {
-            for (entities, mut agents, mut paths, transforms, parents, is_jostled) in tables {
-                let paths = paths.bypass_change_detection();
-                if parents.is_some() {
-                    unusual.extend(entities);
-                } else if is_jostled {
-                    let rows = entities.iter().zip(&mut *agents).zip(paths).zip(transforms);
-                    for (((&entity, agent), path), transform) in rows {
-                        if loose::cruise(tick, agent, path, transform.translation).is_none() {
-                            unusual.push(entity);
-                        }
-                    }
-                } else {
-                    cruise::all(
-                        tick,
-                        (entities, &mut *agents, paths, transforms),
-                        &mut unusual,
-                    );
-                }
-            }
-        }
-        Err(_) => unusual.extend(walkers.iter().map(|(entity, ..)| entity)),
-    }
-    for entity in unusual.drain(..) {
-        let Ok((_, agent, mut path, transform, parent, is_jostled)) = walkers.get_mut(entity)
-        else {
+    let tick = &Tick::new(&grid, &time);
+    for (entity, company) in unusual {
+        let Ok((agent, mut path, transform, parent)) = walkers.get_mut(entity) else {
             continue;
         };
         let mut walk = Walk {
             tick,
             speed: checked_speed(entity, &agent, &mut bad_speed),
-            following: match (is_jostled, agent.drive) {
-                (true, _) => Following::Jostled,
-                (false, Drive::Game) => Following::Loose,
-                (false, Drive::Plugin) => Following::Tight,
+            following: match (company, agent.drive) {
+                (Company::Crowd, _) => Following::Jostled,
+                (Company::None, Drive::Game) => Following::Loose,
+                (Company::None, Drive::Plugin) => Following::Tight,
             },
             agent: agent.into_inner(),
             path: path.bypass_change_detection(),

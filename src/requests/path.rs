@@ -60,7 +60,7 @@ pub enum Footing {
 /// [`Agent`](crate::Agent) walks it.
 #[derive(Component, Clone, Debug, Reflect)]
 #[reflect(Component, Clone)]
-#[repr(C)] // What every frame reads comes first, in one cache line.
+#[repr(C, align(64))] // What every frame reads comes first, in one cache line.
 pub struct Path {
     /// Where the entity is, in the plane of the grid.
     pub(crate) at: Vec3,
