@@ -52,10 +52,11 @@ launch scenes
 press s
 expect saved
 press w
-shot scenes-walled
 expect 'arrived at \[15, 1\]'
+shot scenes-walled
 press l
 expect loaded
+beat
 shot scenes-loaded
 expect 'arrived at \[15, 1\]'
 quit
