@@ -1,6 +1,6 @@
 //! Making a grid, and the changes that concern all of it.
 
-use bevy::math::{IRect, IVec2, Vec3, ivec2, uvec2};
+use bevy::math::{IRect, IVec2, Vec3, uvec2};
 
 use super::{Kind, NavGrid};
 use crate::{
@@ -60,8 +60,8 @@ impl NavGrid {
         let [width, height] =
             [expected, rows.len()].map(|side| side.try_into().unwrap_or(u32::MAX));
         Self::from_fn(width, height, |cell| {
-            let at = ivec2(cell.x, height as i32 - 1 - cell.y).as_usizevec2();
-            match rows[at.y].as_ref()[at.x] {
+            let row = &rows[rows.len() - 1 - cell.y as usize];
+            match row.as_ref()[cell.x as usize] {
                 0 => Ground::OPEN,
                 _ => Ground::Closed,
             }
