@@ -59,12 +59,12 @@ struct Maze {
 
 impl Maze {
     fn solid(size: IVec2, rng: Rng) -> Self {
-        let cells = (size * PITCH + 1).as_usizevec2();
+        let cells = size * PITCH + 1;
         Self {
             rng,
             size,
             rooms: Vec::new(),
-            cells: vec![vec![WALL; cells.x]; cells.y],
+            cells: vec![vec![WALL; cells.x as usize]; cells.y as usize],
         }
     }
 
@@ -198,8 +198,11 @@ impl Maze {
     }
 
     fn at(&self, cell: IVec2) -> Option<char> {
-        let cell = UVec2::try_from(cell).ok()?.as_usizevec2();
-        self.cells.get(cell.y)?.get(cell.x).copied()
+        let cell = UVec2::try_from(cell).ok()?;
+        self.cells
+            .get(cell.y as usize)?
+            .get(cell.x as usize)
+            .copied()
     }
 
     fn fill(&mut self, cells: impl IntoIterator<Item = IVec2>, symbol: char) {
