@@ -164,6 +164,7 @@ quit
 
 start --seed 1 --level 40
 expect 'Level 40: '
+wait_for "the board to show" guards_shown
 shot maze-large
 hover 640 360
 xdotool click --repeat 6 4
