@@ -104,6 +104,8 @@ pub mod prelude {
 mod manual {
     #[doc = include_str!("../docs/budget.md")]
     mod budget {}
+    #[doc = include_str!("../docs/crowds.md")]
+    mod crowds {}
     #[cfg(feature = "demo")]
     #[doc = include_str!("../docs/debugging.md")]
     mod debugging {}

@@ -1,5 +1,6 @@
 //! Each suite is a choice of work, of contestants and of targets.
 
+mod crowds;
 mod edits;
 mod exact;
 mod features;
@@ -52,6 +53,10 @@ pub enum Suite {
     Threads,
     /// 2,000 requests for one goal
     Horde,
+    /// Frame times for 1,000 to 10,000 members of a crowd, against dodgy_2d
+    CrowdFrames,
+    /// Arrivals and travel times of crowds. This one needs `crowds/` in --maps
+    Crowds,
 }
 
 impl Suite {
@@ -76,6 +81,8 @@ impl Suite {
             Self::Agents => plugin::agents,
             Self::Threads => plugin::threads,
             Self::Horde => plugin::horde,
+            Self::CrowdFrames => crowds::frames,
+            Self::Crowds => crowds::scenarios,
         };
         run(options, report)
     }

@@ -16,7 +16,7 @@ use crate::{
 
 /// Enough that the cost of an empty frame, which is counted too, is spread thinly.
 const REQUESTS_PER_FRAME: usize = 100;
-const FRAME: Duration = Duration::from_micros(16_667);
+pub const FRAME: Duration = Duration::from_micros(16_667);
 
 /// A headless app at 60 frames a second, past its first frame. With a grid, it has the plugin.
 pub fn app(grid: Option<NavGrid>) -> App {

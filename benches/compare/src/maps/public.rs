@@ -27,11 +27,7 @@ pub fn workloads(options: &Options, count: usize) -> Result<Vec<Workload>> {
 }
 
 /// The names and paths of the chosen files in one part of the maps folder, sorted by name.
-pub(super) fn files(
-    options: &Options,
-    part: &str,
-    extension: &str,
-) -> Result<Vec<(String, PathBuf)>> {
+pub fn files(options: &Options, part: &str, extension: &str) -> Result<Vec<(String, PathBuf)>> {
     let maps = options.maps.as_ref();
     let folder = maps
         .context("this suite reads public maps: pass --maps FOLDER")?
@@ -55,11 +51,11 @@ pub(super) fn files(
     Ok(files)
 }
 
-pub(super) fn read(path: &Path) -> Result<String> {
+pub fn read(path: &Path) -> Result<String> {
     fs::read_to_string(path).with_context(|| format!("reading {}", path.display()))
 }
 
-pub(super) fn parse_map(text: &str) -> Result<Terrain> {
+pub fn parse_map(text: &str) -> Result<Terrain> {
     let rows = text.lines().skip_while(|line| line.trim() != "map").skip(1);
     let mut rows: Vec<_> = rows
         .map(|row| row.trim().as_bytes())
@@ -81,7 +77,7 @@ pub(super) fn parse_map(text: &str) -> Result<Terrain> {
     ))
 }
 
-fn parse_scenario(text: &str, size: IVec2) -> Result<Vec<Query>> {
+pub fn parse_scenario(text: &str, size: IVec2) -> Result<Vec<Query>> {
     /// A line opens with its bucket, the map's name, width and height.
     const LEADING_FIELDS: usize = 4;
     let lines = text.lines().skip(1).filter(|line| !line.trim().is_empty());
