@@ -5,7 +5,7 @@ use bevy::prelude::*;
 
 use super::{
     agent::{Activity, Agent, CellEvents, Gait},
-    steering::{Tick, Walk},
+    steering::{Following, Tick, Walk},
 };
 use crate::{
     grid::NavGrid,
@@ -20,6 +20,10 @@ const NEAR_STOP: f32 = 0.1;
 const NEAR_BEND: f32 = 0.2;
 /// This near to a bend, or past it, it turns if its body clears the way on.
 const APPROACHING_BEND: f32 = 0.5;
+/// A line that cuts a corner can bend with less room than this, where walls keep a soft body off.
+const CORNER_ROOM: f32 = 0.3;
+/// It turns when it is this near to such a bend.
+const CORNER_REACH: f32 = 0.6;
 /// A bend that is taken is moved on by this much at a time.
 const SKIRTING: f32 = 1.0;
 
@@ -101,6 +105,16 @@ impl Walk<'_> {
             view: (&self.path.walker(self.tick.grid).atlas.graph).into(),
             radius: self.path.radius,
         };
+        if self.following == Following::Jostled
+            && distance <= CORNER_REACH
+            && !(Body {
+                radius: CORNER_ROOM,
+                ..body
+            })
+            .clears(to, to)
+        {
+            return true;
+        }
         let may_turn =
             distance <= APPROACHING_BEND || line::nearest_fraction(from, to, point) == 1.0;
         distance <= NEAR_BEND || (may_turn && body.clears(point, after))

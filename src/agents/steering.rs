@@ -95,7 +95,7 @@ impl<'a> Tick<'a> {
 
 /// How closely an agent keeps to its line.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Following {
+pub enum Following {
     Tight,
     Loose,
     /// A crowd moves it and keeps it out of walls, so its way on is checked only once a cell.
@@ -108,7 +108,7 @@ pub struct Walk<'a> {
     pub agent: &'a mut Agent,
     pub path: &'a mut Path,
     pub speed: f32,
-    following: Following,
+    pub following: Following,
     entity: Entity,
     reports: &'a mut Vec<(Entity, Report)>,
 }

@@ -126,16 +126,9 @@ impl Board {
         let mut steps: Vec<(Id, IVec2, Step)> = Vec::new();
         while let Some(id) = queue.pop() {
             let is_new = steps.iter().all(|&(other, ..)| other != id);
-            if let Some(step) = self[id]
-                .step
-                .filter(|step| is_new && step.from != self[id].at)
-            {
+            if let Some(step) = self[id].step.filter(|step| is_new && !step.is_centring()) {
                 let seconds = step.progress * step.seconds;
-                steps.push((
-                    id,
-                    step.from,
-                    centring(step.from, self[id].point(), seconds),
-                ));
+                steps.push((id, step.from, centring(self[id].point(), seconds)));
                 queue.extend(self.followers(id));
             }
         }
@@ -158,9 +151,9 @@ impl Board {
     }
 }
 
-/// The step from a point of a cell to its centre.
-pub fn centring(cell: IVec2, point: Vec2, seconds: f32) -> Step {
-    Step::new(cell, StepKind::Centre(point), seconds)
+/// The step from any point to the centre of the holder's own cell.
+pub fn centring(point: Vec2, seconds: f32) -> Step {
+    Step::new(area::cell_at(point), StepKind::Centre(point), seconds)
 }
 
 impl Index<Id> for Board {

@@ -95,7 +95,7 @@ pub enum Lead {
 pub enum StepKind {
     Walk,
     Link,
-    /// From this point of the holder's own cell to its centre.
+    /// From this point to the centre of the holder's own cell. Nobody follows such a step.
     Centre(Vec2),
 }
 
@@ -154,8 +154,11 @@ impl Holder {
 
     /// The cell in which [`Self::point`] lies.
     pub fn cell(&self) -> IVec2 {
-        let leaving = self.step.filter(|step| !step.is_past_border());
-        leaving.map_or(self.at, |step| step.from)
+        match self.step {
+            Some(step) if step.is_centring() => area::cell_at(self.point()),
+            Some(step) if !step.is_past_border() => step.from,
+            _ => self.at,
+        }
     }
 
     pub fn seconds_until_rest(&self) -> f32 {
@@ -183,6 +186,10 @@ impl Step {
             StepKind::Link => Vec2::ZERO,
             StepKind::Centre(start) => to.as_vec2() - start,
         }
+    }
+
+    pub fn is_centring(self) -> bool {
+        matches!(self.kind, StepKind::Centre(_))
     }
 
     pub fn is_past_border(self) -> bool {

@@ -91,12 +91,49 @@ impl Round<'_> {
         let choices = choices::onward(self, id);
         let result = self.take_first(id, &choices, 0);
         match (result, choices.first()) {
-            (Err(Hindrance::DeadEnd), Some(best)) => self.start_towing(id, best.to),
+            (Err(Hindrance::DeadEnd), Some(best)) => {
+                if self.nudge(id, best.to).is_none() {
+                    self.start_towing(id, best.to);
+                }
+            }
             // It may wait for long, and must not block others meanwhile.
             (Err(Hindrance::Fixed), _) => self.decisions.turns[id] = Turn::Undecided,
             _ => {}
         }
         result
+    }
+
+    /// Where a large walker is involved, one step may not be enough to make way. Then the holder
+    /// waits, while someone on `wanted` takes a step away from there.
+    fn nudge(&mut self, id: Id, wanted: IVec2) -> Option<()> {
+        let board = self.board;
+        let footprint = board[id].footprint(wanted);
+        let owners = area::cells(footprint).filter_map(|cell| board.owner(cell));
+        let is_stuck = board[id].order.as_ref()?.trouble.setbacks > 0;
+        let is_large = |other: Id| board[other].build.size > 1;
+        for other in owners.filter(|&other| other != id && (is_large(id) || is_large(other))) {
+            if !board[other].is_ready() {
+                continue;
+            }
+            // Those who could not get right out of the way may yet move a little.
+            for (each, turn) in self.decisions.turns.iter_mut().enumerate() {
+                if each != id && matches!(turn, Turn::Stays { leader, .. } if *leader == id) {
+                    *turn = Turn::Undecided;
+                }
+            }
+            let away = |anchor| {
+                let theirs = board[other].footprint(anchor);
+                (theirs.min + theirs.max).distance_squared(footprint.min + footprint.max)
+            };
+            let mut choices = choices::aside(self, other);
+            // The way out of a corner may lead nearer first.
+            let any_way = is_stuck && self.random.bool();
+            choices.retain(|choice| any_way || away(choice.to) > away(board[other].at));
+            if self.is_undecided(other) && self.take_first(other, &choices, 1).is_ok() {
+                return Some(());
+            }
+        }
+        None
     }
 
     /// Takes the first of the choices that can be had, or else stays.
@@ -192,7 +229,11 @@ impl Round<'_> {
                 from: them.footprint(from),
                 to: them.footprint(to),
             };
-            let is_taken = area::overlap(sweep.to, theirs.to).is_some();
+            let kept = match them.step {
+                Some(step) if step.is_centring() => theirs.to.union(theirs.from),
+                _ => theirs.to,
+            };
+            let is_taken = area::overlap(sweep.to, kept).is_some();
             (is_taken || sweep.collides_with(theirs, turning)).then_some(hindrance)
         });
         hindrances.max()

@@ -296,12 +296,17 @@ impl CellHolders {
                     let nearest = view.all_nearest_walkable(cell);
                     nearest.min_by(|a, b| away(a).total_cmp(&away(b)))?
                 };
-                let at = nearest_free(board, view, open, widest)?;
-                // From a cell that another holds it jumps, so that the two are never seen together.
-                let start = if at == open { point } else { at.as_vec2() };
+                // With nowhere to go from a wall, it keeps others off the cells that it is on.
+                let stays = widest == WIDEST_SEARCH && board.is_free(area::footprint(cell, size));
+                let at = nearest_free(board, view, open, widest).or(stays.then_some(cell))?;
+                // Past cells that others hold it jumps, so that no two are ever seen together.
+                let way = area::footprint(cell, size).union(area::footprint(at, size));
+                let is_clear = at == open
+                    && area::overlap(way, grid.bounds()).is_none_or(|way| board.is_free(way));
+                let start = if is_clear { point } else { at.as_vec2() };
                 let steps =
                     grid.layout().span(start - at.as_vec2()).length() / grid.layout().cell_length();
-                (at, (steps > 0.0).then(|| centring(at, start, steps)))
+                (at, (steps > 0.0).then(|| centring(start, steps)))
             }
         };
         let id = board.add(Holder::new(entity, Build::new(walker, size), at, step));

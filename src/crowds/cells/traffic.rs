@@ -285,7 +285,8 @@ impl Traffic {
             };
             step.progress = step.reach;
             if holder.cell() != cell {
-                self.happenings.push((id, Happening::Entered(holder.at)));
+                self.happenings
+                    .push((id, Happening::Entered(holder.cell())));
             }
             if has_ended {
                 self.board.finish_step(id);

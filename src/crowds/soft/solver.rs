@@ -91,13 +91,11 @@ impl Solver {
             .extend(self.bodies.iter().map(|body| body.point));
         for (body, &sidestep) in self.bodies.iter_mut().zip(&self.sidesteps) {
             body.watch_for_jam(seconds);
-            let sidestep = sidestep.clamp_length_max(SHARPEST_SIDESTEP * body.speed);
-            let dodge = &mut body.memory.dodge;
-            *dodge = dodge.lerp(sidestep, (seconds * body.speed / EASING).min(1.0));
-            if sidestep == Vec2::ZERO && dodge.length() <= SLACK * body.speed {
-                *dodge = Vec2::ZERO;
-            }
-            let velocity = (body.wanted + *dodge).clamp_length_max(body.speed);
+            let velocity = if sidestep == Vec2::ZERO && body.memory.dodge == Vec2::ZERO {
+                body.wanted
+            } else {
+                dodge(body, sidestep, seconds)
+            };
             if body.role != Role::Solid && velocity != Vec2::ZERO {
                 shift(body, velocity * seconds, graphs);
             }
@@ -136,6 +134,17 @@ impl Solver {
     }
 }
 
+/// Eases a body into a sidestep, or out of it. Returns its velocity.
+fn dodge(body: &mut Body, sidestep: Vec2, seconds: f32) -> Vec2 {
+    let sidestep = sidestep.clamp_length_max(SHARPEST_SIDESTEP * body.speed);
+    let dodge = &mut body.memory.dodge;
+    *dodge = dodge.lerp(sidestep, (seconds * body.speed / EASING).min(1.0));
+    if sidestep == Vec2::ZERO && dodge.length() <= SLACK * body.speed {
+        *dodge = Vec2::ZERO;
+    }
+    (body.wanted + *dodge).clamp_length_max(body.speed)
+}
+
 #[inline]
 fn shift(body: &mut Body, by: Vec2, graphs: &[&Graph]) {
     body.point = Walls::new(graphs[body.walker], body.radius).slide(body.point, by);
@@ -145,15 +154,15 @@ fn shift(body: &mut Body, by: Vec2, graphs: &[&Graph]) {
 #[inline]
 fn sidestep(a: &Body, b: &Body, graphs: &[&Graph]) -> Option<Vec2> {
     let (offset, closing) = (b.point - a.point, a.wanted - b.wanted);
-    if offset.dot(closing) <= 0.0 {
+    let spacing = a.spacing(b);
+    let room = (spacing + BERTH) * (spacing + BERTH) * closing.length_squared();
+    // Most pairs miss. One branch on that is predicted far better than two.
+    if (offset.dot(closing) <= 0.0) | (closing.perp_dot(offset).powi(2) >= room) {
         return None;
     }
-    let (speed, spacing) = (closing.length(), a.spacing(b));
+    let speed = closing.length();
     let heading = closing / speed;
     let to_the_left = heading.perp_dot(offset);
-    if to_the_left.abs() >= spacing + BERTH || speed == 0.0 {
-        return None;
-    }
     let mut side = if to_the_left > -DEAD_AHEAD {
         -heading.perp()
     } else {

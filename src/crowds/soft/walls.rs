@@ -39,7 +39,10 @@ impl<'a> Walls<'a> {
     #[inline]
     pub fn slide(self, mut point: Vec2, shift: Vec2) -> Vec2 {
         if shift.length_squared() <= LONGEST_PART * LONGEST_PART {
-            return self.slide_part(point, shift);
+            return match self.are_beside(point) {
+                true => self.slide_part(point, shift),
+                false => point + shift,
+            };
         }
         let parts = (shift.length() / LONGEST_PART).ceil();
         for _ in 0..parts as u32 {
@@ -48,11 +51,9 @@ impl<'a> Walls<'a> {
         point
     }
 
-    #[inline]
     fn slide_part(self, point: Vec2, shift: Vec2) -> Vec2 {
         let cell = area::cell_at(point + self.to_anchor);
         match self.graph.spot(cell) {
-            Some(spot) if self.graph.open_neighbours(spot) == Directions::ALL => point + shift,
             Some(spot) if self.graph.is_open(spot) => {
                 let centre = cell.as_vec2() - self.to_anchor;
                 let offset =
@@ -65,6 +66,7 @@ impl<'a> Walls<'a> {
         }
     }
 
+    #[inline]
     pub fn are_beside(self, point: Vec2) -> bool {
         let spot = self.graph.spot(area::cell_at(point + self.to_anchor));
         spot.is_none_or(|spot| self.graph.open_neighbours(spot) != Directions::ALL)
