@@ -12,10 +12,13 @@ mod tight;
 
 use bevy::prelude::*;
 
-use crate::requests::path::Path;
+use crate::requests::{order::replace_lost_path, path::Path};
 
 pub fn init(app: &mut App) {
     app.init_resource::<events::Reports>();
     let hooks = app.world_mut().register_component_hooks::<Path>();
-    hooks.on_remove(steering::come_to_rest);
+    hooks.on_remove(|mut world, context| {
+        steering::come_to_rest(world.reborrow(), context);
+        replace_lost_path(world, context);
+    });
 }

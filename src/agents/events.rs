@@ -4,8 +4,8 @@ use bevy::prelude::*;
 
 use crate::requests::{
     events::tell,
-    order::{Need, Order, require},
-    path::{Ahead, End, Path, PathStatus},
+    order::{Order, replan},
+    path::{Ahead, End, Path},
     request::end_order,
 };
 
@@ -80,12 +80,7 @@ pub fn tell_all(world: &mut World) {
             Report::Link(from, to) => tell(world, LinkReached { entity, from, to }),
             Report::Stuck => tell(world, Stuck { entity }),
             Report::AtEnd => _ = reach_end(world, entity),
-            Report::Strayed => {
-                require(world, entity, Need::Replan);
-                if let Some(mut status) = world.get_mut::<PathStatus>(entity) {
-                    status.set_if_neq(PathStatus::Searching);
-                }
-            }
+            Report::Strayed => replan(world, entity),
         }
     }
     world.resource_mut::<Reports>().0 = reports;

@@ -41,11 +41,11 @@ impl Patrol {
         }
     }
 
-    /// Gives each order all that this request has, except its goal. With
-    /// [`once`](PathRequest::once), a cell that cannot be reached is skipped.
+    /// Adjusts each of its orders: `.with_request(|request| request.with_walker("guard"))`. It waits
+    /// for a cell that cannot be reached, or with [`once`](PathRequest::once) skips it.
     #[must_use]
-    pub fn with_request(mut self, request: PathRequest) -> Self {
-        self.request = request;
+    pub fn with_request(mut self, adjust: impl FnOnce(PathRequest) -> PathRequest) -> Self {
+        self.request = adjust(self.request);
         self
     }
 }

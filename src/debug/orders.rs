@@ -105,7 +105,9 @@ fn goals_of(
             vec![Mark::Point(cell.as_vec2())]
         }
         Destination::Goal(Goal::AnyOf(cells)) => cells.iter().copied().map(on).collect(),
-        &Destination::Goal(Goal::NextTo(thing)) => vec![Mark::Cells(area::ordered(thing))],
+        Destination::Goal(goal @ (Goal::NextTo(_) | Goal::NextToAny(_))) => {
+            goal.areas().map(Mark::Cells).collect()
+        }
         // The search picks these.
         Destination::Goal(Goal::AwayFrom { .. } | Goal::Wander { .. }) => {
             Vec::from_iter(path.map(|path| on(path.cell_path().end())))

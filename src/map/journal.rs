@@ -8,6 +8,8 @@ use std::{
 
 use bevy::math::IRect;
 
+use super::area;
+
 /// A reader further behind than this is told that everything changed.
 const KEPT_EDITS: usize = 4096;
 
@@ -81,7 +83,9 @@ impl GridVersion {
 
 pub struct Journal {
     version: GridVersion,
-    edits: VecDeque<Edit>,
+    /// Each with its batch.
+    edits: VecDeque<(u64, Edit)>,
+    batch: u64,
 }
 
 impl Default for Journal {
@@ -94,6 +98,7 @@ impl Default for Journal {
                 revision: 0,
             },
             edits: VecDeque::new(),
+            batch: 0,
         }
     }
 }
@@ -114,7 +119,7 @@ impl Journal {
         if self.edits.len() == KEPT_EDITS {
             self.edits.pop_front();
         }
-        self.edits.push_back(Edit { area, effect });
+        self.edits.push_back((self.batch, Edit { area, effect }));
         self.version.revision += 1;
     }
 
@@ -123,6 +128,25 @@ impl Journal {
         let same_grid = version.is_same_grid(self.version);
         let missed = same_grid.then(|| self.version.revision - version.revision)?;
         let first = (self.edits.len() as u64).checked_sub(missed)?;
-        Some(self.edits.range(first as usize..).copied())
+        Some(self.edits.range(first as usize..).map(|&(_, edit)| edit))
+    }
+
+    /// Makes the edits so far older than all that follow. Those of one batch count as simultaneous.
+    pub fn end_batch(&mut self) {
+        self.batch += 1;
+    }
+
+    /// The areas that closed together with `area`, or since. `None` if no known edit closed it.
+    pub fn closed_along_with(&self, area: IRect) -> Option<impl Iterator<Item = IRect>> {
+        let edits = self.edits.iter().rev();
+        let there = edits
+            .clone()
+            .filter(|(_, edit)| area::overlap(edit.area, area).is_some());
+        let closings = there
+            .skip_while(|(_, edit)| !edit.effect.closed)
+            .take_while(|(_, edit)| edit.effect.closed || !edit.effect.eased);
+        let first = closings.filter(|(_, edit)| edit.effect.closed).last()?.0;
+        let recent = edits.take_while(move |(batch, _)| *batch >= first);
+        Some(recent.filter_map(|(_, edit)| edit.effect.closed.then_some(edit.area)))
     }
 }

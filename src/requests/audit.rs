@@ -32,6 +32,9 @@ pub fn catch_up(world: &mut World) {
     if before == now {
         return;
     }
+    if let Some(mut grid) = world.get_resource_mut::<NavGrid>() {
+        grid.bypass_change_detection().journal.end_batch();
+    }
     // These systems have no parameter that can be missing.
     let _ = budget::charge(world, |world| match before.zip(now) {
         Some((before, now)) if before.is_same_grid(now) => {
@@ -68,7 +71,7 @@ fn check_orders(
             &mut PathStatus,
             Option<&mut Path>,
             Option<&Covered>,
-            Has<Follower>,
+            Option<&mut Follower>,
         ),
         Allow<Disabled>,
     >,
@@ -77,10 +80,13 @@ fn check_orders(
 ) {
     let grid = grid.bypass_change_detection();
     let changes = Changes::since(grid, before);
-    for (entity, mut order, mut status, path, covered, follows) in &mut orders {
+    for (entity, mut order, mut status, path, covered, mut follower) in &mut orders {
         if order.has_failed() {
             let need = changes.need_after_failure(order.origin);
             order.require(need, entity, &mut queue);
+            if let (Some(follower), None) = (&mut follower, &path) {
+                changes.note_wall_over(follower, order.origin);
+            }
         }
         let Some(mut path) = path else {
             continue;
@@ -91,8 +97,11 @@ fn check_orders(
         if finding == Finding::Broken {
             path.set_changed();
             status.set_if_neq(PathStatus::Searching);
-            if !follows {
-                commands.entity(entity).try_remove::<Path>();
+            match &mut follower {
+                Some(follower) => {
+                    changes.note_wall_over(follower, Some(grid.world_to_point(path.at)))
+                }
+                None => _ = commands.entity(entity).try_remove::<Path>(),
             }
         }
     }

@@ -1,7 +1,7 @@
 //! Entities that block the cells under them.
 
 use bevy::{
-    ecs::{lifecycle::HookContext, world::DeferredWorld},
+    ecs::{entity_disabling::Disabled, lifecycle::HookContext, world::DeferredWorld},
     prelude::*,
 };
 
@@ -11,12 +11,14 @@ use crate::{
     map::{area, journal::GridVersion},
 };
 
-/// Blocks the cells under its entity for everyone else, and frees them when it moves or goes.
-/// Obstacles may overlap each other and walls. The default covers one cell.
+/// Blocks the cells under its entity for everyone else, and frees them when it moves, goes or
+/// is disabled.
+/// Obstacles may overlap each other and walls. The default covers one cell. The grid shows a
+/// change once the plugin has run.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default, Clone, PartialEq)]
-#[require(Transform, Covered, Mount)]
+#[require(Transform, Covered, Vigil)]
 #[component(on_remove = uncover)]
 pub struct Obstacle {
     /// In cells, centred on the entity. Rotation and scale do not change it.
@@ -61,12 +63,12 @@ impl Covered {
     }
 }
 
-/// Whether an obstacle had a parent when it was last looked at, and so can move unannounced.
-#[derive(Component, Default, PartialEq, Eq)]
-pub enum Mount {
+/// When an obstacle is looked at. One that has a parent or is disabled can change unannounced.
+#[derive(Component, Default, Clone, Copy, PartialEq, Eq)]
+pub enum Vigil {
     #[default]
-    Free,
-    Child,
+    OnChange,
+    Always,
 }
 
 #[derive(Resource, Default)]
@@ -92,7 +94,8 @@ pub fn cover_cells(
         Ref<Obstacle>,
         Ref<Transform>,
         Option<&ChildOf>,
-        &mut Mount,
+        Has<Disabled>,
+        &mut Vigil,
         &mut Covered,
     )>,
 
@@ -112,11 +115,18 @@ pub fn cover_cells(
         obstacles.iter_mut().for_each(|(.., mut it)| it.0 = None);
     }
 
-    for (obstacle, transform, parent, mut mount, mut covered) in &mut obstacles {
+    for (obstacle, transform, parent, is_disabled, mut vigil, mut covered) in &mut obstacles {
         let changed = obstacle.is_changed() || transform.is_changed();
-        if changed || is_new || parent.is_some() || *mount == Mount::Child {
-            *mount = parent.map_or(Mount::Free, |_| Mount::Child);
-            let area = obstacle.area(&grid, places.position(&transform, parent));
+        let due = if parent.is_some() || is_disabled {
+            Vigil::Always
+        } else {
+            Vigil::OnChange
+        };
+        if changed || is_new || due == Vigil::Always || *vigil == Vigil::Always {
+            *vigil = due;
+            let area = obstacle
+                .area(&grid, places.position(&transform, parent))
+                .filter(|_| !is_disabled);
             if area != covered.on(&grid) {
                 area.inspect(|&area| grid.add_obstacle(area));
                 let now = Covered(area.map(|area| (area, grid.version())));

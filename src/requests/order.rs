@@ -8,7 +8,7 @@ use bevy::{
 };
 
 use super::{
-    path::{End, PathStatus},
+    path::{End, Path, PathStatus},
     queue::Queue,
     request::{PathRequest, Priority},
 };
@@ -16,7 +16,10 @@ use super::{
 /// Marks an entity that the plugin walks along its path. It gets the valid part of a broken path
 /// to be going on with, and a way out of a wall.
 #[derive(Component, Default)]
-pub struct Follower;
+pub struct Follower {
+    /// The cell that it was on when a wall last came down there.
+    pub walled_over: Option<IVec2>,
+}
 
 /// Marks the orders that have a [`Quarry`], so that no other has to be looked at each frame.
 #[derive(Component)]
@@ -111,6 +114,25 @@ pub fn require(world: &mut World, entity: Entity, need: Need) {
     let order = world.get_mut::<Order>(entity);
     if let Some(priority) = order.and_then(|mut order| order.raise(need)) {
         world.resource_mut::<Queue>().join(entity, priority);
+    }
+}
+
+/// If it was the game that removed a path, the order needs another.
+pub fn replace_lost_path(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
+    world.commands().queue(move |world: &mut World| {
+        let order = world.get::<Order>(entity);
+        let is_owed = order.is_some_and(|order| order.request.is_some() && !order.has_failed());
+        if is_owed && world.get::<Path>(entity).is_none() {
+            replan(world, entity);
+        }
+    });
+}
+
+/// For an order that has no way on.
+pub fn replan(world: &mut World, entity: Entity) {
+    require(world, entity, Need::Replan);
+    if let Some(mut status) = world.get_mut::<PathStatus>(entity) {
+        status.set_if_neq(PathStatus::Searching);
     }
 }
 

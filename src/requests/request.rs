@@ -123,8 +123,8 @@ impl PathRequest {
     }
 
     /// To the cell of another entity, wherever it goes. The order stays after each
-    /// [`Arrived`](crate::Arrived), and ends with [`TargetGone`](crate::PathError::TargetGone). Add
-    /// [`within`](Self::within) for a target that is solid.
+    /// [`Arrived`](crate::Arrived), and ends with [`TargetGone`](crate::PathError::TargetGone). A target
+    /// that is an [`Obstacle`](crate::Obstacle) is reached from beside it.
     pub fn chase(target: Entity) -> Self {
         Self::new(Destination::Quarry(target))
     }
@@ -166,7 +166,8 @@ impl PathRequest {
     }
 
     /// Counts any place as the goal that is within this many cells of the cell, point or entity,
-    /// and in sight of it.
+    /// and in sight of it. With any other kind of goal, it fails with
+    /// [`BadOption`](crate::PathError::BadOption).
     #[must_use]
     pub fn within(mut self, cells: f32) -> Self {
         self.within = Some(cells);

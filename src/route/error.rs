@@ -33,8 +33,10 @@ pub enum PathError {
     #[error("the grid has no walker of that name: add it with `NavGrid::add_walker`")]
     UnknownWalker,
     /// A weight, a limit, a distance, a radius or an extra cost is negative or not a number, or
-    /// an extra cost is over 250.
-    #[error("a weight, limit, distance, radius or extra cost is out of range or not a number")]
+    /// an extra cost is over 250, or `within` is given a goal that is not one place.
+    #[error(
+        "a weight, limit, distance, radius or extra cost is out of range or not a number, or `within` has a goal that is not one place"
+    )]
     BadOption,
     /// The entity has no `Transform`, or a position is not finite.
     #[error("a position is missing or not finite: add a `Transform`, or use `starting_at`")]

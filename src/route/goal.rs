@@ -18,6 +18,8 @@ pub enum Goal {
     /// Beside a solid thing that covers these cells, both corners included. A cell at its corner
     /// counts if the movement rule would allow that diagonal.
     NextTo(IRect),
+    /// Beside whichever of these solid things is cheapest to reach.
+    NextToAny(Vec<IRect>),
     /// Within a straight-line distance of a cell, and in sight of it.
     Within {
         /// It may be solid.
@@ -52,6 +54,7 @@ impl Goal {
     pub(crate) fn area(&self, index: usize) -> Option<IRect> {
         match *self {
             Self::AnyOf(ref cells) => cells.get(index).copied().map(area::single),
+            Self::NextToAny(ref things) => things.get(index).copied().map(area::ordered),
             _ if index > 0 => None,
             Self::Cell(cell) | Self::Within { cell, .. } => Some(area::single(cell)),
             Self::NextTo(thing) => Some(area::ordered(thing)),

@@ -59,15 +59,19 @@ impl Target {
                     .map(inside)
                     .collect::<Result<_, _>>()?,
             ),
-            Goal::NextTo(thing) => {
-                let thing = area::overlap(area::ordered(thing), graph.bounds());
-                several(beside(graph, thing.ok_or(PathError::OutOfBounds)?))
+            Goal::NextTo(_) | Goal::NextToAny(_) if question.goal.area(0).is_some() => {
+                let mut spots = Vec::new();
+                for thing in question.goal.areas() {
+                    let thing = area::overlap(thing, graph.bounds());
+                    spots.extend(beside(graph, thing.ok_or(PathError::OutOfBounds)?));
+                }
+                several(spots)
             }
             Goal::Within { cell, distance } => {
                 inside(cell)?;
                 Sighted::new(graph, cell, check_amount(distance)?, &in_reach).map(Self::Sighted)
             }
-            Goal::AnyOf(_) | Goal::AwayFrom { .. } | Goal::Wander { .. } => Err(PathError::NoGoals),
+            _ => Err(PathError::NoGoals),
         }
     }
 

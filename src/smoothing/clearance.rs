@@ -8,7 +8,7 @@ use crate::{
 };
 
 /// Even a point keeps this far from walls, so that it never slips through a corner.
-const LEAST_RADIUS: f32 = 0.01;
+pub const LEAST_RADIUS: f32 = 0.01;
 /// A body that is this little too close, by rounding, only touches.
 const TOUCH: f64 = 1e-4;
 

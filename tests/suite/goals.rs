@@ -266,3 +266,23 @@ fn a_wrong_goal_is_named() {
         assert_eq!(nearest.unwrap().end(), end);
     }
 }
+
+#[test]
+fn next_to_any_of_several_things_is_the_cheapest_of_next_to_each() {
+    for_askers(60, |random, grid, asker, start| {
+        let cells = random.cells(grid.bounds(), 1..=6);
+        let things: Vec<_> = cells.into_iter().map(single).collect();
+        let cost = |goal| {
+            grid.find_path_with(start, goal, &asker.options)
+                .ok()
+                .map(|path| path.cost())
+        };
+        let each = things.iter().filter_map(|&thing| cost(Goal::NextTo(thing)));
+        assert_eq!(
+            cost(Goal::NextToAny(things.clone())),
+            each.min_by(f32::total_cmp)
+        );
+    });
+    let none = open(2, 2).find_path_with(IVec2::ZERO, Goal::NextToAny(vec![]), &plain());
+    assert_eq!(none, Err(PathError::NoGoals));
+}

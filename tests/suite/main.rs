@@ -32,3 +32,4 @@ mod stepped;
 mod tables;
 mod text;
 mod walking;
+mod walled_over;

@@ -88,3 +88,41 @@ fn an_obstacle_of_no_size_or_no_place_covers_nothing() {
     game.spawn_at(IVec2::ZERO, Obstacle::new(UVec2::MAX));
     assert_eq!(row(&mut game), "###");
 }
+
+#[test]
+fn a_disabled_obstacle_blocks_nothing_until_it_is_enabled() {
+    use bevy::ecs::entity_disabling::Disabled;
+    let mut game = Game::new(open(3, 1));
+    let door = game.spawn_at(ivec2(1, 0), Obstacle::default());
+    for new_grid in [None, Some(open(3, 1))] {
+        assert_eq!(row(&mut game), ".#.");
+        game.entity(door).insert(Disabled);
+        if let Some(grid) = new_grid {
+            game.insert_resource(grid);
+        }
+        assert_eq!(row(&mut game), "...");
+        game.entity(door).remove::<Disabled>();
+    }
+    assert_eq!(row(&mut game), ".#.");
+}
+
+#[test]
+fn a_chased_obstacle_is_reached_from_outside() {
+    for (size, within, x) in [
+        (1, None, 9),
+        (3, None, 8),
+        (3, Some(3.0), 6),
+        (5, Some(1.0), 7),
+    ] {
+        let mut game = Game::new(open(20, 1));
+        let store = game.spawn_at(ivec2(10, 0), Obstacle::new(UVec2::splat(size)));
+        let chase = PathRequest::chase(store);
+        let worker = game.walker(
+            IVec2::ZERO,
+            within.map_or(chase.clone(), |cells| chase.within(cells)),
+        );
+        game.frames(20);
+        assert_eq!(game.heard(worker), [Heard::Found, Heard::Arrived]);
+        assert_eq!(game.cell(worker).x, x);
+    }
+}

@@ -280,3 +280,22 @@ fn an_observer_may_remove_or_replace_the_grid() {
     check::<PathFound>(request.clone().time_sliced());
     check::<CellEntered>(request);
 }
+
+#[test]
+fn a_path_that_the_game_removes_is_replaced() {
+    let mut game = Game::new(open(9, 1));
+    let agent = game.walker(IVec2::ZERO, PathRequest::to(ivec2(8, 0)));
+    game.update();
+    game.entity(agent).remove::<Path>();
+    game.finish(agent);
+    assert_eq!(game.heard(agent), [Heard::Found, Heard::Arrived]);
+}
+
+#[test]
+fn within_is_refused_for_a_goal_that_is_not_one_place() {
+    let mut game = Game::new(open(9, 1));
+    let request = PathRequest::to_goal(Goal::AnyOf(vec![ivec2(8, 0)])).within(2.0);
+    let agent = game.walker(IVec2::ZERO, request);
+    game.update();
+    assert_eq!(game.heard(agent), [Heard::Failed(PathError::BadOption)]);
+}

@@ -13,7 +13,10 @@ use crate::{
         journal::{Edit, Effect, GridVersion},
         terrain::MAX_BODY_SIZE,
     },
-    requests::{order::Need, path::Path},
+    requests::{
+        order::{Follower, Need},
+        path::Path,
+    },
 };
 
 pub struct Changes {
@@ -88,10 +91,20 @@ impl Changes {
         let body = origin
             .map(area::cell_at)
             .map(|cell| area::widened(area::single(cell), MAX_BODY_SIZE as i32 / 2));
-        let walled = body.filter(|&body| {
-            let mut walls = self.harmful.iter().filter(|(_, edit)| edit.effect.closed);
-            walls.any(|(_, edit)| area::overlap(edit.area, body).is_some())
-        });
+        let walled = body.filter(|&body| self.closes(body));
         self.eased.or(walled).map_or(Need::Nothing, Need::Recheck)
+    }
+
+    pub fn note_wall_over(&self, follower: &mut Follower, point: Option<Vec2>) {
+        let cell = point
+            .map(area::cell_at)
+            .filter(|&cell| self.closes(area::single(cell)));
+        follower.walled_over = cell.or(follower.walled_over);
+    }
+
+    /// Whether they may have closed one of these cells.
+    fn closes(&self, cells: IRect) -> bool {
+        let mut walls = self.harmful.iter().filter(|(_, edit)| edit.effect.closed);
+        walls.any(|(_, edit)| area::overlap(edit.area, cells).is_some())
     }
 }

@@ -14,12 +14,11 @@ use crate::{
         path::{End, Path, Stretch},
     },
     route::cell_path::{CellPath, Leg, move_cost, moves_of},
+    smoothing::clearance::LEAST_RADIUS,
 };
 
 /// From a cell's centre to its edge, less a little, so that a body may touch it.
 const HALF_CELL: f32 = 0.499;
-/// Even a point may not slip through a corner.
-const LEAST_RADIUS: f32 = 0.01;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Finding {

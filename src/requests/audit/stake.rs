@@ -42,7 +42,10 @@ impl Prospect {
             Goal::AnyOf(ref cells) => {
                 area::around(cells.iter().copied()).map_or(Self::Settled, Self::Cells)
             }
-            Goal::NextTo(thing) => around(area::ordered(thing), 1),
+            Goal::NextTo(_) | Goal::NextToAny(_) => {
+                let things = goal.areas().reduce(|a, b| a.union(b));
+                things.map_or(Self::Settled, |things| around(things, 1))
+            }
             Goal::Within { cell, distance } => around(area::single(cell), distance as i32),
             Goal::AwayFrom { .. } | Goal::Wander { .. } => Self::Settled,
         }

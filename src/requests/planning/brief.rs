@@ -2,10 +2,12 @@
 
 use bevy::prelude::*;
 
+use super::escape::{self, Cause};
 use crate::{
     grid::{NavGrid, walker_view::WalkerView},
-    map::{MAX_COORDINATE, area},
+    map::area,
     requests::{
+        obstacle::Covered,
         order::Follower,
         path::{Footing, Path},
         place::Hierarchy,
@@ -54,6 +56,8 @@ pub struct Brief {
     pub origin: Origin,
     pub goal: Goal,
     pub radius: f32,
+    /// If it is in a wall.
+    cause: Cause,
 }
 
 impl Brief {
@@ -69,6 +73,7 @@ impl Brief {
         };
         let kind = grid.kind_named(request.options.walker.as_deref())?;
         let walker = grid.walker_at(kind);
+        let origin = Origin::of(world, entity, request)?;
         let is_large = walker.atlas.graph.profile.size > 1;
         let near = |cell, distance: Option<f32>| match distance {
             Some(distance) => Goal::Within { cell, distance },
@@ -76,7 +81,8 @@ impl Brief {
         };
         let goal = match (&request.destination, request.within) {
             (&Destination::Goal(Goal::Cell(cell)), within) => near(cell, within),
-            (Destination::Goal(goal), _) => goal.clone(),
+            (Destination::Goal(goal), None) => goal.clone(),
+            (Destination::Goal(_), Some(_)) => return Err(PathError::BadOption),
             (Destination::Along(path), within) => near(path.end(), within),
             (Destination::Point(point), _) if !point.is_finite() => {
                 return Err(PathError::BadPosition);
@@ -85,15 +91,29 @@ impl Brief {
                 Goal::Cell(area::cell_at(walker.projection().to_cell_space(point)))
             }
             (&Destination::Point(point), within) => near(cell_under(grid, point), within),
-            // A large body has caught its quarry when any part of it is on that cell.
-            (Destination::Quarry(_), within) => {
-                near(cell_under(grid, quarry), within.or(is_large.then_some(0.0)))
-            }
+            (&Destination::Quarry(target), within) => match (Covered::of(world, target), within) {
+                (Some(solid), None) => Goal::NextTo(solid),
+                // Its own cells would hide its middle.
+                (Some(solid), within) => near(
+                    area::cell_at(origin.point(walker)).clamp(solid.min, solid.max),
+                    within,
+                ),
+                // A large body has caught its quarry when any part of it is on that cell.
+                (None, _) => near(cell_under(grid, quarry), within.or(is_large.then_some(0.0))),
+            },
         };
         let radius = world.get::<AgentRadius>(entity).copied();
+        let walled_over = world.get::<Follower>(entity).and_then(|it| it.walled_over);
+        let cause = match origin {
+            Origin::Follower(at, _) if walled_over == Some(cell_under(grid, at)) => {
+                Cause::WalledOver
+            }
+            _ => Cause::PutThere,
+        };
         Ok(Self {
+            cause,
             kind,
-            origin: Origin::of(world, entity, request)?,
+            origin,
             goal,
             radius: check_amount(radius.unwrap_or_default().0)?,
         })
@@ -105,30 +125,15 @@ impl Brief {
         matches!(self.origin, Origin::Follower(..)) && !point.abs_diff_eq(point.round(), SAME_POINT)
     }
 
-    /// The cell to search from. For a follower in a wall or off the grid, that is the nearest open
-    /// one, and among equals the one nearest to the goal.
+    /// The cell to search from. For a follower in a wall or off the grid, that is its way out.
     pub fn start(&self, grid: &NavGrid) -> IVec2 {
         let walker = grid.walker_at(self.kind);
         let point = self.origin.point(walker);
         let cell = area::cell_at(point);
         match self.origin {
             Origin::Cell(cell) => cell,
-            Origin::Follower(..)
-                if !walker.is_walkable(cell)
-                    && point.abs().max_element() <= 2.0 * MAX_COORDINATE as f32 =>
-            {
-                let rating = |exit: &IVec2| {
-                    let to_goal = self.goal.areas().map(|goal| {
-                        let gap = area::gap(area::single(*exit), goal);
-                        gap.as_u64vec2().length_squared()
-                    });
-                    let away = exit.as_vec2().distance_squared(point);
-                    (bevy::math::FloatOrd(away), to_goal.min())
-                };
-                walker
-                    .all_nearest_walkable(cell)
-                    .min_by_key(rating)
-                    .unwrap_or(cell)
+            Origin::Follower(..) if !walker.is_walkable(cell) => {
+                escape::exit(walker, point, &self.goal, self.cause).unwrap_or(cell)
             }
             _ => cell,
         }

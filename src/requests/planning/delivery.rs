@@ -19,7 +19,7 @@ use crate::{
         budget::Spending,
         events::{PathFailed, PathFound, tell},
         obstacle::Covered,
-        order::{Follower, Need, Order, Restart, require},
+        order::{Follower, Need, Order, Restart, replan, require},
         path::{End, Path, PathStatus},
         request::{OnFailure, PathRequest, end_order},
     },
@@ -134,10 +134,7 @@ impl Delivery {
         if self.changes.is_none() && self.trust == Trust::Final && self.is_no_gain(world, path) {
             return Some(());
         }
-        require(world, self.entity, Need::Replan);
-        world
-            .get_mut::<PathStatus>(self.entity)?
-            .set_if_neq(PathStatus::Searching);
+        replan(world, self.entity);
         world.get_mut::<Path>(self.entity)?.halt();
         Some(())
     }

@@ -166,7 +166,12 @@ impl Unit {
 
         let rocks = rocks.iter().map(|&rock| (game.cell(rock), Ground::Closed));
         let model = Model::for_kind(game.grid(), self.kind).hindered(&rocks.collect::<Vec<_>>());
-        let has_left_walls = model.is_open(self.cell()) || model.open_cells().next().is_none();
+        // Walled over with older walls all round, it must stay.
+        let sides = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
+        let is_shut_in = game.grid().bounds().contains(self.cell())
+            && !sides.iter().any(|&side| model.is_open(self.cell() + side));
+        let has_left_walls =
+            model.is_open(self.cell()) || is_shut_in || model.open_cells().next().is_none();
         assert!(
             has_left_walls,
             "{} is {status:?} in the wall at {}",

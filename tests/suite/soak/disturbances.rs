@@ -147,7 +147,7 @@ impl Soak<'_> {
         }
         let mut entity = self.game.entity(unit.entity);
         if self.random.one_in(12) {
-            entity.insert(Patrol::new([cell, second]).with_request(request.once()));
+            entity.insert(Patrol::new([cell, second]).with_request(|_| request.once()));
             goal = None;
         } else {
             entity.remove::<Patrol>().insert(request);

@@ -1,0 +1,78 @@
+//! An agent leaves a wall that comes down on it, and crosses no other.
+
+use bevy::prelude::*;
+use bevy_gridpath::prelude::*;
+
+use crate::support::*;
+
+/// Each closes cells (2, 0) and (3, 0).
+const WALLS: [fn(&mut Game); 3] = [
+    |game| {
+        game.grid_mut()
+            .set_blocked_rect(IRect::new(2, 0, 3, 0), true)
+            .unwrap()
+    },
+    |game| {
+        [2, 3]
+            .into_iter()
+            .for_each(|x| game.block(ivec2(x, 0), true))
+    },
+    |game| {
+        _ = game.spawn((
+            Transform::from_xyz(2.5, 0.0, 0.0),
+            Obstacle::new(uvec2(2, 1)),
+        ))
+    },
+];
+
+fn walled_over(row: &str, wall: fn(&mut Game)) -> (Game, Entity) {
+    let (grid, start, goal) = drawn(row, FOUR_WAY);
+    let mut game = Game::new(grid);
+    let agent = game.walker(start, PathRequest::to(goal));
+    game.update();
+    wall(&mut game);
+    game.frames(20);
+    (game, agent)
+}
+
+#[test]
+fn it_does_not_leave_through_an_older_wall_however_near_the_far_side_is() {
+    for wall in WALLS {
+        let (game, agent) = walled_over("...S#...G", wall);
+        assert_eq!(game.cell(agent), ivec2(1, 0));
+        assert_eq!(
+            game.status(agent),
+            Some(PathStatus::Failed(PathError::Unreachable))
+        );
+    }
+    let over_both = |game: &mut Game| _ = game.spawn_at(ivec2(3, 0), Obstacle::new(uvec2(3, 1)));
+    let (game, agent) = walled_over("...S#...G", over_both);
+    assert_eq!(game.cell(agent), ivec2(1, 0));
+}
+
+#[test]
+fn shut_in_by_older_walls_it_waits_until_one_opens() {
+    for wall in WALLS {
+        let (mut game, agent) = walled_over(".#.S#...G", wall);
+        assert_eq!(game.cell(agent), ivec2(3, 0));
+        assert_eq!(
+            game.status(agent),
+            Some(PathStatus::Failed(PathError::StartBlocked))
+        );
+        game.block(ivec2(4, 0), false);
+        game.finish(agent);
+        assert_eq!(game.cell(agent), ivec2(8, 0));
+    }
+}
+
+#[test]
+fn put_into_a_wall_of_several_ages_it_leaves_all_the_same() {
+    let (grid, start, goal) = drawn("S.#.#.G", FOUR_WAY);
+    let mut game = Game::new(grid);
+    let agent = game.walker(start, PathRequest::to(goal));
+    game.block(ivec2(3, 0), true);
+    game.update();
+    game.teleport(agent, vec2(3.0, 0.0));
+    game.finish(agent);
+    assert_eq!(game.cell(agent), goal);
+}
