@@ -138,7 +138,8 @@ pub fn agents(options: &Options, report: &mut Report) -> Result<()> {
         ..
     } = generated::workload(generated::ROOMS, 512, CROWD, options.seed);
     let grid = prepared(grid(&terrain));
-    let crowds: [(_, fn(IVec2) -> Option<PathRequest>, _); 4] = [
+    type Order = fn(IVec2) -> Option<PathRequest>;
+    let crowds: [(_, Order, _); 4] = [
         (
             "10,000 walking agents",
             |goal| Some(PathRequest::to(goal)),
