@@ -5,7 +5,7 @@ pub mod cells;
 pub mod soft;
 
 use bevy::{
-    ecs::{lifecycle::HookContext, schedule::InternedScheduleLabel, world::DeferredWorld},
+    ecs::{lifecycle::HookContext, world::DeferredWorld},
     prelude::*,
 };
 
@@ -16,17 +16,16 @@ use crate::{
     },
     graph::Graph,
     grid::NavGrid,
-    plugin::GridPathSystems,
     requests::{
         order::{Need, require},
         path::Path,
-        planning,
     },
 };
 
 /// Keeps a [`SoftBody`](crate::SoftBody) or a [`CellHolder`](crate::CellHolder) from making way
 /// while it is idle, so that others go round it. With a path to walk, it is like any other.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default, Clone, PartialEq)]
 pub struct Pinned;
 
@@ -34,6 +33,7 @@ pub struct Pinned;
 /// size and where it can be pushed. Without this it is the kind that it last walked as, and at
 /// first the default walker.
 #[derive(Component, Clone, Debug, PartialEq, Eq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Clone, PartialEq)]
 pub struct IdleWalker(String);
 
@@ -44,23 +44,8 @@ impl IdleWalker {
     }
 }
 
-pub fn init(app: &mut App, schedule: InternedScheduleLabel) {
-    app.init_resource::<cells::CellHolders>().add_systems(
-        schedule,
-        (
-            cells::survey_ahead
-                .run_if(cells::are_in_use)
-                .after(crate::agents::patrol::send_on)
-                .before(planning::plan)
-                .in_set(GridPathSystems::Plan),
-            (
-                cells::take_steps.run_if(cells::are_in_use),
-                soft::jostle.run_if(any_with_component::<soft::SoftBody>),
-            )
-                .chain()
-                .in_set(GridPathSystems::Avoid),
-        ),
-    );
+pub fn init(app: &mut App) {
+    app.init_resource::<cells::CellHolders>();
 }
 
 /// A mistake in how a member of a crowd is set up.

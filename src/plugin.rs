@@ -52,9 +52,10 @@ pub enum GridPathSystems {
 impl Plugin for GridPathPlugin {
     fn build(&self, app: &mut App) {
         use GridPathSystems::*;
+        use crowds::{cells, soft};
         requests::init(app);
         agents::init(app);
-        crowds::init(app, self.schedule);
+        crowds::init(app);
         register_types(app);
         #[cfg(feature = "asset")]
         app.add_plugins(crate::asset::MapAssetPlugin);
@@ -63,10 +64,20 @@ impl Plugin for GridPathPlugin {
                 self.schedule,
                 (
                     requests::obstacle::cover_cells.in_set(Obstacles),
-                    (agents::patrol::send_on, requests::planning::plan)
+                    (
+                        agents::patrol::send_on,
+                        cells::survey_ahead.run_if(cells::are_in_use),
+                        requests::planning::plan,
+                    )
                         .chain()
                         .in_set(Plan),
                     agents::steering::steer::<SoftBody, CellHolder>.in_set(Steer),
+                    (
+                        cells::take_steps.run_if(cells::are_in_use),
+                        soft::jostle.run_if(any_with_component::<SoftBody>),
+                    )
+                        .chain()
+                        .in_set(Avoid),
                     agents::motion::advance::<SoftBody, CellHolder>.in_set(Move),
                 ),
             )

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use crate::requests::{
     events::tell,
-    order::{Order, replan},
+    order::{Need, Order, replan, require},
     path::{Ahead, End, Path},
     request::end_order,
 };
@@ -61,6 +61,8 @@ pub enum Report {
     Link(IVec2, IVec2),
     AtEnd,
     Stuck,
+    /// Another has the last cell of its path, and does not make way.
+    Taken(IVec2),
     /// It was moved off its path, and needs a new one.
     Strayed,
 }
@@ -78,6 +80,14 @@ pub fn tell_all(world: &mut World) {
         match report {
             Report::Entered(cell) => tell(world, CellEntered { entity, cell }),
             Report::Link(from, to) => tell(world, LinkReached { entity, from, to }),
+            Report::Taken(end) => {
+                if let Some(mut order) = world.get_mut::<Order>(entity)
+                    && order.may_end_elsewhere(end)
+                {
+                    order.taken.push(end);
+                    require(world, entity, Need::Replan);
+                }
+            }
             Report::Stuck => tell(world, Stuck { entity }),
             Report::AtEnd => _ = reach_end(world, entity),
             Report::Strayed => replan(world, entity),

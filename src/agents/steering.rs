@@ -26,7 +26,7 @@ use crate::{
 };
 
 /// A body that is this near to where it should be has not been moved. In cells.
-const IN_PLACE: f32 = 0.02;
+pub const IN_PLACE: f32 = 0.02;
 /// Further than this from its line, it needs a new path even if the way on is clear. In cells.
 const FURTHEST_OFF_LINE: f32 = 2.0;
 /// A soft body that has made way at the end of its path stays within this distance. In cells.

@@ -3,10 +3,10 @@
 
 mod board;
 mod choices;
+mod errand;
 mod guide;
 mod holder;
 mod leading;
-mod order;
 mod round;
 mod seating;
 mod swap;
@@ -39,6 +39,7 @@ use crate::{
 /// # }
 /// ```
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default, Clone, PartialEq)]
 #[require(Transform)]
 #[component(on_remove = give_up_cell)]

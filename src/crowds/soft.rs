@@ -27,6 +27,7 @@ use crate::{
         layout::{GridLayout, Projection},
     },
     requests::{
+        order::Order,
         path::{Ahead, End, Path},
         place::{Hierarchy, Places},
         request::AgentRadius,
@@ -55,6 +56,7 @@ const NOWHERE: Vec2 = Vec2::splat(4.0 * MAX_COORDINATE as f32);
 /// # }
 /// ```
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default, Clone, PartialEq)]
 #[require(Transform, Carried)]
 #[component(on_remove = super::leave_crowd)]
@@ -79,6 +81,7 @@ pub struct Member {
     carried: &'static mut Carried,
     agent: Option<&'static mut Agent>,
     path: Option<&'static mut Path>,
+    order: Option<&'static Order>,
     transform: &'static Transform,
     parent: Option<&'static ChildOf>,
     radius: Option<&'static AgentRadius>,
@@ -144,7 +147,18 @@ pub fn jostle(
         let Some(path) = member.path.as_mut().map(Mut::bypass_change_detection) else {
             return;
         };
-        if gatherings.is_there(index, body, path, &grid) {
+        let is_there = gatherings.is_there(index, body, path, &grid);
+        if is_there
+            && path.end == End::Goal
+            && member
+                .order
+                .is_some_and(|it| it.may_end_elsewhere(path.cells.end()))
+        {
+            path.end = End::Open;
+            reports
+                .0
+                .push((member.entity, Report::Taken(path.cells.end())));
+        } else if is_there {
             member.carried.tie = Tie::GatheredAt(path.cells.end());
             path.end_here(&grid);
             reports.0.push((member.entity, Report::AtEnd));

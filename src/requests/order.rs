@@ -10,8 +10,9 @@ use bevy::{
 use super::{
     path::{End, Path, PathStatus},
     queue::Queue,
-    request::{PathRequest, Priority},
+    request::{Destination, PathRequest, Priority},
 };
+use crate::route::goal::Goal;
 
 /// Marks an entity that the plugin walks along its path. It gets the valid part of a broken path
 /// to be going on with, and a way out of a wall.
@@ -68,6 +69,8 @@ pub struct Order {
     pub outcome: Option<PathStatus>,
     /// The end that an event has told, until the entity leaves that cell.
     pub reached: Option<End>,
+    /// The cells of its goal that a crowd has found taken.
+    pub taken: Vec<IVec2>,
 }
 
 impl Order {
@@ -77,6 +80,18 @@ impl Order {
         let holds_nan = |request: &PathRequest| request.ne(request);
         let taken = self.request.as_deref();
         taken.is_some_and(|taken| taken == request || (holds_nan(taken) && holds_nan(request)))
+    }
+
+    /// Whether it is worth a search for another cell of its goal than this one.
+    pub fn may_end_elsewhere(&self, end: IVec2) -> bool {
+        let has_several = |request: &PathRequest| match &request.destination {
+            Destination::Quarry(_) => false,
+            Destination::Goal(Goal::Cell(_)) | Destination::Point(_) | Destination::Along(_) => {
+                request.within.is_some()
+            }
+            Destination::Goal(goal) => goal.area(0).is_some(),
+        };
+        self.request.as_deref().is_some_and(has_several) && !self.taken.contains(&end)
     }
 
     pub fn has_failed(&self) -> bool {

@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// A zone of more cells than this is not listed, and so gets no help from regions or landmarks.
-const MOST_LISTED_CELLS: u64 = 1024;
+pub const MOST_LISTED_CELLS: u64 = 1024;
 
 pub enum Target {
     Cell(Spot),

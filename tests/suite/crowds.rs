@@ -234,6 +234,21 @@ fn chasers_surround_their_quarry_and_follow_it() {
 }
 
 #[test]
+fn each_takes_a_free_side_of_a_thing() {
+    for mode in MODES {
+        let (mut crowd, tree) = (Crowd::new(mode, open(11, 5)), ivec2(8, 2));
+        crowd.block(tree, true);
+        let request = PathRequest::to_goal(Goal::NextTo(IRect::from_corners(tree, tree)));
+        for _ in 0..4 {
+            let agent = crowd.join(ivec2(0, 2), (Agent::new(4.0), Pinned, request.clone()));
+            crowd.finish(8.0);
+            assert_eq!(crowd.cell(agent).chebyshev_distance(tree), 1, "{mode:?}");
+        }
+        assert_eq!(crowd.stuck(), []);
+    }
+}
+
+#[test]
 fn a_crowd_crosses_a_link_both_ways() {
     for mode in MODES {
         let mut grid = two_rooms(NEVER);

@@ -4,8 +4,8 @@ use bevy::math::IVec2;
 
 use super::{
     board::Board,
+    errand::Chooser,
     holder::{Holder, Id, StepKind},
-    order::Chooser,
     round::Round,
 };
 use crate::{
@@ -41,12 +41,12 @@ pub fn onward(round: &mut Round, id: Id) -> Vec<Choice> {
     let holder = &round.board[id];
     let mut choices = all(round.graphs[holder.build.walker], holder);
     let next = holder
-        .order
+        .errand
         .as_ref()
-        .and_then(|order| order.next_from(holder.at));
+        .and_then(|errand| errand.next_from(holder.at));
     let bidden = next.filter(|_| {
         holder
-            .order
+            .errand
             .as_ref()
             .is_some_and(|it| it.chooser == Chooser::Game)
     });
@@ -79,7 +79,7 @@ pub fn aside(round: &mut Round, id: Id) -> Vec<Choice> {
     let (board, leader) = (round.board, &round.board[round.leader]);
     let holder = &board[id];
     let graph = round.graphs[holder.build.walker];
-    let leader_cost = |cell| leader.order.as_ref()?.cost(cell);
+    let leader_cost = |cell| leader.errand.as_ref()?.cost(cell);
     let leader_next = leader_cost(round.destination(round.leader)).unwrap_or(0);
     let is_in_the_way = |to| {
         let covered = holder.footprint(to);
@@ -125,9 +125,9 @@ fn queue_length(board: &Board, graph: &Graph, from: IVec2, to: IVec2) -> i32 {
 /// The cost of a step and of the way on from it, if the guide knows that.
 fn total_cost(holder: &Holder, choice: &Choice) -> u64 {
     let onward = holder
-        .order
+        .errand
         .as_ref()
-        .and_then(|order| order.cost(choice.to));
+        .and_then(|errand| errand.cost(choice.to));
     onward.map_or(u64::MAX, |cost| cost + choice.units)
 }
 
@@ -137,8 +137,8 @@ pub fn all(graph: &Graph, holder: &Holder) -> Vec<Choice> {
     let Some(spot) = graph.spot(holder.at) else {
         return Vec::new();
     };
-    let order = holder.order.as_deref();
-    let view = order.map_or(View::from(graph), |order| order.view(graph));
+    let errand = holder.errand.as_deref();
+    let view = errand.map_or(View::from(graph), |errand| errand.view(graph));
     let choice = |to, kind, units| Choice {
         to: graph.cell(to),
         kind,
@@ -158,10 +158,10 @@ pub fn all(graph: &Graph, holder: &Holder) -> Vec<Choice> {
     let links = hops.map(|hop| choice(hop.there, StepKind::Link, hop.units));
     let mut choices: Vec<_> = walks.chain(links).collect();
 
-    if let Some(order) = order
-        && let Some(here) = order.cost(holder.at)
+    if let Some(errand) = errand
+        && let Some(here) = errand.cost(holder.at)
     {
-        let is_nearer = |choice: &Choice| order.cost(choice.to).is_some_and(|cost| cost < here);
+        let is_nearer = |choice: &Choice| errand.cost(choice.to).is_some_and(|cost| cost < here);
         let nearer = choices.iter().filter(|choice| is_nearer(choice));
         // Up to one step more than the best way costs.
         let limit = nearer

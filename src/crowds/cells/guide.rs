@@ -6,7 +6,7 @@
 
 use bevy::math::{IRect, IVec2};
 
-use super::{board::Board, order::Order};
+use super::{board::Board, errand::Errand};
 use crate::{
     graph::{Graph, links::Flow, spot::Spot},
     map::{area, cost::STRAIGHT},
@@ -27,7 +27,7 @@ const CELLS_PER_STEP: usize = 32;
 
 const UNSEEN: u64 = u64::MAX;
 /// No cost improves on it.
-const SHUT: u64 = 0;
+const BARRED: u64 = 0;
 const AT_LINK_EXIT: u64 = 1;
 const AT_END: u64 = 2;
 
@@ -56,7 +56,7 @@ impl Guide {
             return Some(AT_LINK_EXIT);
         }
         let cost = self.costs[self.index(cell)?];
-        (cost != SHUT && cost != UNSEEN).then_some(cost)
+        (cost != BARRED && cost != UNSEEN).then_some(cost)
     }
 
     #[inline]
@@ -87,7 +87,7 @@ impl Survey {
     /// If no window holds a way from `at`, the guide has no cost for that cell.
     pub fn run(
         &mut self,
-        (at, order): (IVec2, &Order),
+        (at, errand): (IVec2, &Errand),
         graph: &Graph,
         board: &Board,
         meter: &mut Meter,
@@ -95,10 +95,10 @@ impl Survey {
         loop {
             let is_fresh = self.guide.costs.is_empty();
             if is_fresh {
-                self.open_window(at, order, graph, board);
+                self.open_window(at, errand, graph, board);
                 meter.spend((self.guide.costs.len() / CELLS_PER_STEP) as u64);
             }
-            let end = order.route[self.guide.end];
+            let end = errand.route[self.guide.end];
             let mut search = Search {
                 open: &mut self.open,
                 ledger: &mut Window {
@@ -113,7 +113,7 @@ impl Survey {
                 search.offer(end, AT_END, end, Arrival::Start);
             }
             let steps = Steps {
-                view: order.view(graph),
+                view: errand.view(graph),
                 flow: Flow::Backward,
                 pruning: Pruning::None,
             };
@@ -128,17 +128,17 @@ impl Survey {
                     _ => Verdict::Expand,
                 }
             }));
-            if self.guide.cost(at).is_some() || self.try_another_way(order, end).is_none() {
+            if self.guide.cost(at).is_some() || self.try_another_way(errand, end).is_none() {
                 return Progress::Done(std::mem::take(&mut self.guide));
             }
         }
     }
 
-    fn open_window(&mut self, at: IVec2, order: &Order, graph: &Graph, board: &Board) {
+    fn open_window(&mut self, at: IVec2, errand: &Errand, graph: &Graph, board: &Board) {
         let (length, margin) = WINDOWS[self.attempt];
         let is_held = |cell| board.has_fixed_owner(area::footprint(cell, graph.profile.size));
-        let (end, link_exit) = order.stretch(length, is_held);
-        let stretch = order.route[order.passed..=end].iter().copied();
+        let (end, link_exit) = errand.stretch(length, is_held);
+        let stretch = errand.route[errand.passed..=end].iter().copied();
         let covered = area::around(stretch.chain([at])).unwrap_or_default();
         let guide = &mut self.guide;
         guide.window = area::widened(covered, margin).intersect(graph.bounds());
@@ -150,8 +150,8 @@ impl Survey {
         self.open.reset(STRAIGHT * u64::from(graph.cheapest()) / 2);
     }
 
-    fn try_another_way(&mut self, order: &Order, end: IVec2) -> Option<()> {
-        let end_is_final = self.guide.link_exit.is_some() || end == order.end();
+    fn try_another_way(&mut self, errand: &Errand, end: IVec2) -> Option<()> {
+        let end_is_final = self.guide.link_exit.is_some() || end == errand.end();
         let end_is_shut = self
             .guide
             .index(end)
@@ -190,7 +190,7 @@ impl Ledger for Window<'_> {
             && self
                 .board
                 .has_fixed_owner(area::footprint(cell, self.graph.profile.size));
-        self.guide.costs[index] = if is_shut { SHUT } else { known.min(g) };
+        self.guide.costs[index] = if is_shut { BARRED } else { known.min(g) };
         !is_shut && g < known
     }
 

@@ -5,7 +5,7 @@ use bevy::{
     math::{IRect, IVec2, Vec2, Vec3},
 };
 
-use super::order::Order;
+use super::errand::Errand;
 use crate::{
     agents::agent::{AtLinks, Gait},
     map::area,
@@ -27,7 +27,7 @@ pub struct Holder {
     /// The cell that it stands on, or is stepping to.
     pub at: IVec2,
     pub step: Option<Step>,
-    pub order: Option<Box<Order>>,
+    pub errand: Option<Box<Errand>>,
     /// About what a straight step takes it.
     pub step_seconds: f32,
     /// The part of this tick that it has not yet spent walking, in seconds.
@@ -107,7 +107,7 @@ impl Holder {
             build,
             at,
             step,
-            order: None,
+            errand: None,
             step_seconds: 1.0,
             time_left: 0.0,
             heading: Vec2::ZERO,

@@ -110,6 +110,7 @@ pub fn lead_all(
                 Report::AtEnd
             }
             Happening::Lost => Report::Strayed,
+            Happening::Taken(end) => Report::Taken(end),
             Happening::Stuck => Report::Stuck,
         };
         reports.0.push((entity, report));
@@ -117,9 +118,9 @@ pub fn lead_all(
 }
 
 fn note_progress(holder: &Holder, path: &mut Path) {
-    if let Some(order) = &holder.order {
-        let is_entering = holder.step.is_some() && order.route[order.passed] == holder.at;
-        let next = order.passed + usize::from(!is_entering);
-        path.head_for(next.min(order.route.len() - 1));
+    if let Some(errand) = &holder.errand {
+        let is_entering = holder.step.is_some() && errand.route[errand.passed] == holder.at;
+        let next = errand.passed + usize::from(!is_entering);
+        path.head_for(next.min(errand.route.len() - 1));
     }
 }

@@ -9,8 +9,8 @@ use bevy::{math::IVec2, platform::collections::HashMap};
 use super::{
     board::Board,
     choices::{self, Choice, Merit},
+    errand::Trouble,
     holder::{Id, StepKind, Sweep, Turning},
-    order::Trouble,
     swap::Tow,
 };
 use crate::{graph::Graph, map::area};
@@ -91,11 +91,9 @@ impl Round<'_> {
         let choices = choices::onward(self, id);
         let result = self.take_first(id, &choices, 0);
         match (result, choices.first()) {
-            (Err(Hindrance::DeadEnd), Some(best)) => {
-                if self.nudge(id, best.to).is_none() {
-                    self.start_towing(id, best.to);
-                }
-            }
+            (Err(Hindrance::DeadEnd), Some(best)) => self
+                .nudge(id, best.to)
+                .unwrap_or_else(|| self.start_towing(id, best.to)),
             // It may wait for long, and must not block others meanwhile.
             (Err(Hindrance::Fixed), _) => self.decisions.turns[id] = Turn::Undecided,
             _ => {}
@@ -109,7 +107,7 @@ impl Round<'_> {
         let board = self.board;
         let footprint = board[id].footprint(wanted);
         let owners = area::cells(footprint).filter_map(|cell| board.owner(cell));
-        let is_stuck = board[id].order.as_ref()?.trouble.setbacks > 0;
+        let is_stuck = board[id].errand.as_ref()?.trouble.setbacks > 0;
         let is_large = |other: Id| board[other].build.size > 1;
         for other in owners.filter(|&other| other != id && (is_large(id) || is_large(other))) {
             if !board[other].is_ready() {
@@ -207,8 +205,8 @@ impl Round<'_> {
             StepKind::Link => sweep.to,
             _ => sweep.from.union(sweep.to),
         };
-        let turning = match &board[self.leader].order {
-            Some(order) if order.trouble != Trouble::default() => Turning::Tight,
+        let turning = match &board[self.leader].errand {
+            Some(errand) if errand.trouble != Trouble::default() => Turning::Tight,
             _ => Turning::Wide,
         };
         let claimants = area::cells(sweep.to).filter_map(|cell| self.decisions.claims.get(&cell));

@@ -8,13 +8,14 @@ use bevy::{ecs::query::QueryData, platform::collections::HashSet, prelude::*};
 use super::{
     CellHolder, CellHolders,
     board::{Board, centring},
+    errand::Errand,
     holder::{Build, Holder, Id, Mobility, StepKind},
-    order::Order,
 };
 use crate::{
     agents::{
         agent::{Agent, Drive},
         events::{Report, Reports},
+        steering::IN_PLACE,
     },
     crowds::{IdleWalker, Mistake, Pinned, Warnings, speed_of, walker_of},
     grid::{NavGrid, walker_view::WalkerView},
@@ -29,8 +30,6 @@ use crate::{
     route::cell_path::{Leg, move_cost},
 };
 
-/// An entity that is this near to its holder has not been moved by the game. In cells.
-const IN_PLACE: f32 = 0.02;
 /// The most cells that are looked at for a free one.
 const WIDEST_SEARCH: usize = 1 << 14;
 
@@ -100,8 +99,8 @@ pub fn seat_all(
             };
             member.update(id, &mut holders, &grid);
             let at = holders.traffic.board[id].at;
-            let order = holders.traffic.board[id].order.as_ref();
-            let is_on_route = order.is_some_and(|order| order.route[order.passed] == at);
+            let errand = holders.traffic.board[id].errand.as_ref();
+            let is_on_route = errand.is_some_and(|errand| errand.route[errand.passed] == at);
             if member.path.is_some() && newcomer.mover == Mover::Plugin && !is_on_route {
                 reports.0.push((member.entity, Report::Strayed));
             }
@@ -184,12 +183,12 @@ impl MemberItem<'_, '_> {
         let traffic = &mut holders.traffic;
         let Some(&Agent { gait, at_links, .. }) = self.walking_agent() else {
             let holder = &mut traffic.board[id];
-            (holder.build.mobility, holder.order) = (Mobility::Fixed, None);
+            (holder.build.mobility, holder.errand) = (Mobility::Fixed, None);
             return;
         };
         match (&mut self.path, self.request) {
             (Some(path), Some(request)) => {
-                let is_unread = traffic.board[id].order.is_none()
+                let is_unread = traffic.board[id].errand.is_none()
                     && (path.ahead != Ahead::Nothing || path.end != End::Open);
                 if path.is_changed() || is_unread {
                     let path = path.bypass_change_detection();
@@ -197,18 +196,18 @@ impl MemberItem<'_, '_> {
                     let ticket = traffic.next_ticket();
                     let holder = &mut traffic.board[id];
                     let graph = &path.walker(grid).atlas.graph;
-                    let mut order = Order::new(path, request, graph, holder.at, ticket);
-                    if let Some(old) = &holder.order {
-                        order.take_over_from(old);
+                    let mut errand = Errand::new(path, request, graph, holder.at, ticket);
+                    if let Some(old) = &holder.errand {
+                        errand.take_over_from(old);
                     }
-                    holder.order = Some(Box::new(order));
+                    holder.errand = Some(Box::new(errand));
                     traffic.drop_survey(id);
                 }
             }
-            _ => traffic.board[id].order = None,
+            _ => traffic.board[id].errand = None,
         }
         let (holder, speed) = (&mut traffic.board[id], self.agent.map_or(0.0, speed_of));
-        let stands = speed == 0.0 || (self.is_pinned && holder.order.is_none());
+        let stands = speed == 0.0 || (self.is_pinned && holder.errand.is_none());
         holder.build.mobility = if stands {
             Mobility::Fixed
         } else {
@@ -254,12 +253,12 @@ impl CellHolders {
             {
                 misled.push(holder.entity);
             }
-            if let Some(order) = &mut holder.order
-                && let Some(guide) = &order.guide
+            if let Some(errand) = &mut holder.errand
+                && let Some(guide) = &errand.guide
             {
                 let seen = area::widened(guide.window, holder.build.size);
                 if edited.iter().any(|&it| area::overlap(it, seen).is_some()) {
-                    order.outdate();
+                    errand.outdate();
                 }
             }
         }
@@ -292,9 +291,14 @@ impl CellHolders {
                 let open = if view.is_walkable(cell) {
                     cell
                 } else {
-                    let away = |open: &IVec2| open.as_vec2().distance_squared(point);
+                    let away = |&open: &IVec2| {
+                        (
+                            !board.is_free(area::footprint(open, size)),
+                            bevy::math::FloatOrd(open.as_vec2().distance_squared(point)),
+                        )
+                    };
                     let nearest = view.all_nearest_walkable(cell);
-                    nearest.min_by(|a, b| away(a).total_cmp(&away(b)))?
+                    nearest.min_by_key(away)?
                 };
                 // With nowhere to go from a wall, it keeps others off the cells that it is on.
                 let stays = widest == WIDEST_SEARCH && board.is_free(area::footprint(cell, size));

@@ -32,7 +32,7 @@ enum Phase {
 
 impl Round<'_> {
     pub fn towed_by(&self, id: Id) -> Option<Id> {
-        let tow = self.board[id].order.as_ref()?.tow?;
+        let tow = self.board[id].errand.as_ref()?.tow?;
         let towed = self.board.get(tow.towed)?;
         let is_in_tow = towed.at == tow.at && towed.build.mobility == Mobility::Free;
         is_in_tow.then_some(tow.towed)
@@ -54,7 +54,7 @@ impl Round<'_> {
 
     /// Takes the turn of a holder that is towing.
     pub fn go_on_towing(&mut self, id: Id) -> Option<Result<(), Hindrance>> {
-        let tow = self.board[id].order.as_ref()?.tow?;
+        let tow = self.board[id].errand.as_ref()?.tow?;
         if self.towed_by(id).is_none() {
             self.decisions.tows.push((id, None));
             return None;

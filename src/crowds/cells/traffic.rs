@@ -6,9 +6,9 @@ use bevy::math::{IVec2, Vec2};
 
 use super::{
     board::Board,
+    errand::Upkeep,
     guide::{Course, Survey},
     holder::{Holder, Id, Lead, Mobility, Step, StepKind},
-    order::Upkeep,
     round::{Decisions, Hindrance, Round},
 };
 use crate::{
@@ -37,6 +37,8 @@ pub enum Happening {
     Walked,
     /// It has no way back to its path.
     Lost,
+    /// A fixed holder has the last cell of its path.
+    Taken(IVec2),
     Stuck,
 }
 
@@ -93,13 +95,13 @@ impl Traffic {
             (holder.time_left, holder.heading) = (seconds, Vec2::ZERO);
             if holder.step.is_some() {
                 self.striding.push(id);
-            } else if holder.order.is_some() {
+            } else if holder.errand.is_some() {
                 self.ready.push(id);
             }
         }
         self.walk();
         for round in 0..MOST_ROUNDS {
-            self.end_orders();
+            self.end_errands();
             self.choose_steps(graphs);
             self.note_trouble(if round == 0 { seconds } else { 0.0 });
             self.start_steps(grid);
@@ -109,17 +111,17 @@ impl Traffic {
         }
     }
 
-    fn end_orders(&mut self) {
+    fn end_errands(&mut self) {
         for &id in &self.ready {
             let holder = &mut self.board[id];
             if holder.is_ready()
                 && holder
-                    .order
+                    .errand
                     .as_ref()
                     .is_some_and(|it| it.is_walked(holder.at))
             {
                 // Nobody pushes it off its goal before the game has seen it there.
-                (holder.order, holder.time_left) = (None, 0.0);
+                (holder.errand, holder.time_left) = (None, 0.0);
                 self.happenings.push((id, Happening::Walked));
             }
         }
@@ -127,12 +129,12 @@ impl Traffic {
 
     pub fn queue_unguided(&mut self) {
         for (id, holder) in self.board.iter_mut() {
-            if let Some(order) = holder
-                .order
+            if let Some(errand) = holder
+                .errand
                 .as_mut()
                 .filter(|it| it.upkeep == Upkeep::Outdated)
             {
-                order.upkeep = Upkeep::Queued;
+                errand.upkeep = Upkeep::Queued;
                 self.unguided.push_back(id);
             }
         }
@@ -141,8 +143,8 @@ impl Traffic {
     pub fn make_guides(&mut self, graphs: &[&Graph], meter: &mut Meter) {
         while let Some(&id) = self.unguided.front() {
             if let Some(holder) = self.board.get(id)
-                && let Some(order) = holder
-                    .order
+                && let Some(errand) = holder
+                    .errand
                     .as_deref()
                     .filter(|it| it.upkeep == Upkeep::Queued)
             {
@@ -151,18 +153,24 @@ impl Traffic {
                     holder.at
                 });
                 let graph = graphs[holder.build.walker];
-                let Progress::Done(guide) = self.survey.run((at, order), graph, &self.board, meter)
+                let Progress::Done(guide) =
+                    self.survey.run((at, errand), graph, &self.board, meter)
                 else {
                     return;
                 };
+                if guide.course == Course::ThroughFixedHolders
+                    && self.board.has_fixed_owner(holder.footprint(errand.end()))
+                {
+                    self.happenings.push((id, Happening::Taken(errand.end())));
+                }
                 let holder = &mut self.board[id];
-                if let Some(order) = &mut holder.order {
+                if let Some(errand) = &mut holder.errand {
                     // Where there is no way at all, to look again at once would be in vain.
-                    let is_worth_reading = guide.cost(at).is_some() && guide.end >= order.passed;
-                    (order.guide, order.upkeep) = (Some(guide), Upkeep::Current);
+                    let is_worth_reading = guide.cost(at).is_some() && guide.end >= errand.passed;
+                    (errand.guide, errand.upkeep) = (Some(guide), Upkeep::Current);
                     if is_worth_reading {
-                        order.advance(holder.at);
-                    } else if order.cost(at).is_none() {
+                        errand.advance(holder.at);
+                    } else if errand.cost(at).is_none() {
                         self.happenings.push((id, Happening::Lost));
                     }
                 }
@@ -174,10 +182,10 @@ impl Traffic {
 
     fn choose_steps(&mut self, graphs: &[&Graph]) {
         let ticket = |holder: &Holder| {
-            let order = holder.order.as_ref()?;
-            let is_guided = order.upkeep == Upkeep::Current
-                || order.cost(holder.at).is_some() && order.guide.as_ref()?.end > order.passed;
-            (holder.is_ready() && is_guided).then_some(order.ticket)
+            let errand = holder.errand.as_ref()?;
+            let is_guided = errand.upkeep == Upkeep::Current
+                || errand.cost(holder.at).is_some() && errand.guide.as_ref()?.end > errand.passed;
+            (holder.is_ready() && is_guided).then_some(errand.ticket)
         };
         let tickets = self
             .ready
@@ -197,36 +205,36 @@ impl Traffic {
 
     fn note_trouble(&mut self, seconds: f32) {
         for &(id, tow) in &self.decisions.tows {
-            if let Some(order) = &mut self.board[id].order {
-                if order.tow.is_none() {
-                    order.trouble.seconds += PATIENCE_SECONDS / PATIENCE_TOWS;
+            if let Some(errand) = &mut self.board[id].errand {
+                if errand.tow.is_none() {
+                    errand.trouble.seconds += PATIENCE_SECONDS / PATIENCE_TOWS;
                 }
-                order.tow = tow;
+                errand.tow = tow;
             }
         }
         for &(id, why) in &self.decisions.hindered {
             let at = self.board[id].at;
-            let Some(order) = &mut self.board[id].order else {
+            let Some(errand) = &mut self.board[id].errand else {
                 continue;
             };
-            let knows_of_no_way = order.guide.as_ref().is_some_and(|guide| {
+            let knows_of_no_way = errand.guide.as_ref().is_some_and(|guide| {
                 guide.course == Course::ThroughFixedHolders || guide.cost(at).is_none()
             });
             if why == Hindrance::Fixed && !knows_of_no_way {
-                order.outdate();
+                errand.outdate();
             } else if why <= Hindrance::DeadEnd || knows_of_no_way {
-                order.trouble.seconds += seconds;
+                errand.trouble.seconds += seconds;
             }
-            if order.trouble.seconds >= PATIENCE_SECONDS {
-                if order.trouble.setbacks == 0 {
+            if errand.trouble.seconds >= PATIENCE_SECONDS {
+                if errand.trouble.setbacks == 0 {
                     self.happenings.push((id, Happening::Stuck));
                 }
                 // Those whom it has held up now go first.
                 self.tickets += 1;
-                (order.ticket, order.tow) = (self.tickets, None);
-                order.trouble.seconds = 0.0;
-                order.trouble.setbacks += 1;
-                order.outdate();
+                (errand.ticket, errand.tow) = (self.tickets, None);
+                errand.trouble.seconds = 0.0;
+                errand.trouble.setbacks += 1;
+                errand.outdate();
             }
         }
     }
@@ -236,8 +244,8 @@ impl Traffic {
         for &(id, choice) in &self.decisions.steps {
             let holder = &mut self.board[id];
             let (from, to, kind) = (holder.at, choice.to, choice.kind);
-            if let Some(order) = &mut holder.order {
-                order.advance(to);
+            if let Some(errand) = &mut holder.errand {
+                errand.advance(to);
             }
             if kind == StepKind::Link {
                 self.happenings

@@ -8,7 +8,7 @@ use crate::{
     map::area,
     requests::{
         obstacle::Covered,
-        order::Follower,
+        order::{Follower, Order},
         path::{Footing, Path},
         place::Hierarchy,
         request::{AgentRadius, Destination, PathRequest},
@@ -16,6 +16,7 @@ use crate::{
     route::{
         error::{PathError, check_amount},
         goal::Goal,
+        target::{MOST_LISTED_CELLS, Target},
     },
     smoothing::join::SAME_POINT,
 };
@@ -102,6 +103,8 @@ impl Brief {
                 (None, _) => near(cell_under(grid, quarry), within.or(is_large.then_some(0.0))),
             },
         };
+        let taken = world.get::<Order>(entity).map_or(&[][..], |it| &it.taken);
+        let goal = without(taken, &goal, grid, request).unwrap_or(goal);
         let radius = world.get::<AgentRadius>(entity).copied();
         let walled_over = world.get::<Follower>(entity).and_then(|it| it.walled_over);
         let cause = match origin {
@@ -138,6 +141,28 @@ impl Brief {
             _ => cell,
         }
     }
+}
+
+/// The cells of a goal that are not `taken`, if some are and some are not.
+fn without(taken: &[IVec2], goal: &Goal, grid: &NavGrid, request: &PathRequest) -> Option<Goal> {
+    taken.first()?;
+    let question = grid.question(goal, &request.options).ok()?;
+    let (graph, target) = (&question.atlas.graph, Target::new(question, |_| true).ok()?);
+    let margin = match *goal {
+        Goal::Within { distance, .. } => distance as i32,
+        _ => 1,
+    };
+    let zones = goal.areas().filter_map(|thing| {
+        let zone = area::widened(area::anchors(thing, graph.profile.size), margin);
+        area::overlap(zone, graph.bounds()).filter(|&zone| area::count(zone) <= MOST_LISTED_CELLS)
+    });
+    let is_left = |cell: &IVec2| {
+        !taken.contains(cell)
+            && graph.is_walkable(*cell)
+            && target.holds(question, graph.spot_within(*cell))
+    };
+    let left: Vec<_> = zones.flat_map(area::cells).filter(is_left).collect();
+    (!left.is_empty()).then_some(Goal::AnyOf(left))
 }
 
 /// Inside the grid or not.

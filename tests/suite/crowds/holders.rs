@@ -124,6 +124,21 @@ fn agents_spawned_on_one_cell_are_spread_out() {
 }
 
 #[test]
+fn an_agent_walks_out_of_a_new_wall_to_the_free_side() {
+    let mut crowd = on("...../...../.....");
+    for cell in [ivec2(1, 1), ivec2(3, 1), ivec2(2, 0)] {
+        crowd.join(cell, Agent::new(4.0));
+    }
+    let agent = crowd.join(ivec2(2, 1), Agent::new(4.0));
+    crowd.step();
+    crowd.block(ivec2(2, 1), true);
+    crowd.step();
+    assert!(crowd.point(agent).distance(vec2(2.0, 1.1)) < 1e-4);
+    crowd.run(0.3);
+    assert_eq!(crowd.point(agent), vec2(2.0, 2.0));
+}
+
+#[test]
 fn a_paused_agent_ends_its_step_and_stands() {
     let mut crowd = on(".....");
     let agent = crowd.send(ivec2(0, 0), ivec2(4, 0));

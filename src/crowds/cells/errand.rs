@@ -18,7 +18,7 @@ use crate::{
 /// A guide is renewed when no more than this many of its cells of the path are left.
 const RENEW_WITHIN: usize = 8;
 
-pub struct Order {
+pub struct Errand {
     /// Every cell of the path.
     pub route: Vec<IVec2>,
     /// The indices in `route` of the cells from which a link is taken, ascending.
@@ -59,7 +59,7 @@ pub struct Trouble {
     pub setbacks: u32,
 }
 
-impl Order {
+impl Errand {
     /// For a holder on `at`. The path has been laid on its cells.
     pub fn new(path: &Path, request: &PathRequest, graph: &Graph, at: IVec2, ticket: u64) -> Self {
         let route: Vec<_> = path.cells().collect();
