@@ -6,6 +6,7 @@
 
 pub mod audit;
 pub mod budget;
+pub mod escape;
 pub mod events;
 pub mod obstacle;
 pub mod order;

@@ -3,7 +3,7 @@
 mod batch;
 mod brief;
 mod delivery;
-mod escape;
+
 mod intake;
 mod job;
 mod laying;

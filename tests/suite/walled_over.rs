@@ -76,3 +76,23 @@ fn put_into_a_wall_of_several_ages_it_leaves_all_the_same() {
     game.finish(agent);
     assert_eq!(game.cell(agent), goal);
 }
+
+#[test]
+fn members_of_a_crowd_keep_to_their_side_of_an_older_wall_too() {
+    for wall in WALLS {
+        for holds_cell in [false, true] {
+            let (grid, start, goal) = drawn("...S#...G", FOUR_WAY);
+            let mut game = Game::new(grid);
+            let agent = game.walker(start, PathRequest::to(goal));
+            match holds_cell {
+                true => game.entity(agent).insert(CellHolder).id(),
+                false => game.entity(agent).insert(SoftBody).id(),
+            };
+            game.update();
+            game.block(ivec2(1, 0), true);
+            wall(&mut game);
+            game.frames(30);
+            assert_eq!(game.cell(agent), IVec2::ZERO);
+        }
+    }
+}

@@ -22,6 +22,7 @@ use crate::{
     map::{MAX_COORDINATE, area},
     requests::{
         audit::review::reenters_wall,
+        escape::{self, Cause},
         obstacle::Obstacle,
         path::{Ahead, End, Footing, Path},
         place::{Hierarchy, Places},
@@ -291,14 +292,10 @@ impl CellHolders {
                 let open = if view.is_walkable(cell) {
                     cell
                 } else {
-                    let away = |&open: &IVec2| {
-                        (
-                            !board.is_free(area::footprint(open, size)),
-                            bevy::math::FloatOrd(open.as_vec2().distance_squared(point)),
-                        )
-                    };
-                    let nearest = view.all_nearest_walkable(cell);
-                    nearest.min_by_key(away)?
+                    let is_held = |open| !board.is_free(area::footprint(open, size));
+                    escape::exit(view, point, Cause::PutThere, |open, away| {
+                        (is_held(open), away)
+                    })?
                 };
                 // With nowhere to go from a wall, it keeps others off the cells that it is on.
                 let stays = widest == WIDEST_SEARCH && board.is_free(area::footprint(cell, size));

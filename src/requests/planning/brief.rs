@@ -2,11 +2,11 @@
 
 use bevy::prelude::*;
 
-use super::escape::{self, Cause};
 use crate::{
     grid::{NavGrid, walker_view::WalkerView},
     map::area,
     requests::{
+        escape::{self, Cause},
         obstacle::Covered,
         order::{Follower, Order},
         path::{Footing, Path},
@@ -136,7 +136,17 @@ impl Brief {
         match self.origin {
             Origin::Cell(cell) => cell,
             Origin::Follower(..) if !walker.is_walkable(cell) => {
-                escape::exit(walker, point, &self.goal, self.cause).unwrap_or(cell)
+                let to_goal = |exit| {
+                    let gaps = self
+                        .goal
+                        .areas()
+                        .map(|goal| area::gap(area::single(exit), goal));
+                    gaps.map(|gap| gap.as_u64vec2().length_squared()).min()
+                };
+                escape::exit(walker, point, self.cause, |exit, away| {
+                    (away, to_goal(exit))
+                })
+                .unwrap_or(cell)
             }
             _ => cell,
         }

@@ -5,7 +5,6 @@ use bevy::math::{FloatOrd, IRect, IVec2, Vec2};
 use crate::{
     grid::walker_view::WalkerView,
     map::{MAX_COORDINATE, area, line},
-    route::goal::Goal,
 };
 
 /// When an older wall bars the nearest exits, others are looked for this many cells around.
@@ -20,20 +19,19 @@ pub enum Cause {
     PutThere,
 }
 
-/// The nearest open cell that `point` can be left for without crossing another wall, and among
-/// equals the one nearest to the goal.
-pub fn exit(walker: WalkerView, point: Vec2, goal: &Goal, cause: Cause) -> Option<IVec2> {
+/// Of the open cells nearest to `point` that it can be left for without crossing another wall, the
+/// one with the lowest `rating`. That is given each cell with its squared distance.
+pub fn exit<R: Ord>(
+    walker: WalkerView,
+    point: Vec2,
+    cause: Cause,
+    rating: impl Fn(IVec2, FloatOrd) -> R,
+) -> Option<IVec2> {
     if point.abs().max_element() > 2.0 * MAX_COORDINATE as f32 {
         return None;
     }
     let cell = area::cell_at(point);
-    let rating = |exit: &IVec2| {
-        let gaps = goal
-            .areas()
-            .map(|goal| area::gap(area::single(*exit), goal));
-        let to_goal = gaps.map(|gap| gap.as_u64vec2().length_squared()).min();
-        (FloatOrd(exit.as_vec2().distance_squared(point)), to_goal)
-    };
+    let rating = |&exit: &IVec2| rating(exit, FloatOrd(exit.as_vec2().distance_squared(point)));
     let nearest = walker.all_nearest_walkable(cell).min_by_key(rating)?;
     let around = area::widened(area::single(cell), FURTHEST_DETOUR);
     let Some(wall) = Wall::over(walker, cell, around) else {
