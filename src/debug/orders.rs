@@ -3,9 +3,7 @@
 use bevy::prelude::*;
 
 use super::{GridPathDebug, colours, pen::Pen};
-use crate::{
-    Agent, Goal, NavGrid, Path, PathRequest, PathStatus, map::area, requests::request::Destination,
-};
+use crate::{Agent, Goal, NavGrid, Path, PathRequest, PathStatus, requests::request::Destination};
 
 pub fn draw_links(mut pen: Pen, settings: Res<GridPathDebug>) {
     if !settings.links {
