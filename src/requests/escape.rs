@@ -2,6 +2,7 @@
 
 use bevy::math::{FloatOrd, IRect, IVec2, Vec2};
 
+use super::audit::review::reenters_wall;
 use crate::{
     grid::walker_view::WalkerView,
     map::{MAX_COORDINATE, area, line},
@@ -77,8 +78,11 @@ impl<'a> Wall<'a> {
             || (self.areas.iter().any(|area| area.contains(cell)) && !is_older())
     }
 
-    /// Whether the straight way from `point` to `exit` crosses no other wall.
+    /// Whether the straight way from `point` to `exit` crosses no other wall, nor this one twice.
     fn leads(&self, point: Vec2, exit: IVec2) -> bool {
+        if reenters_wall(&self.walker.atlas.graph, point, exit.as_vec2()) {
+            return false;
+        }
         let slips_between_walls = self.walker.grid.movement().allows_diagonal(0);
         let mut last = area::cell_at(point);
         line::crossings(point, exit.as_vec2())

@@ -96,3 +96,26 @@ fn members_of_a_crowd_keep_to_their_side_of_an_older_wall_too() {
         }
     }
 }
+
+#[test]
+fn once_out_of_the_wall_it_does_not_enter_it_again() {
+    for_seeds(200, |random| {
+        let mut game = Game::new(random.grid(12..=16)).with_frames_of(0.01);
+        let start = random.open_cell(&Model::of(game.grid()));
+        let agent = game.walker(start, PathRequest::to(IVec2::MAX));
+        game.update();
+        for cell in cells(game.grid().bounds()) {
+            if cell == start || !random.one_in(12) {
+                game.block(cell, true);
+            }
+        }
+        let mut frames_outside = 0;
+        for _ in 0..200 {
+            game.update();
+            let is_outside = game.grid().is_walkable(game.cell(agent));
+            // One frame may only graze the corner of an open cell.
+            assert!(is_outside || frames_outside < 2, "{}", game.point(agent));
+            frames_outside = if is_outside { frames_outside + 1 } else { 0 };
+        }
+    });
+}
