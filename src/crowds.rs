@@ -19,6 +19,7 @@ use crate::{
     requests::{
         order::{Need, require},
         path::Path,
+        told::Told,
     },
 };
 
@@ -60,15 +61,14 @@ enum Mistake {
 
 /// Warns of each kind of mistake once.
 #[derive(Default)]
-pub struct Warnings(Vec<Mistake>);
+pub struct Warnings(Told<Mistake>);
 
 impl Warnings {
     #[cold]
     fn tell(&mut self, entity: Entity, mistake: Mistake) {
-        if self.0.contains(&mistake) {
+        if !self.0.is_news(mistake) {
             return;
         }
-        self.0.push(mistake);
         let cause = match mistake {
             Mistake::UnknownWalker => {
                 "has an IdleWalker that the grid lacks: add it with NavGrid::add_walker"

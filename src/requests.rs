@@ -15,6 +15,7 @@ pub mod place;
 pub mod planning;
 pub mod queue;
 pub mod request;
+pub mod told;
 
 use bevy::prelude::*;
 

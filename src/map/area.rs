@@ -2,6 +2,8 @@
 
 use bevy::math::{IRect, IVec2, UVec2, Vec2, ivec2};
 
+use super::MAX_COORDINATE;
+
 /// The rectangle of one cell.
 pub fn single(cell: IVec2) -> IRect {
     IRect {
@@ -80,4 +82,10 @@ pub fn cell_at(point: Vec2) -> IVec2 {
     let shifted = point + 0.5;
     let truncated = shifted.as_ivec2();
     truncated.saturating_sub(truncated.as_vec2().cmpgt(shifted).into())
+}
+
+/// Like [`cell_at`], unless the point is not a number, or too far from any grid to walk in from.
+pub fn cell_in_reach(point: Vec2) -> Option<IVec2> {
+    let is_near = point.abs().cmple(Vec2::splat(2.0 * MAX_COORDINATE as f32));
+    is_near.all().then(|| cell_at(point))
 }

@@ -5,7 +5,7 @@ use bevy::math::{FloatOrd, IRect, IVec2, Vec2};
 use super::audit::review::reenters_wall;
 use crate::{
     grid::walker_view::WalkerView,
-    map::{MAX_COORDINATE, area, line},
+    map::{area, line},
 };
 
 /// When an older wall bars the nearest exits, others are looked for this many cells around.
@@ -28,10 +28,7 @@ pub fn exit<R: Ord>(
     cause: Cause,
     rating: impl Fn(IVec2, FloatOrd) -> R,
 ) -> Option<IVec2> {
-    if point.abs().max_element() > 2.0 * MAX_COORDINATE as f32 {
-        return None;
-    }
-    let cell = area::cell_at(point);
+    let cell = area::cell_in_reach(point)?;
     let rating = |&exit: &IVec2| rating(exit, FloatOrd(exit.as_vec2().distance_squared(point)));
     let nearest = walker.all_nearest_walkable(cell).min_by_key(rating)?;
     let around = area::widened(area::single(cell), FURTHEST_DETOUR);

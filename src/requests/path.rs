@@ -288,20 +288,24 @@ impl Path {
     /// Makes `point` the waypoint of this index, and the last.
     pub(crate) fn cut(&mut self, grid: &NavGrid, index: usize, point: Vec2) {
         let (index, projection) = (index.max(self.next), self.walker(grid).projection());
-        self.line.points.splice(index.., [point]);
-        self.line.links.retain(|&exit| (exit as usize) < index);
-        self.waypoints.splice(index.., [projection.to_world(point)]);
-        self.end = End::Open;
+        self.drop_from(index);
+        self.line.points.push(point);
+        self.waypoints.push(projection.to_world(point));
         self.aim();
     }
 
     /// Drops all that is ahead.
     pub(crate) fn halt(&mut self) {
-        self.line.points.truncate(self.next);
-        self.line.links.retain(|&exit| (exit as usize) < self.next);
-        self.waypoints.truncate(self.next);
-        self.end = End::Open;
+        self.drop_from(self.next);
         self.aim();
+    }
+
+    /// Drops the waypoints from this index on, so that its end is no longer the goal.
+    fn drop_from(&mut self, index: usize) {
+        self.line.points.truncate(index);
+        self.line.links.retain(|&exit| (exit as usize) < index);
+        self.waypoints.truncate(index);
+        self.end = End::Open;
     }
 
     fn aim(&mut self) {

@@ -3,7 +3,6 @@
 mod batch;
 mod brief;
 mod delivery;
-
 mod intake;
 mod job;
 mod laying;
@@ -20,6 +19,7 @@ use super::{
     obstacle,
     queue::Queue,
     request::PathRequest,
+    told::Told,
 };
 use crate::{grid::NavGrid, meter::Progress};
 
@@ -40,7 +40,7 @@ pub enum Holdup {
 pub fn plan(
     world: &mut World,
     requests: &mut QueryState<(), With<PathRequest>>,
-    mut told: Local<Vec<Holdup>>,
+    mut told: Local<Told<Holdup>>,
 ) {
     in_workshop(world, |world, Workshop { slots, fields }| {
         audit::catch_up(world);
@@ -96,11 +96,10 @@ fn in_workshop(world: &mut World, job: impl FnOnce(&mut World, &mut Workshop)) {
 }
 
 impl Holdup {
-    fn tell(self, told: &mut Vec<Self>) {
-        if told.contains(&self) {
+    fn tell(self, told: &mut Told<Self>) {
+        if !told.is_news(self) {
             return;
         }
-        told.push(self);
         match self {
             Self::NoGrid => log::warn!(
                 "a PathRequest is waiting because there is no NavGrid: insert one as a resource"

@@ -19,7 +19,7 @@ use crate::{
     },
     crowds::{IdleWalker, Mistake, Pinned, Warnings, speed_of, walker_of},
     grid::{NavGrid, walker_view::WalkerView},
-    map::{MAX_COORDINATE, area},
+    map::area,
     requests::{
         audit::review::reenters_wall,
         escape::{self, Cause},
@@ -278,11 +278,8 @@ impl CellHolders {
             mover,
         } = newcomer;
         let (view, board) = (grid.walker_at(walker), &mut self.traffic.board);
-        let is_somewhere = point.abs().cmple(Vec2::splat(2.0 * MAX_COORDINATE as f32));
-        let (cell, size) = (
-            is_somewhere.all().then(|| area::cell_at(point))?,
-            view.atlas.graph.profile.size,
-        );
+
+        let (cell, size) = (area::cell_in_reach(point)?, view.atlas.graph.profile.size);
         let (at, step) = match mover {
             Mover::Game => (
                 board.is_free(area::footprint(cell, size)).then_some(cell)?,
