@@ -20,6 +20,8 @@ mod overlay;
 mod queries;
 mod requests;
 #[cfg(feature = "serde")]
+mod saved_fixtures;
+#[cfg(feature = "serde")]
 mod saved_games;
 #[cfg(feature = "serde")]
 mod saved_grids;

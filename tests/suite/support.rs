@@ -5,6 +5,8 @@ mod game;
 mod geometry;
 pub mod model;
 pub mod random;
+#[cfg(feature = "serde")]
+mod scene;
 
 use bevy::prelude::*;
 use bevy_gridpath::prelude::*;
