@@ -7,7 +7,7 @@ use bevy::{
     prelude::*,
 };
 
-use crate::requests::budget::{PathStats, close_frame};
+use crate::request::budget::{PathStats, close_account};
 
 /// Measures [`GridPathPlugin`](crate::GridPathPlugin) each frame, for Bevy's `DiagnosticsStore`
 /// and whatever shows it, such as `LogDiagnosticsPlugin`.
@@ -32,7 +32,7 @@ impl Plugin for GridPathDiagnosticsPlugin {
             .register_diagnostic(Diagnostic::new(Self::WAITING))
             .register_diagnostic(Diagnostic::new(Self::SLICED_TIME).with_suffix("ms"))
             .register_diagnostic(Diagnostic::new(Self::TOTAL_TIME).with_suffix("ms"))
-            .add_systems(Last, measure.after(close_frame));
+            .add_systems(Last, measure.after(close_account));
     }
 }
 

@@ -2,8 +2,9 @@
 #![cfg_attr(any(feature = "demo", not(doctest)), doc = include_str!("../README.md"))]
 
 // The layers, each of which uses only those before it.
-mod meter;
-mod threads;
+mod work;
+
+mod topology;
 
 mod map;
 
@@ -11,91 +12,55 @@ mod graph;
 
 mod search;
 
-mod landmarks;
+mod accel;
 
-mod route;
+pub mod grid;
 
-mod smoothing;
+pub mod query;
 
-mod grid;
+pub mod smoothing;
 
-#[cfg(feature = "serde")]
-mod save;
-mod text;
+pub mod io;
 
-#[cfg(feature = "asset")]
-mod asset;
+mod ecs;
 
-mod requests;
+pub mod request;
 
-mod agents;
+pub mod agent;
 
-mod crowds;
+pub mod avoidance;
 
 mod diagnostics;
-
 mod plugin;
 
 #[cfg(feature = "debug")]
-mod debug;
+pub mod debug;
 
 pub use prelude::*;
 
 /// Everything that a game needs.
 pub mod prelude {
-    #[cfg(feature = "asset")]
-    pub use crate::asset::{
-        events::{MapFileError, MapLoaded, MapRejected},
-        file::MapFile,
-        source::GridSource,
-    };
     #[cfg(feature = "debug")]
     pub use crate::debug::{GridPathDebug, GridPathDebugPlugin, GridPathGizmos};
+    #[cfg(feature = "asset")]
+    pub use crate::io::{GridSource, MapFile, MapFileError, MapLoaded, MapRejected};
     pub use crate::{
-        agents::{
-            agent::{Agent, Facing},
-            events::{Arrived, CellEntered, LinkReached, StoppedShort, Stuck},
-            patrol::Patrol,
+        agent::{
+            Agent, Arrived, CellEntered, Facing, IdleWalker, LinkReached, Patrol, Pinned,
+            StoppedShort, Stuck,
         },
-        crowds::{
-            IdleWalker, Pinned,
-            cells::{CellHolder, CellHolders},
-            soft::SoftBody,
-        },
+        avoidance::{CellHolder, CellHolders, SoftBody},
         diagnostics::GridPathDiagnosticsPlugin,
-        grid::{NavGrid, queries::Blocking, stepped::SteppedSearch, walker_view::WalkerView},
-        map::{
-            error::GridError,
-            journal::GridVersion,
-            layout::GridLayout,
-            link::{Link, LinkDirection},
-            movement::{CornerCutting, GridMovement},
-            sight::Sight,
-            terrain::{DEFAULT_TERRAIN, Ground, Walker},
-        },
-        plugin::{GridPathPlugin, GridPathSystems},
-        requests::{
-            budget::{PathStats, SearchBudget},
-            events::{PathFailed, PathFound},
-            obstacle::Obstacle,
-            path::{Path, PathStatus},
-            request::{AgentRadius, PathRequest, Priority},
-        },
-        route::{
-            cell_path::CellPath,
-            error::PathError,
-            field::DistanceField,
-            goal::Goal,
-            options::{Heuristic, SearchOptions},
-            range::MovementRange,
-            stepped::{Algorithm, SearchList, SearchState, SearchedCell},
+        ecs::schedule::GridPathSystems,
+        grid::*,
+        io::{Legend, MapError, MapErrorKind, TextMap},
+        plugin::GridPathPlugin,
+        query::*,
+        request::{
+            AgentRadius, Obstacle, Path, PathFailed, PathFound, PathRequest, PathStats, PathStatus,
+            Priority, SearchBudget,
         },
         smoothing::Smoothing,
-        text::{
-            TextMap,
-            error::{MapError, MapErrorKind},
-            legend::Legend,
-        },
     };
 }
 

@@ -5,8 +5,8 @@ use bevy::{
     prelude::*,
 };
 
-use super::{GridPathDebug, colours, ground, pen::Pen, sight::Sight};
-use crate::{GridVersion, WalkerView, map::area};
+use super::{camera::CameraView, colours, ground, pen::Pen, settings::GridPathDebug};
+use crate::{grid::walker_view::WalkerView, map::journal::GridVersion, topology::area};
 
 const CHUNK_SIDE: i32 = 32;
 /// How far from the middle of a view anything is drawn, in chunks.
@@ -60,13 +60,13 @@ pub fn draw(
     };
 
     let active = cameras.iter().filter(|(camera, _)| camera.is_active);
-    let mut sights: Vec<_> = active
-        .filter_map(|(camera, eye)| Sight::of(grid, camera, eye))
+    let mut views: Vec<_> = active
+        .filter_map(|(camera, eye)| CameraView::of(grid, camera, eye))
         .collect();
     if cameras.is_empty() {
-        sights.push(Sight::everything(grid));
+        views.push(CameraView::everything(grid));
     }
-    let shown = cache.within_limit(in_sight(&sights, grid.bounds()));
+    let shown = cache.within_limit(in_sight(&views, grid.bounds()));
     cache.refresh(&shown, grid.walker_at(kind), &settings);
     for chunk in shown.iter().filter_map(|place| cache.chunks.get(place)) {
         for &(from, to, colour) in &chunk.lines {
@@ -76,10 +76,10 @@ pub fn draw(
 }
 
 /// The chunks that can be seen, from the middle of the views outwards.
-fn in_sight(sights: &[Sight], bounds: IRect) -> Vec<IVec2> {
+fn in_sight(views: &[CameraView], bounds: IRect) -> Vec<IVec2> {
     let chunk_of = |cell: IVec2| cell.div_euclid(IVec2::splat(CHUNK_SIDE));
     let mut ranked = Vec::new();
-    for sight in sights {
+    for sight in views {
         let seen =
             IRect::from_corners(area::cell_at(sight.area.min), area::cell_at(sight.area.max));
         let Some(seen) = area::overlap(seen, bounds) else {
@@ -117,7 +117,7 @@ impl Cache {
         let grid = walker.grid;
         let stamp = Stamp {
             grid: grid.version(),
-            regions: walker.atlas.regions.edition(),
+            regions: walker.layer.regions.edition(),
         };
         self.frame += 1;
         self.chunks

@@ -2,7 +2,7 @@
 
 use bevy::color::{Color, Mix};
 
-use crate::map::cost::{self, Cost};
+use crate::map::{cost, cost::Cost};
 
 const SKY: Color = Color::srgb_u8(0x56, 0xb4, 0xe9);
 const BLUE: Color = Color::srgb_u8(0x00, 0x72, 0xb2);

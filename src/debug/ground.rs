@@ -2,11 +2,8 @@
 
 use bevy::prelude::*;
 
-use super::{GridPathDebug, colours};
-use crate::{
-    WalkerView,
-    map::{area, cost},
-};
+use super::{colours, settings::GridPathDebug};
+use crate::{grid::walker_view::WalkerView, map::cost, topology::area};
 
 /// From a cell's centre to its side, in cells.
 const SIDE: f32 = 0.5;
@@ -23,8 +20,8 @@ pub struct Stroke {
 
 /// The strokes of these cells. Those of neighbouring areas join up.
 pub fn strokes(walker: WalkerView, cells: IRect, parts: &GridPathDebug) -> Vec<Stroke> {
-    let (grid, graph) = (walker.grid, &walker.atlas.graph);
-    let open = |cell| graph.spot(cell).filter(|&spot| graph.is_open(spot));
+    let (grid, graph) = (walker.grid, &walker.layer.graph);
+    let open = |cell| graph.node(cell).filter(|&node| graph.is_open(node));
     let mut sketch = Sketch {
         cells,
         strokes: Vec::new(),
@@ -47,7 +44,7 @@ pub fn strokes(walker: WalkerView, cells: IRect, parts: &GridPathDebug) -> Vec<S
         sketch.outline(&walls, SIDE);
     }
     if parts.regions {
-        let region = |cell| walker.atlas.regions.id(open(cell)?);
+        let region = |cell| walker.layer.regions.id(open(cell)?);
         sketch.outline(&Patches::new(cells, region, colours::of_region), INSIDE);
     }
     sketch.strokes

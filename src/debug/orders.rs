@@ -2,8 +2,17 @@
 
 use bevy::prelude::*;
 
-use super::{GridPathDebug, colours, pen::Pen};
-use crate::{Agent, Goal, NavGrid, Path, PathRequest, PathStatus, requests::request::Destination};
+use super::{colours, pen::Pen, settings::GridPathDebug};
+use crate::{
+    agent::components::Agent,
+    grid::nav_grid::NavGrid,
+    query::goal::Goal,
+    request::{
+        path::Path,
+        path_request::{Destination, PathRequest},
+        state::PathStatus,
+    },
+};
 
 pub fn draw_links(mut pen: Pen, settings: Res<GridPathDebug>) {
     if !settings.links {
@@ -16,7 +25,7 @@ pub fn draw_links(mut pen: Pen, settings: Res<GridPathDebug>) {
     }
 }
 
-type Order<'a> = (
+type DrawnOrder<'a> = (
     &'a PathRequest,
     &'a PathStatus,
     Option<&'a Path>,
@@ -34,7 +43,7 @@ enum Mark {
 pub fn draw(
     mut pen: Pen,
     settings: Res<GridPathDebug>,
-    orders: Query<Order>,
+    orders: Query<DrawnOrder>,
     places: Query<&GlobalTransform>,
 ) {
     for (request, status, path, place, walks) in &orders {
@@ -94,7 +103,7 @@ fn goals_of(
     let at = |position| Mark::Point(grid.world_to_point(position));
     match &request.destination {
         &Destination::Point(position) => vec![at(position)],
-        &Destination::Quarry(target) => {
+        &Destination::Chase(target) => {
             Vec::from_iter(places.get(target).ok().map(|place| at(place.translation())))
         }
         Destination::Along(path) => vec![on(path.end())],

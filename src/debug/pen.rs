@@ -4,8 +4,8 @@ use std::f32::consts::TAU;
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 
-use super::GridPathGizmos;
-use crate::NavGrid;
+use super::settings::GridPathGizmos;
+use crate::grid::nav_grid::NavGrid;
 
 /// The radius of rings, crosses and arrowheads, in cells.
 const MARK: f32 = 0.35;

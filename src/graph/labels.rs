@@ -7,9 +7,9 @@ use std::{cmp::Ordering, ops::Range};
 use bevy::platform::collections::HashMap;
 
 use super::{
-    Graph,
     bitboard::{Axis, WORD_BITS},
-    spot::Spot,
+    node::NodeId,
+    walker_graph::Graph,
 };
 
 pub type RegionId = u32;
@@ -20,7 +20,7 @@ pub struct Region {
     parent: RegionId,
     pub cells: u32,
     /// Its lowest, leftmost cell when it was labelled.
-    pub seed: Spot,
+    pub seed: NodeId,
 }
 
 #[derive(Clone, Default)]
@@ -34,7 +34,7 @@ pub struct Labels {
     runs: Vec<u32>,
     regions: Vec<Region>,
     /// Cells that opened since.
-    added: HashMap<Spot, RegionId>,
+    added: HashMap<NodeId, RegionId>,
 }
 
 impl Labels {
@@ -86,7 +86,7 @@ impl Labels {
         for (run, span) in runs_in(&self.open, &self.runs_before, self.row(y)) {
             let earlier = self.runs[run as usize];
             let region = if earlier == run {
-                new_region(&mut self.regions, Spot::new(span.start, y))
+                new_region(&mut self.regions, NodeId::new(span.start, y))
             } else {
                 self.runs[earlier as usize]
             };
@@ -104,14 +104,14 @@ impl Labels {
 
     /// A cell keeps its label when it closes.
     #[inline]
-    pub fn region_of(&self, spot: Spot) -> Option<RegionId> {
-        let word = self.row(spot.y()).start + (spot.x() / WORD_BITS) as usize;
-        let bit = spot.x() % WORD_BITS;
+    pub fn region_of(&self, node: NodeId) -> Option<RegionId> {
+        let word = self.row(node.y()).start + (node.x() / WORD_BITS) as usize;
+        let bit = node.x() % WORD_BITS;
         let mut region = if self.open[word] >> bit & 1 == 1 {
             let started = (run_starts(&self.open, word) << (WORD_BITS - 1 - bit)).count_ones();
             self.runs[(self.runs_before[word] + started - 1) as usize]
         } else {
-            *self.added.get(&spot)?
+            *self.added.get(&node)?
         };
         while self.regions[region as usize].parent != region {
             region = self.regions[region as usize].parent;
@@ -119,18 +119,18 @@ impl Labels {
         Some(region)
     }
 
-    fn region_or_new(&mut self, spot: Spot) -> RegionId {
-        self.region_of(spot).unwrap_or_else(|| {
-            let region = new_region(&mut self.regions, spot);
+    fn region_or_new(&mut self, node: NodeId) -> RegionId {
+        self.region_of(node).unwrap_or_else(|| {
+            let region = new_region(&mut self.regions, node);
             self.regions[region as usize].cells = 1;
-            self.added.insert(spot, region);
+            self.added.insert(node, region);
             region
         })
     }
 
     /// Puts two cells into one region, labelling either if need be.
-    pub fn join(&mut self, a: Spot, b: Spot) {
-        let mut pair = [a, b].map(|spot| self.region_or_new(spot) as usize);
+    pub fn join(&mut self, a: NodeId, b: NodeId) {
+        let mut pair = [a, b].map(|node| self.region_or_new(node) as usize);
         pair.sort_by_key(|&region| self.regions[region].cells);
         let [smaller, larger] = pair;
         if smaller != larger {
@@ -150,7 +150,7 @@ impl Labels {
     }
 }
 
-fn new_region(regions: &mut Vec<Region>, seed: Spot) -> RegionId {
+fn new_region(regions: &mut Vec<Region>, seed: NodeId) -> RegionId {
     let parent = regions.len() as RegionId;
     regions.push(Region {
         parent,

@@ -1,12 +1,12 @@
 //! A graph's links, indexed by either end.
 
-use super::spot::Spot;
+use super::node::NodeId;
 
 /// One way of a link, seen from one of its ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Hop {
-    pub here: Spot,
-    pub there: Spot,
+pub struct LinkEdge {
+    pub here: NodeId,
+    pub there: NodeId,
     pub units: u64,
 }
 
@@ -20,7 +20,7 @@ pub enum Flow {
 #[derive(Clone, Default)]
 pub struct Links {
     /// Sorted, for each [`Flow`].
-    hops: [Vec<Hop>; 2],
+    hops: [Vec<LinkEdge>; 2],
 }
 
 impl Links {
@@ -29,30 +29,30 @@ impl Links {
         self.hops[0].is_empty()
     }
 
-    pub fn all(&self) -> &[Hop] {
+    pub fn all(&self) -> &[LinkEdge] {
         &self.hops[Flow::Forward as usize]
     }
 
-    /// The hops that leave `spot`, or that enter it.
-    pub fn at(&self, spot: Spot, flow: Flow) -> &[Hop] {
+    /// The hops that leave `node`, or that enter it.
+    pub fn at(&self, node: NodeId, flow: Flow) -> &[LinkEdge] {
         let hops = &self.hops[flow as usize];
-        let rest = &hops[hops.partition_point(|hop| hop.here < spot)..];
-        &rest[..rest.partition_point(|hop| hop.here == spot)]
+        let rest = &hops[hops.partition_point(|hop| hop.here < node)..];
+        &rest[..rest.partition_point(|hop| hop.here == node)]
     }
 
-    /// The hops that leave or enter `spot`.
-    pub fn touching(&self, spot: Spot) -> impl Iterator<Item = &Hop> {
-        let leaving = self.at(spot, Flow::Forward);
-        leaving.iter().chain(self.at(spot, Flow::Backward))
+    /// The hops that leave or enter `node`.
+    pub fn touching(&self, node: NodeId) -> impl Iterator<Item = &LinkEdge> {
+        let leaving = self.at(node, Flow::Forward);
+        leaving.iter().chain(self.at(node, Flow::Backward))
     }
 
-    pub fn cost(&self, from: Spot, to: Spot) -> Option<u64> {
+    pub fn cost(&self, from: NodeId, to: NodeId) -> Option<u64> {
         let mut leaving = self.at(from, Flow::Forward).iter();
         leaving.find(|hop| hop.there == to).map(|hop| hop.units)
     }
 
-    /// Adds, reprices or removes the hop from one spot to another.
-    pub fn set(&mut self, from: Spot, to: Spot, units: Option<u64>) {
+    /// Adds, reprices or removes the hop from one node to another.
+    pub fn set(&mut self, from: NodeId, to: NodeId, units: Option<u64>) {
         for (hops, (here, there)) in self.hops.iter_mut().zip([(from, to), (to, from)]) {
             let place = hops.binary_search_by_key(&(here, there), |hop| (hop.here, hop.there));
             if let Ok(index) = place {
@@ -60,7 +60,7 @@ impl Links {
             }
             if let Some(units) = units {
                 let (Ok(index) | Err(index)) = place;
-                hops.insert(index, Hop { here, there, units });
+                hops.insert(index, LinkEdge { here, there, units });
             }
         }
     }

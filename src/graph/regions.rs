@@ -2,19 +2,19 @@
 //!
 //! A cell that opens joins its neighbours' regions at once, and one that closes keeps its label.
 //! So cells in different regions are never connected. A closing that may have split a region only
-//! costs the certainty that cells of one region *are* connected, until the labels are made anew.
+//! costs the certainty that cells of one region *are* connected, until the labels are made again.
+
+use std::task::Poll;
 
 use super::{
-    Change, Graph,
     labels::{Labels, Region, RegionId},
-    spot::{Directions, Spot},
+    node::NodeId,
+    view::View,
+    walker_graph::{Change, Graph},
 };
-use crate::{
-    map::cost::CLOSED,
-    meter::{Meter, Progress},
-};
+use crate::{map::cost::CLOSED, topology::direction::Directions, work::budget::WorkBudget};
 
-/// Past this many opened cells, labelling anew is cheaper than patching.
+/// Past this many opened cells, labelling again is cheaper than patching.
 const MOST_PATCHES: usize = 8192;
 /// The turns to sit out when labels were outdated before they were done, as under constant edits.
 const REST_TURNS: u32 = 60;
@@ -36,7 +36,7 @@ pub struct Regions {
     one_way_links: bool,
     labelling: Option<Labelling>,
     rest: u32,
-    /// How often the labels have been made anew.
+    /// How often the labels have been made again.
     edition: u32,
 }
 
@@ -45,13 +45,13 @@ struct Labelling {
     labels: Labels,
     /// Counts through the rows twice: to read them, then to name them.
     row: i32,
-    opened: Vec<Spot>,
+    opened: Vec<NodeId>,
     undisturbed: bool,
 }
 
 impl Regions {
     #[inline]
-    pub fn connection(&self, a: Spot, b: Spot) -> Connection {
+    pub fn connection(&self, a: NodeId, b: NodeId) -> Connection {
         match &self.labels {
             Some(labels) if labels.region_of(a) != labels.region_of(b) => Connection::Apart,
             Some(_) if self.exact && !self.one_way_links => Connection::Joined,
@@ -59,16 +59,30 @@ impl Regions {
         }
     }
 
-    /// A test that fails only for cells known to be cut off from `start`.
+    /// A test that fails only for cells that are known to be cut off from `start`.
     #[inline]
-    pub fn may_reach_from(&self, start: Spot) -> impl Fn(Spot) -> bool {
-        let own = self.id(start);
-        move |spot| self.id(spot) == own
+    pub fn may_reach_from<'a>(
+        &'a self,
+        view: View<'a>,
+        start: NodeId,
+    ) -> impl Fn(NodeId) -> bool + 'a {
+        // A reopened cell can join the regions around it, which the labels do not show.
+        let joined = view
+            .reopened()
+            .iter()
+            .flat_map(|&(node, _)| adjoining(view.graph, node));
+        let (own, mut joined): (_, Vec<_>) =
+            (self.id(start), joined.map(|node| self.id(node)).collect());
+        joined.dedup();
+        move |node| {
+            let region = self.id(node);
+            region == own || joined.contains(&region) || !view.graph.is_open(node)
+        }
     }
 
     #[inline]
-    pub fn id(&self, spot: Spot) -> Option<RegionId> {
-        self.labels.as_ref()?.region_of(spot)
+    pub fn id(&self, node: NodeId) -> Option<RegionId> {
+        self.labels.as_ref()?.region_of(node)
     }
 
     pub fn all(&self) -> impl Iterator<Item = Region> {
@@ -88,9 +102,9 @@ impl Regions {
     pub fn edited(&mut self, graph: &Graph, changes: &[Change]) {
         for change in changes {
             if change.before == CLOSED {
-                self.opened(graph, change.spot);
+                self.opened(graph, change.node);
             } else if change.after == CLOSED {
-                let harmless = changes.len() == 1 && !may_split(graph, change.spot);
+                let harmless = changes.len() == 1 && !may_split(graph, change.node);
                 self.exact &= harmless;
                 self.disturb();
             }
@@ -98,7 +112,7 @@ impl Regions {
     }
 
     /// Takes note that a link between two cells came or went.
-    pub fn relinked(&mut self, graph: &Graph, ends: [Spot; 2]) {
+    pub fn relinked(&mut self, graph: &Graph, ends: [NodeId; 2]) {
         self.exact = false;
         self.disturb();
         if graph.is_open(ends[0]) {
@@ -112,19 +126,19 @@ impl Regions {
         }
     }
 
-    fn opened(&mut self, graph: &Graph, spot: Spot) {
+    fn opened(&mut self, graph: &Graph, node: NodeId) {
         if let Some(labels) = &mut self.labels {
             // A label from before the cell closed may no longer be that of any neighbour.
-            let old = labels.region_of(spot);
+            let old = labels.region_of(node);
             self.exact &=
-                old.is_none() || adjoining(graph, spot).any(|to| labels.region_of(to) == old);
-            join_neighbours(labels, graph, spot);
+                old.is_none() || adjoining(graph, node).any(|to| labels.region_of(to) == old);
+            join_neighbours(labels, graph, node);
             self.exact &= labels.added_cells() < MOST_PATCHES / 2;
             self.labels
                 .take_if(|labels| labels.added_cells() > MOST_PATCHES);
         }
         if let Some(labelling) = &mut self.labelling {
-            labelling.opened.push(spot);
+            labelling.opened.push(node);
             self.labelling
                 .take_if(|next| next.opened.len() > MOST_PATCHES);
         }
@@ -136,11 +150,11 @@ impl Regions {
         self.labelling.take_if(|labelling| !labelling.undisturbed);
     }
 
-    /// Labels the regions anew if that is needed. Edits in between do not restart it.
-    pub fn upkeep(&mut self, graph: &Graph, meter: &mut Meter) -> Progress {
+    /// Labels the regions again if that is needed. Edits in between do not restart it.
+    pub fn upkeep(&mut self, graph: &Graph, budget: &mut WorkBudget) -> Poll<()> {
         if self.labelling.is_none() && self.labels.is_some() && (self.exact || self.rest > 0) {
             self.rest = self.rest.saturating_sub(1);
-            return Progress::Done(());
+            return Poll::Ready(());
         }
         let rows = graph.extent().y;
         let mut next = self.labelling.take().unwrap_or_else(|| Labelling {
@@ -150,22 +164,22 @@ impl Regions {
             undisturbed: true,
         });
         while next.row < 2 * rows {
-            if meter.is_spent() {
+            if budget.is_spent() {
                 self.labelling = Some(next);
-                return Progress::Paused;
+                return Poll::Pending;
             }
             let items = if next.row < rows {
                 next.labels.read_row(graph, next.row)
             } else {
                 next.labels.name_row(next.row - rows)
             };
-            meter.spend(items.div_ceil(ITEMS_PER_STEP) as u64);
+            budget.spend(items.div_ceil(ITEMS_PER_STEP) as u64);
             next.row += 1;
         }
         let entrances = graph.links().all().iter().map(|hop| hop.here);
-        for spot in entrances.chain(next.opened).filter(|&at| graph.is_open(at)) {
-            join_neighbours(&mut next.labels, graph, spot);
-            meter.spend(1);
+        for node in entrances.chain(next.opened).filter(|&at| graph.is_open(at)) {
+            join_neighbours(&mut next.labels, graph, node);
+            budget.spend(1);
         }
         *self = Self {
             labels: Some(next.labels),
@@ -175,38 +189,28 @@ impl Regions {
             rest: if next.undisturbed { 0 } else { REST_TURNS },
             edition: self.edition.wrapping_add(1),
         };
-        Progress::Done(())
+        Poll::Ready(())
     }
 }
 
-/// The neighbours that connect. Unless it may pass between two walls, a diagonal joins nothing
-/// that straight steps do not.
-fn connecting(graph: &Graph) -> Directions {
-    if graph.rules.movement.allows_diagonal(0) {
-        Directions::ALL
-    } else {
-        Directions::STRAIGHT
-    }
-}
-
-fn adjoining(graph: &Graph, spot: Spot) -> impl Iterator<Item = Spot> {
-    let steps = Directions(connecting(graph).0 & graph.open_neighbours(spot).0);
-    let linked = graph.links().touching(spot).map(|hop| hop.there);
+fn adjoining(graph: &Graph, node: NodeId) -> impl Iterator<Item = NodeId> {
+    let steps = Directions(graph.rules.connecting().0 & graph.open_neighbours(node).0);
+    let linked = graph.links().touching(node).map(|hop| hop.there);
     let linked = linked.filter(|&there| graph.is_open(there));
-    steps.map(move |step| spot.step(step)).chain(linked)
+    steps.map(move |step| node.step(step)).chain(linked)
 }
 
-fn join_neighbours(labels: &mut Labels, graph: &Graph, spot: Spot) {
-    for other in adjoining(graph, spot).chain([spot]) {
-        labels.join(spot, other);
+fn join_neighbours(labels: &mut Labels, graph: &Graph, node: NodeId) {
+    for other in adjoining(graph, node).chain([node]) {
+        labels.join(node, other);
     }
 }
 
 /// Whether the neighbours of a cell might need it to reach each other.
-fn may_split(graph: &Graph, spot: Spot) -> bool {
-    let open = graph.open_neighbours(spot);
+fn may_split(graph: &Graph, node: NodeId) -> bool {
+    let open = graph.open_neighbours(node);
     let arc_starts = Directions::such_that(|step| open.has(step) && !open.has(step.turned(-1)));
-    let arcs =
-        arc_starts.filter(|&start| connecting(graph).has(start) || open.has(start.turned(1)));
-    arcs.count() > 1 || graph.links().touching(spot).next().is_some()
+    let arcs = arc_starts
+        .filter(|&start| graph.rules.connecting().has(start) || open.has(start.turned(1)));
+    arcs.count() > 1 || graph.links().touching(node).next().is_some()
 }

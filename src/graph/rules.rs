@@ -6,8 +6,10 @@
 
 use std::sync::LazyLock;
 
-use super::spot::{Direction, Directions};
-use crate::map::movement::{CornerCutting, GridMovement};
+use crate::topology::{
+    direction::{Direction, Directions},
+    movement::{CornerCutting, GridMovement},
+};
 
 type ByNeighbours<T> = [T; 256];
 
@@ -24,7 +26,8 @@ pub struct Rules {
 
 impl Rules {
     pub fn of(movement: GridMovement) -> &'static Self {
-        use {CornerCutting::*, GridMovement::*};
+        use CornerCutting::*;
+        use GridMovement::*;
         static RULES: LazyLock<[Rules; 4]> = LazyLock::new(|| {
             let eight_way = [Never, PastOneWall, Always].map(EightWay);
             [FourWay, eight_way[0], eight_way[1], eight_way[2]].map(Rules::new)
@@ -92,6 +95,16 @@ impl Rules {
                 _ => forced,
             }
         })
+    }
+
+    /// The steps that connect cells. A diagonal joins nothing that straight steps do not, unless it
+    /// may pass between two walls.
+    pub fn connecting(&self) -> Directions {
+        if self.movement.allows_diagonal(0) {
+            Directions::ALL
+        } else {
+            Directions::STRAIGHT
+        }
     }
 
     /// The legal steps from a cell with these open neighbours.

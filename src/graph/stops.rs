@@ -7,7 +7,8 @@ use std::hint::select_unpredictable;
 
 use bevy::math::IVec2;
 
-use super::spot::{Direction, Directions, Spot};
+use super::node::NodeId;
+use crate::topology::direction::{Direction, Directions};
 
 /// For 64 cells of a line.
 #[derive(Clone, Copy)]
@@ -17,7 +18,7 @@ struct Word {
 }
 
 #[derive(Clone)]
-struct Board {
+struct StopBoard {
     /// The words of neighbouring lines are adjacent, as sweeps move from line to line.
     words: Vec<Word>,
     lines: usize,
@@ -29,7 +30,7 @@ struct Board {
 
 /// All cells start closed, and those of the graph's border stay so, which ends every scan.
 #[derive(Clone)]
-pub struct Stops([Board; 4]);
+pub struct Stops([StopBoard; 4]);
 
 #[derive(Clone, Copy)]
 pub struct Jump {
@@ -38,7 +39,7 @@ pub struct Jump {
     pub lands: bool,
 }
 
-impl Board {
+impl StopBoard {
     fn new(extent: IVec2, direction: Direction) -> Self {
         let (along_rows, sign) = (direction.offset().y == 0, direction.offset().element_sum());
         let (lines, length) = if along_rows {
@@ -61,23 +62,23 @@ impl Board {
 
     /// The line and the position along it.
     #[inline(always)]
-    fn locate(&self, spot: Spot) -> (usize, u32) {
-        let line = select_unpredictable(self.along_rows, spot.y(), spot.x());
-        let along = spot.x() ^ spot.y() ^ line;
+    fn locate(&self, node: NodeId) -> (usize, u32) {
+        let line = select_unpredictable(self.along_rows, node.y(), node.x());
+        let along = node.x() ^ node.y() ^ line;
         (line as usize, (self.origin + self.sign * along) as u32)
     }
 }
 
 impl Stops {
     pub fn new(extent: IVec2) -> Self {
-        Self(Direction::STRAIGHT.map(|direction| Board::new(extent, direction)))
+        Self(Direction::STRAIGHT.map(|direction| StopBoard::new(extent, direction)))
     }
 
     /// Sets the directions whose jumps end on an open cell; `None` closes it.
     #[inline]
-    pub fn set(&mut self, spot: Spot, stops: Option<Directions>) {
+    pub fn set(&mut self, node: NodeId, stops: Option<Directions>) {
         for (board, direction) in self.0.iter_mut().zip(Direction::STRAIGHT) {
-            let (line, position) = board.locate(spot);
+            let (line, position) = board.locate(node);
             let word = &mut board.words[(position / u64::BITS) as usize * board.lines + line];
             let bit = position % u64::BITS;
             let with = |bits: u64, value: bool| bits & !(1 << bit) | u64::from(value) << bit;
@@ -87,7 +88,7 @@ impl Stops {
     }
 
     #[inline(always)]
-    pub fn jump(&self, from: Spot, direction: Direction) -> Jump {
+    pub fn jump(&self, from: NodeId, direction: Direction) -> Jump {
         let board = &self.0[direction.index() / 2];
         let (line, start) = board.locate(from);
         let (mut column, bit) = ((start + 1) / u64::BITS, (start + 1) % u64::BITS);

@@ -1,146 +1,123 @@
-//! A graph as one query sees it, with some cells closed or dearer.
+//! A graph as one query sees it, with some cells closed or costlier.
 
-use bevy::{math::IVec2, platform::collections::HashSet};
+use bevy::math::IVec2;
 
-use super::{
-    Graph,
-    bitboard::Axis,
-    marks::Marks,
-    spot::{Directions, Spot},
+use super::{bitboard::Axis, node::NodeId, overrides::Overrides, walker_graph::Graph};
+use crate::{
+    map::cost::{CLOSED, Cost},
+    topology::direction::Directions,
 };
-use crate::map::{
-    area,
-    cost::{CLOSED, Cost},
-};
-
-/// Closes a cell, where other values add to its cost.
-pub const SHUT: Cost = Cost::MAX;
-
-/// The cells that one query treats as closed or dearer.
-pub struct Overlay {
-    cells: Marks,
-    /// In the order of `cells`.
-    surcharges: Vec<Cost>,
-    /// The cells and their neighbours, where the graph's own moves and jumps do not hold.
-    pub fringe: Marks,
-}
-
-impl Overlay {
-    /// Takes cells of the map, each with a surcharge or [`SHUT`]. Of several, the highest counts.
-    /// Those under a body on one of the `excepted` cells are left out.
-    pub fn new(
-        graph: &Graph,
-        cells: impl Iterator<Item = (IVec2, Cost)>,
-        excepted: impl IntoIterator<Item = IVec2>,
-    ) -> Option<Box<Self>> {
-        let excepted = excepted
-            .into_iter()
-            .filter(|&at| graph.bounds().contains(at));
-        let bodies = excepted.flat_map(|at| area::cells(area::footprint(at, graph.profile.size)));
-        let excepted: HashSet<IVec2> = bodies.collect();
-        let mut entries = Vec::new();
-        for (cell, surcharge) in cells.filter(|(cell, _)| !excepted.contains(cell)) {
-            let anchors = area::anchors(area::single(cell), graph.profile.size);
-            let inside = area::overlap(anchors, graph.bounds()).into_iter();
-            let spots = inside.flat_map(area::cells).map(|at| graph.spot_within(at));
-            entries.extend(spots.map(|spot| (spot, surcharge)));
-        }
-        entries.sort_unstable_by_key(|&(spot, surcharge)| (spot, !surcharge));
-        entries.dedup_by_key(|&mut (spot, _)| spot);
-        let spots = entries.iter().map(|&(spot, _)| spot);
-        let beside = |spot: Spot| Directions::ALL.map(move |step| spot.step(step));
-        (!entries.is_empty()).then(|| {
-            Box::new(Self {
-                cells: Marks::new(spots.clone()),
-                fringe: Marks::new(spots.clone().chain(spots.flat_map(beside))),
-                surcharges: entries.iter().map(|&(_, surcharge)| surcharge).collect(),
-            })
-        })
-    }
-
-    fn applied(&self, spot: Spot, cost: Cost) -> Cost {
-        match self.cells.find(spot).map(|index| self.surcharges[index]) {
-            None => cost,
-            Some(surcharge) if surcharge == SHUT || cost == CLOSED => CLOSED,
-            Some(surcharge) => cost + surcharge,
-        }
-    }
-
-    fn covers_any(&self, axis: Axis, line: i32, first: i32, last: i32) -> bool {
-        let (_, next) = self.cells.beside(axis, line, first);
-        next.is_some_and(|next| next <= last)
-    }
-
-    fn narrowed(&self, spot: Spot, (first, last): (i32, i32)) -> (i32, i32) {
-        match self.cells.beside(Axis::Rows, spot.y(), spot.x()) {
-            (_, Some(x)) if x == spot.x() => (x, x),
-            (below, above) => (
-                below.map_or(first, |x| first.max(x + 1)),
-                above.map_or(last, |x| last.min(x - 1)),
-            ),
-        }
-    }
-}
 
 #[derive(Clone, Copy)]
 pub struct View<'a> {
     pub graph: &'a Graph,
-    pub overlay: Option<&'a Overlay>,
+    pub overrides: Option<&'a Overrides>,
 }
 
 impl<'a> From<&'a Graph> for View<'a> {
     fn from(graph: &'a Graph) -> Self {
         Self {
             graph,
-            overlay: None,
+            overrides: None,
         }
     }
 }
 
-impl View<'_> {
+impl<'a> View<'a> {
     #[inline(always)]
-    pub fn cost(&self, spot: Spot) -> Cost {
-        let cost = self.graph.cost(spot);
-        self.overlay
-            .map_or(cost, |overlay| overlay.applied(spot, cost))
+    pub fn new(graph: &'a Graph, overrides: &'a Option<Box<Overrides>>) -> Self {
+        Self {
+            graph,
+            overrides: overrides.as_deref(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_open(&self, node: NodeId) -> bool {
+        match self.overrides {
+            None => self.graph.is_open(node),
+            Some(_) => self.cost(node) != CLOSED,
+        }
+    }
+
+    /// Takes any cell.
+    #[inline]
+    pub fn is_walkable(&self, cell: IVec2) -> bool {
+        self.graph.node(cell).is_some_and(|node| self.is_open(node))
+    }
+
+    /// The cells that are closed in the graph and open to this query.
+    #[inline]
+    pub fn reopened(&self) -> &'a [(NodeId, Cost)] {
+        self.overrides.map_or(&[], Overrides::reopened)
+    }
+
+    /// No open cell costs less.
+    #[inline]
+    pub fn cheapest(&self) -> Cost {
+        self.reopened()
+            .iter()
+            .fold(self.graph.cheapest(), |least, &(_, cost)| least.min(cost))
+    }
+
+    /// Whether all open cells cost the same, apart from surcharges.
+    #[inline]
+    pub fn has_one_cost(&self) -> bool {
+        self.graph.has_one_cost()
+            && self
+                .reopened()
+                .iter()
+                .all(|&(_, cost)| cost == self.graph.cheapest())
+    }
+
+    #[inline(always)]
+    pub fn cost(&self, node: NodeId) -> Cost {
+        let cost = self.graph.cost(node);
+        self.overrides
+            .map_or(cost, |overrides| overrides.applied(node, cost))
     }
 
     /// Takes any cell.
     #[inline(always)]
     pub fn cost_at(&self, cell: IVec2) -> Cost {
-        self.graph.spot(cell).map_or(CLOSED, |spot| self.cost(spot))
+        self.graph.node(cell).map_or(CLOSED, |node| self.cost(node))
     }
 
-    /// Whether the overlay changes this cell or a neighbour.
+    /// Whether the overrides changes this cell or a neighbour.
     #[inline]
-    pub fn is_altered(&self, spot: Spot) -> bool {
-        self.overlay.is_some_and(|over| over.fringe.contains(spot))
+    pub fn is_altered(&self, node: NodeId) -> bool {
+        self.overrides
+            .is_some_and(|over| over.fringe.contains(node))
     }
 
     #[inline]
-    pub fn moves(&self, spot: Spot) -> Directions {
-        if self.is_altered(spot) {
-            let open = Directions::such_that(|step| self.cost(spot.step(step)) != CLOSED);
-            self.graph.rules.moves(open)
+    pub fn open_neighbours(&self, node: NodeId) -> Directions {
+        if self.is_altered(node) {
+            Directions::such_that(|step| self.cost(node.step(step)) != CLOSED)
         } else {
-            self.graph.moves(spot)
+            self.graph.open_neighbours(node)
         }
     }
 
-    /// Whether a line holds a closed or overlaid cell from `first` to `last`.
-    #[inline(always)]
-    pub fn is_obstructed(&self, axis: Axis, line: i32, first: i32, last: i32) -> bool {
-        self.graph.closed(axis).any(line, first, last)
-            || self
-                .overlay
-                .is_some_and(|overlay| overlay.covers_any(axis, line, first, last))
+    #[inline]
+    pub fn moves(&self, node: NodeId) -> Directions {
+        self.graph.rules.moves(self.open_neighbours(node))
     }
 
-    /// The first and last x of the stretch of one cost in which an open spot lies.
+    /// Whether a line holds a cell that is closed or has a surcharge, from `first` to `last`.
     #[inline(always)]
-    pub fn stretch(&self, spot: Spot) -> (i32, i32) {
-        let stretch = self.graph.stretch(spot);
-        self.overlay
-            .map_or(stretch, |overlay| overlay.narrowed(spot, stretch))
+    pub fn is_obstructed(&self, axis: Axis, line: i32, first: i32, last: i32) -> bool {
+        match self.overrides {
+            None => self.graph.closed(axis).any(line, first, last),
+            Some(overrides) => overrides.obstructs(self.graph, axis, line, first, last),
+        }
+    }
+
+    /// The first and last x of the stretch of one cost in which an open node lies.
+    #[inline(always)]
+    pub fn stretch(&self, node: NodeId) -> (i32, i32) {
+        let stretch = self.graph.stretch(node);
+        self.overrides
+            .map_or(stretch, |overrides| overrides.narrowed(node, stretch))
     }
 }

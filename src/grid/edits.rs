@@ -2,12 +2,10 @@
 
 use bevy::math::{IRect, IVec2};
 
-use super::NavGrid;
-use crate::map::{
-    Map, area, cost,
-    error::GridError,
-    journal::Effect,
-    link::{Link, MAX_LINK_COST},
+use super::nav_grid::NavGrid;
+use crate::{
+    map::{cells::Map, cost, error::GridError, journal::Effect, limits::MAX_LINK_COST, link::Link},
+    topology::area,
 };
 
 impl NavGrid {
@@ -32,7 +30,7 @@ impl NavGrid {
         let effect = if blocked {
             Effect::CLOSED
         } else {
-            Effect::EASED
+            Effect::DECREASED
         };
         self.edit(area, effect, |map, cell| {
             let tile = map.tile_mut(cell);
@@ -85,16 +83,10 @@ impl NavGrid {
 
     /// Brings the graphs in step with the map, and tells readers of the journal.
     pub(super) fn publish(&mut self, area: IRect, mut effect: Effect) {
-        effect |= self.refresh(area);
-        self.journal.record(area, effect);
-    }
-
-    fn refresh(&mut self, area: IRect) -> Effect {
-        let mut effect = Effect::NONE;
         for kind in &mut self.kinds {
-            effect |= kind.atlas.update(&self.map, area);
+            effect |= kind.layer.update(&self.map, area);
         }
-        effect
+        self.journal.record(area, effect);
     }
 
     /// Adds a link. It replaces any other that leads the same way between its two cells.
@@ -116,7 +108,7 @@ impl NavGrid {
                 self.remove_link(from, to);
             }
             self.map.links.push(link);
-            self.relink(link, Some(cost::to_units(link.cost)), Effect::EASED);
+            self.relink(link, Some(cost::to_units(link.cost)), Effect::DECREASED);
         }
         Ok(())
     }
@@ -128,7 +120,7 @@ impl NavGrid {
         let link = self.map.links.remove(index);
         // Another between the same cells may take its place, at a higher cost.
         let mut effect = Effect::CLOSED;
-        effect |= Effect::DEARER;
+        effect |= Effect::COSTLIER;
         self.relink(link, None, effect);
         Some(link)
     }
@@ -136,7 +128,7 @@ impl NavGrid {
     fn relink(&mut self, link: Link, units: Option<u64>, effect: Effect) {
         for (from, to) in link.ways() {
             for kind in &mut self.kinds {
-                kind.atlas.set_link(from, to, units);
+                kind.layer.set_link(from, to, units);
             }
             self.journal.record(area::single(from), effect);
         }
@@ -150,7 +142,7 @@ impl NavGrid {
 
     pub(crate) fn remove_obstacle(&mut self, area: IRect) {
         self.map.count_obstacle(area, -1);
-        self.publish(area, Effect::EASED);
+        self.publish(area, Effect::DECREASED);
     }
 
     /// Frees the cells of every obstacle, before they are all added again.
@@ -158,24 +150,7 @@ impl NavGrid {
         let mut cells: Vec<IVec2> = self.map.obstacles.drain().map(|(cell, _)| cell).collect();
         cells.sort_unstable_by_key(|cell| (cell.y, cell.x));
         for cell in cells {
-            self.publish(area::single(cell), Effect::EASED);
+            self.publish(area::single(cell), Effect::DECREASED);
         }
-    }
-
-    /// Shows `look` the grid as the entity of the obstacle on `area` sees it.
-    pub(crate) fn without_obstacle<T>(
-        &mut self,
-        area: Option<IRect>,
-        look: impl FnOnce(&Self) -> T,
-    ) -> T {
-        let Some(area) = area else {
-            return look(self);
-        };
-        self.map.count_obstacle(area, -1);
-        self.refresh(area);
-        let seen = look(self);
-        self.map.count_obstacle(area, 1);
-        self.refresh(area);
-        seen
     }
 }

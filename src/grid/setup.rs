@@ -2,17 +2,18 @@
 
 use bevy::math::{IRect, IVec2, Vec3, uvec2};
 
-use super::{Kind, NavGrid};
+use super::nav_grid::{Kind, NavGrid};
 use crate::{
+    accel::layer::NavLayer,
     map::{
-        Map, Tile, area,
+        cells::{Map, Tile},
         error::GridError,
         journal::{Effect, Journal},
         layout::{GridLayout, Projection},
-        movement::GridMovement,
-        terrain::{Ground, Profile, Walker},
+        profile::Profile,
+        terrain::{Ground, Walker},
     },
-    route::atlas::Atlas,
+    topology::{area, movement::GridMovement},
 };
 
 const DEFAULT_TABLE_MEMORY: usize = 64 << 20;
@@ -70,7 +71,7 @@ impl NavGrid {
 
     pub(crate) fn from_map(map: Map) -> Result<Self, GridError> {
         let (layout, walker) = (GridLayout::default(), Walker::default());
-        let atlas = Atlas::new(&map, Profile::new(&walker, &map.terrains)?);
+        let layer = NavLayer::new(&map, Profile::new(&walker, &map.terrains)?);
         Ok(Self {
             projection: Projection::new(layout, map.bounds())?,
             layout,
@@ -78,7 +79,7 @@ impl NavGrid {
             kinds: vec![Kind {
                 name: None,
                 walker,
-                atlas,
+                layer,
             }],
             journal: Journal::default(),
             table_memory: DEFAULT_TABLE_MEMORY,
@@ -165,14 +166,14 @@ impl NavGrid {
         self
     }
 
-    /// Changes which steps walkers may take. Every order is planned anew.
+    /// Changes which steps walkers may take. Every order is planned again.
     pub fn set_movement(&mut self, movement: GridMovement) {
         if std::mem::replace(&mut self.map.movement, movement) != movement {
             self.rebuild();
         }
     }
 
-    /// Changes the length of a diagonal step, from 1 to 2. Every order is planned anew.
+    /// Changes the length of a diagonal step, from 1 to 2. Every order is planned again.
     pub fn set_diagonal_cost(&mut self, cost: f32) -> Result<(), GridError> {
         if !(1.0..=2.0).contains(&cost) {
             return Err(GridError::BadDiagonalCost { cost });
@@ -183,7 +184,7 @@ impl NavGrid {
         Ok(())
     }
 
-    /// Moves the cells in the world. Every order is planned anew.
+    /// Moves the cells in the world. Every order is planned again.
     pub fn set_layout(&mut self, layout: GridLayout) -> Result<(), GridError> {
         self.projection = Projection::new(layout, self.bounds())?;
         if std::mem::replace(&mut self.layout, layout) != layout {
@@ -224,7 +225,7 @@ impl NavGrid {
             .map(|id| self.map.terrains.cost(id));
         self.map.terrains.define(name, ground)?;
         for kind in &mut self.kinds {
-            kind.atlas.graph.profile = Profile::new(&kind.walker, &self.map.terrains)?;
+            kind.layer.graph.profile = Profile::new(&kind.walker, &self.map.terrains)?;
         }
         if before.is_ok_and(|before| ground.parse() != Ok(before)) {
             self.publish(self.bounds(), Effect::NONE);
@@ -240,7 +241,7 @@ impl NavGrid {
             return Ok(());
         }
         let kind = Kind {
-            atlas: Atlas::new(&self.map, Profile::new(&walker, &self.map.terrains)?),
+            layer: NavLayer::new(&self.map, Profile::new(&walker, &self.map.terrains)?),
             name: Some(name.to_owned()),
             walker,
         };
@@ -249,7 +250,7 @@ impl NavGrid {
             self.journal = Journal::default();
         } else {
             self.kinds.push(kind);
-            self.journal.record(self.map.bounds(), Effect::EASED);
+            self.journal.record(self.map.bounds(), Effect::DECREASED);
             if self.table_bytes() > 0 {
                 // The newcomer gets its share of the memory.
                 self.drop_landmarks();
@@ -260,15 +261,14 @@ impl NavGrid {
 
     fn drop_landmarks(&mut self) {
         for kind in &mut self.kinds {
-            kind.atlas.landmarks = Default::default();
+            kind.layer.landmarks = Default::default();
         }
     }
 
-    /// Makes every graph anew. To its readers, this is then another grid.
+    /// Makes every graph again. To its readers, this is then another grid.
     fn rebuild(&mut self) {
-        self.map.obstacles.clear();
         for kind in &mut self.kinds {
-            kind.atlas = Atlas::new(&self.map, kind.atlas.graph.profile.clone());
+            kind.layer = NavLayer::new(&self.map, kind.layer.graph.profile.clone());
         }
         self.journal = Journal::default();
     }

@@ -1,34 +1,27 @@
 //! The grid as one kind of walker sees it.
 
-use bevy::math::{IVec2, Vec3};
+use bevy::math::{IRect, IVec2, Vec3};
 
-use super::NavGrid;
+use super::nav_grid::NavGrid;
 use crate::{
-    graph::regions::Connection,
-    map::{area, layout::Projection},
-    meter::Meter,
-    route::{
-        Question, atlas::Atlas, error::PathError, goal::Goal, nearest::NearestScan,
-        options::SearchOptions, planner::answer,
-    },
+    accel::layer::NavLayer,
+    graph::{overrides::Overrides, walker_graph::Graph},
+    map::layout::Projection,
+    search::error::PathError,
+    topology::area,
 };
 
 /// The grid as one kind of walker sees it. It comes from [`NavGrid::walker`].
 #[derive(Clone, Copy)]
 pub struct WalkerView<'a> {
     pub(crate) grid: &'a NavGrid,
-    pub(crate) atlas: &'a Atlas,
+    pub(crate) layer: &'a NavLayer,
 }
 
 impl NavGrid {
     /// The view of a walker that was named with [`add_walker`](Self::add_walker).
     pub fn walker(&self, name: &str) -> Result<WalkerView<'_>, PathError> {
         Ok(self.walker_at(self.kind_named(Some(name))?))
-    }
-
-    #[inline]
-    pub(crate) fn walker_for(&self, options: &SearchOptions) -> Result<WalkerView<'_>, PathError> {
-        Ok(self.walker_at(self.kind_named(options.walker.as_deref())?))
     }
 
     #[inline]
@@ -40,15 +33,38 @@ impl NavGrid {
     pub(crate) fn walker_at(&self, kind: usize) -> WalkerView<'_> {
         WalkerView {
             grid: self,
-            atlas: &self.kinds[kind].atlas,
+            layer: &self.kinds[kind].layer,
         }
     }
 }
 
-impl WalkerView<'_> {
+impl<'a> WalkerView<'a> {
+    #[inline]
+    pub(crate) fn graph(&self) -> &'a Graph {
+        &self.layer.graph
+    }
+
+    /// The cells on each side of the walker's body.
+    #[inline]
+    pub(crate) fn size(&self) -> i32 {
+        self.graph().profile.size
+    }
+
+    /// From the centre of the walker's cell to the centre of its body, along each axis.
+    #[inline]
+    pub(crate) fn centre_offset(&self) -> f32 {
+        (self.size() - 1) as f32 / 2.0
+    }
+
+    /// The overrides for an entity whose own obstacle covers these cells.
+    #[inline]
+    pub(crate) fn ignoring(&self, own_obstacle: Option<IRect>) -> Option<Box<Overrides>> {
+        Overrides::ignoring(&self.grid.map, self.graph(), own_obstacle)
+    }
+
     /// Whether it can stand there. False outside the grid.
     pub fn is_walkable(&self, cell: IVec2) -> bool {
-        self.atlas.graph.is_walkable(cell)
+        self.layer.graph.is_walkable(cell)
     }
 
     /// Where it stands on a cell: in the middle of its footprint.
@@ -63,36 +79,8 @@ impl WalkerView<'_> {
         self.grid.bounds().contains(cell).then_some(cell)
     }
 
-    /// Whether it can get from one cell to the other. This searches only while regions cannot tell.
-    pub fn is_connected(&self, from: IVec2, to: IVec2) -> bool {
-        let Atlas { graph, regions, .. } = self.atlas;
-        if !graph.is_walkable(from) || !graph.is_walkable(to) {
-            return false;
-        }
-        let question = Question {
-            map: &self.grid.map,
-            atlas: self.atlas,
-            goal: &Goal::Cell(to),
-            options: &SearchOptions::DEFAULT,
-        };
-        regions.connection(graph.spot_within(from), graph.spot_within(to)) == Connection::Joined
-            || answer(question, from, None).is_ok()
-    }
-
-    /// The cell nearest in a straight line on which it can stand. `cell` may be outside the grid.
-    pub fn nearest_walkable(&self, cell: IVec2) -> Option<IVec2> {
-        self.all_nearest_walkable(cell).next()
-    }
-
-    pub(crate) fn all_nearest_walkable(&self, cell: IVec2) -> impl Iterator<Item = IVec2> {
-        let graph = &self.atlas.graph;
-        let (mut scan, goal) = (NearestScan::new(1), Goal::Cell(cell));
-        let spots = Meter::finish(|meter| scan.advance(graph.into(), &goal, |_| true, meter));
-        spots.into_iter().map(|spot| graph.cell(spot))
-    }
-
     #[inline]
     pub(crate) fn projection(&self) -> Projection {
-        self.grid.projection.for_body(self.atlas.graph.profile.size)
+        self.grid.projection.for_body(self.layer.graph.profile.size)
     }
 }

@@ -10,7 +10,7 @@ pub const ONE: Cost = 100;
 pub const MAX: Cost = 25_000;
 
 /// The length of a straight step. A path's cost, in *units*, is the sum of length times [`Cost`].
-/// The dearest path of the largest grid needs 62 bits.
+/// The costliest path of the largest grid needs 62 bits.
 pub const STRAIGHT: u64 = 1 << 20;
 
 const UNITS_PER_COST: f64 = (STRAIGHT * ONE as u64) as f64;

@@ -3,7 +3,8 @@
 use bevy::math::{IRect, IVec2, UVec2};
 use thiserror::Error;
 
-use super::{MAX_CELLS, MAX_COORDINATE, MAX_SIDE, link::MAX_LINK_COST, terrain::MAX_BODY_SIZE};
+use super::limits::{MAX_BODY_SIZE, MAX_CELLS, MAX_LINK_COST, MAX_SIDE};
+use crate::topology::area::MAX_COORDINATE;
 
 /// Why a grid cannot be made or edited. A refused edit changes nothing.
 #[derive(Clone, Debug, Error, PartialEq)]

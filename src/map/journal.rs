@@ -8,8 +8,6 @@ use std::{
 
 use bevy::math::IRect;
 
-use super::area;
-
 /// A reader further behind than this is told that everything changed.
 const KEPT_EDITS: usize = 4096;
 
@@ -17,41 +15,41 @@ const KEPT_EDITS: usize = 4096;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Effect {
     pub closed: bool,
-    pub dearer: bool,
+    pub costlier: bool,
     /// Something opened or grew cheaper.
-    pub eased: bool,
+    pub decreased: bool,
 }
 
 impl Effect {
     pub const NONE: Self = Self {
         closed: false,
-        dearer: false,
-        eased: false,
+        costlier: false,
+        decreased: false,
     };
     pub const CLOSED: Self = Self {
         closed: true,
         ..Self::NONE
     };
-    pub const DEARER: Self = Self {
-        dearer: true,
+    pub const COSTLIER: Self = Self {
+        costlier: true,
         ..Self::NONE
     };
-    pub const EASED: Self = Self {
-        eased: true,
+    pub const DECREASED: Self = Self {
+        decreased: true,
         ..Self::NONE
     };
     pub const ALL: Self = Self {
         closed: true,
-        dearer: true,
-        eased: true,
+        costlier: true,
+        decreased: true,
     };
 }
 
 impl BitOrAssign for Effect {
     fn bitor_assign(&mut self, other: Self) {
         self.closed |= other.closed;
-        self.dearer |= other.dearer;
-        self.eased |= other.eased;
+        self.costlier |= other.costlier;
+        self.decreased |= other.decreased;
     }
 }
 
@@ -83,9 +81,7 @@ impl GridVersion {
 
 pub struct Journal {
     version: GridVersion,
-    /// Each with its batch.
-    edits: VecDeque<(u64, Edit)>,
-    batch: u64,
+    edits: VecDeque<Edit>,
 }
 
 impl Default for Journal {
@@ -98,7 +94,6 @@ impl Default for Journal {
                 revision: 0,
             },
             edits: VecDeque::new(),
-            batch: 0,
         }
     }
 }
@@ -119,34 +114,21 @@ impl Journal {
         if self.edits.len() == KEPT_EDITS {
             self.edits.pop_front();
         }
-        self.edits.push_back((self.batch, Edit { area, effect }));
+        self.edits.push_back(Edit { area, effect });
         self.version.revision += 1;
     }
 
-    /// The edits after `version`, or `None` if they are not all known.
-    pub fn since(&self, version: GridVersion) -> Option<impl Iterator<Item = Edit>> {
-        let same_grid = version.is_same_grid(self.version);
-        let missed = same_grid.then(|| self.version.revision - version.revision)?;
-        let first = (self.edits.len() as u64).checked_sub(missed)?;
-        Some(self.edits.range(first as usize..).map(|&(_, edit)| edit))
-    }
-
-    /// Makes the edits so far older than all that follow. Those of one batch count as simultaneous.
-    pub fn end_batch(&mut self) {
-        self.batch += 1;
-    }
-
-    /// The areas that closed together with `area`, or since. `None` if no known edit closed it.
-    pub fn closed_along_with(&self, area: IRect) -> Option<impl Iterator<Item = IRect>> {
-        let edits = self.edits.iter().rev();
-        let there = edits
-            .clone()
-            .filter(|(_, edit)| area::overlap(edit.area, area).is_some());
-        let closings = there
-            .skip_while(|(_, edit)| !edit.effect.closed)
-            .take_while(|(_, edit)| edit.effect.closed || !edit.effect.eased);
-        let first = closings.filter(|(_, edit)| edit.effect.closed).last()?.0;
-        let recent = edits.take_while(move |(batch, _)| *batch >= first);
-        Some(recent.filter_map(|(_, edit)| edit.effect.closed.then_some(edit.area)))
+    /// The edits after `version`. If they are not all known, that is one edit of all of `bounds`.
+    pub fn since(&self, version: GridVersion, bounds: IRect) -> Vec<Edit> {
+        let missed = version
+            .is_same_grid(self.version)
+            .then(|| self.version.revision - version.revision);
+        match missed.and_then(|missed| (self.edits.len() as u64).checked_sub(missed)) {
+            Some(first) => self.edits.range(first as usize..).copied().collect(),
+            None => vec![Edit {
+                area: bounds,
+                effect: Effect::ALL,
+            }],
+        }
     }
 }

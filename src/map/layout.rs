@@ -1,7 +1,7 @@
 //! Where the cells lie in the world.
 
 use bevy::{
-    math::{DMat3, IRect, Vec2, Vec3},
+    math::{DMat3, DVec3, IRect, Vec2, Vec3},
     reflect::Reflect,
 };
 
@@ -87,7 +87,7 @@ impl GridLayout {
 }
 
 /// A layout applied to a grid: converts between the world and cell space.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Projection {
     pub origin: Vec3,
     axes: DMat3,
@@ -127,15 +127,22 @@ impl Projection {
         (self.origin.as_dvec3() + self.axes * point.as_dvec2().extend(0.0)).as_vec3()
     }
 
-    /// For a displacement or a velocity.
+    /// Converts a displacement or a velocity to the world.
+    #[inline]
+    pub fn span(&self, span: Vec2) -> Vec3 {
+        (self.axes * span.as_dvec2().extend(0.0)).as_vec3()
+    }
+
+    /// Converts a displacement or a velocity to cell space.
     #[inline]
     pub fn span_to_cell_space(self, span: Vec3) -> Vec2 {
         (self.inverse * span.as_dvec3()).truncate().as_vec2()
     }
 
     /// Drops the height above the grid.
-    pub fn to_cell_space(self, position: Vec3) -> Vec2 {
-        let offset = position.as_dvec3() - self.origin.as_dvec3();
+    #[inline]
+    pub fn to_cell_space(self, position: impl Into<DVec3>) -> Vec2 {
+        let offset = position.into() - self.origin.as_dvec3();
         (self.inverse * offset).truncate().as_vec2()
     }
 }

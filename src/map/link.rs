@@ -2,8 +2,6 @@
 
 use bevy::{math::IVec2, reflect::Reflect};
 
-pub const MAX_LINK_COST: f32 = 1_000_000.0;
-
 /// A teleporter, a ladder or a drop between any two cells. It is out of use while either end is
 /// closed to the walker.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]

@@ -1,8 +1,9 @@
-//! Line of sight between cells.
+//! Polyline of sight between cells.
 
-use bevy::math::{IVec2, ivec2};
+use bevy::math::{IRect, IVec2, ivec2};
 
-use super::{Map, line};
+use super::cells::Map;
+use crate::topology::line;
 
 /// What lies between two cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,18 +16,18 @@ pub enum Sight {
 
 impl Map {
     /// Looks from centre to centre. The two cells themselves may be solid.
-    pub fn sight(&self, from: IVec2, to: IVec2) -> Sight {
+    pub fn sight(&self, from: IVec2, to: IVec2, own_obstacle: Option<IRect>) -> Sight {
         let mut previous = from;
         for crossing in line::crossings(from.as_vec2(), to.as_vec2()).skip(1) {
             let cell = crossing.cell;
             let sides = [ivec2(cell.x, previous.y), ivec2(previous.x, cell.y)];
             let between_walls = cell.cmpne(previous).all()
                 && !self.movement.allows_diagonal(0)
-                && sides.iter().all(|&side| self.is_solid(side));
+                && sides.iter().all(|&side| self.is_solid(side, own_obstacle));
             if between_walls {
                 return Sight::Blocked(sides[0]);
             }
-            if cell != to && self.is_solid(cell) {
+            if cell != to && self.is_solid(cell, own_obstacle) {
                 return Sight::Blocked(cell);
             }
             previous = cell;

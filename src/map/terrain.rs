@@ -1,16 +1,15 @@
 //! Kinds of ground, and what each kind of walker makes of them.
 
-use bevy::{math::IVec2, reflect::Reflect};
+use bevy::reflect::Reflect;
 
 use super::{
-    Map, area,
-    cost::{self, CLOSED, Cost},
+    cost,
+    cost::{CLOSED, Cost},
     error::GridError,
 };
 
 /// The name of the terrain that every cell has until it is given another.
 pub const DEFAULT_TERRAIN: &str = "ground";
-pub const MAX_BODY_SIZE: u32 = 16;
 
 /// What it takes to enter a cell or a terrain.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
@@ -76,7 +75,7 @@ impl Default for Walker {
 
 impl Walker {
     /// Makes it `size` by `size` cells, up to 16. Its cell is the lowest, leftmost one under it,
-    /// it stands centred on its footprint, and it pays for the dearest cell under it.
+    /// it stands centred on its footprint, and it pays for the costliest cell under it.
     #[must_use]
     pub fn with_size(mut self, size: u32) -> Self {
         self.size = size;
@@ -94,14 +93,23 @@ impl Walker {
     pub fn size(&self) -> u32 {
         self.size
     }
+
+    /// What the cost of a cell is multiplied by, for each terrain in turn.
+    pub(crate) fn factors(&self, terrains: &Terrains) -> Result<Vec<Cost>, GridError> {
+        let mut factors: Vec<Cost> = terrains.0.iter().map(|&(_, cost)| cost).collect();
+        for (name, ground) in &self.grounds {
+            factors[usize::from(terrains.id(name)?.0)] = ground.parse()?;
+        }
+        Ok(factors)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct TerrainId(u8);
 
-#[cfg(feature = "serde")]
 impl TerrainId {
-    /// Its place among [`Terrains::definitions`].
+    /// The position of the terrain in [`Terrains`].
+    #[inline]
     pub fn index(self) -> u8 {
         self.0
     }
@@ -146,50 +154,5 @@ impl Terrains {
 
     pub fn name(&self, id: TerrainId) -> &str {
         &self.0[usize::from(id.0)].0
-    }
-}
-
-/// A [`Walker`] checked against a map's terrains.
-#[derive(Clone)]
-pub struct Profile {
-    pub size: i32,
-    factors: Vec<Cost>,
-}
-
-impl Profile {
-    pub fn new(walker: &Walker, terrains: &Terrains) -> Result<Self, GridError> {
-        if !(1..=MAX_BODY_SIZE).contains(&walker.size) {
-            return Err(GridError::BadBodySize { size: walker.size });
-        }
-        let mut factors: Vec<Cost> = terrains.0.iter().map(|&(_, cost)| cost).collect();
-        for (name, ground) in &walker.grounds {
-            factors[usize::from(terrains.id(name)?.0)] = ground.parse()?;
-        }
-        let size = walker.size as i32;
-        Ok(Self { size, factors })
-    }
-
-    /// What the walker pays to stand on `anchor`.
-    #[inline]
-    pub fn cost(&self, map: &Map, anchor: IVec2) -> Cost {
-        if self.size == 1 {
-            return self.cell_cost(map, anchor);
-        }
-        let mut costs =
-            area::cells(area::footprint(anchor, self.size)).map(|cell| self.cell_cost(map, cell));
-        let dearest = costs.try_fold(CLOSED, |max, cost| (cost != CLOSED).then(|| cost.max(max)));
-        dearest.unwrap_or(CLOSED)
-    }
-
-    #[inline]
-    fn cell_cost(&self, map: &Map, cell: IVec2) -> Cost {
-        if map.is_solid(cell) {
-            return CLOSED;
-        }
-        match self.factors[usize::from(map.terrain(cell).0)] {
-            CLOSED => CLOSED,
-            cost::ONE => map.tile(cell).cost(),
-            factor => cost::product(factor, map.tile(cell).cost()),
-        }
     }
 }

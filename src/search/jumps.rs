@@ -6,19 +6,14 @@
 use bevy::math::IRect;
 
 use super::{
-    Arrival, Ledger, Ranking, Reached, Search, Successors,
+    best_first::{Arrival, NodeStore, PriorityFn, Reached, Search, Successors},
     steps::{Pruning, Steps, offer_links},
     turns,
 };
 use crate::{
-    graph::{
-        bitboard::Axis,
-        links::Flow,
-        marks::Marks,
-        spot::{Direction, Directions, Spot},
-        view::View,
-    },
+    graph::{bitboard::Axis, cell_set::CellSet, links::Flow, node::NodeId, view::View},
     map::cost::STRAIGHT,
+    topology::direction::{Direction, Directions},
 };
 
 /// A sweep goes back to the open list after this many cells, which bounds an expansion's work.
@@ -30,39 +25,39 @@ const SWEPT_PER_STEP: u32 = 2;
 
 pub struct Jumps<'a> {
     pub view: View<'a>,
-    /// In spots. Jumps stop at every cell in it, as it may be a goal.
+    /// In nodes. Jumps stop at every cell in it, as it may be a goal.
     pub goal_zone: IRect,
     /// Further cells that may be goals.
-    pub goal_marks: Option<&'a Marks>,
+    pub goal_marks: Option<&'a CellSet>,
 }
 
 impl Successors for Jumps<'_> {
     #[inline]
-    fn expand<L: Ledger, R: Ranking>(&self, from: Reached, search: &mut Search<L, R>) -> u64 {
-        let (graph, spot) = (self.view.graph, from.spot);
-        if self.view.is_altered(spot) {
-            return self.step_around_overlay(from, search);
+    fn expand<L: NodeStore, R: PriorityFn>(&self, from: Reached, search: &mut Search<L, R>) -> u64 {
+        let (graph, node) = (self.view.graph, from.node);
+        if self.view.is_altered(node) {
+            return self.step_around_overrides(from, search);
         }
-        let uneven = graph.uneven_cells() > 0 && graph.is_uneven(spot);
+        let uneven = graph.uneven_cells() > 0 && graph.is_uneven(node);
         let directions = match from.arrival {
-            Arrival::Step(arrival) if uneven => turns::across_costs(graph, spot, arrival),
-            Arrival::Step(arrival) => graph.rules.onward(arrival, graph.open_neighbours(spot)),
-            _ => graph.moves(spot),
+            Arrival::Step(arrival) if uneven => turns::across_costs(graph, node, arrival),
+            Arrival::Step(arrival) => graph.rules.onward(arrival, graph.open_neighbours(node)),
+            _ => graph.moves(node),
         };
         // A jump stops before the cost can change, so the first cell gives the cost of all.
         let cost = |direction| {
             u64::from(if graph.has_one_cost() {
                 graph.cheapest()
             } else {
-                graph.cost(spot.step(direction))
+                graph.cost(node.step(direction))
             })
         };
         let (sweeps, mut swept) = (graph.rules.sweeps.0, 0);
         for direction in Directions(directions.0 & !sweeps) {
-            let marked = self.is_in_line_with_mark(spot);
+            let marked = self.is_in_line_with_mark(node);
             self.scan(
-                spot,
-                spot,
+                node,
+                node,
                 from.g,
                 direction,
                 cost(direction),
@@ -82,7 +77,7 @@ impl Successors for Jumps<'_> {
 
 impl Jumps<'_> {
     #[cold]
-    fn step_around_overlay<L: Ledger, R: Ranking>(
+    fn step_around_overrides<L: NodeStore, R: PriorityFn>(
         &self,
         from: Reached,
         search: &mut Search<L, R>,
@@ -96,27 +91,27 @@ impl Jumps<'_> {
     }
 
     #[inline]
-    fn marks(&self) -> impl Iterator<Item = &Marks> {
-        let fringe = self.view.overlay.map(|overlay| &overlay.fringe);
+    fn marks(&self) -> impl Iterator<Item = &CellSet> {
+        let fringe = self.view.overrides.map(|overrides| &overrides.fringe);
         self.goal_marks.into_iter().chain(fringe)
     }
 
     /// Whether a cell at which this query alone must stop may lie in the same row or column.
     #[inline(always)]
-    fn is_in_line_with_mark(&self, spot: Spot) -> bool {
+    fn is_in_line_with_mark(&self, node: NodeId) -> bool {
         let IRect { min, max } = self.goal_zone;
-        ((min.x <= spot.x()) & (spot.x() <= max.x))
-            | ((min.y <= spot.y()) & (spot.y() <= max.y))
-            | self.goal_marks.is_some_and(|marks| marks.is_in_line(spot))
+        ((min.x <= node.x()) & (node.x() <= max.x))
+            | ((min.y <= node.y()) & (node.y() <= max.y))
+            | self.goal_marks.is_some_and(|marks| marks.is_in_line(node))
             | self
                 .view
-                .overlay
-                .is_some_and(|overlay| overlay.fringe.is_in_line(spot))
+                .overrides
+                .is_some_and(|overrides| overrides.fringe.is_in_line(node))
     }
 
     /// Returns how many cells it passed.
     #[inline]
-    fn sweep<L: Ledger, R: Ranking>(
+    fn sweep<L: NodeStore, R: PriorityFn>(
         &self,
         from: Reached,
         direction: Direction,
@@ -128,68 +123,68 @@ impl Jumps<'_> {
             direction.turned(rules.branch),
             direction.turned(-rules.branch),
         );
-        let (mut spot, mut g, mut swept) = (from.spot, from.g, 0u32);
+        let (mut node, mut g, mut swept) = (from.node, from.g, 0u32);
         loop {
-            spot = spot.step(direction);
+            node = node.step(direction);
             g += graph.length(direction) * cost;
             swept += 1;
-            let open = graph.open_neighbours(spot);
+            let open = graph.open_neighbours(node);
             // A sweep that leads away from the goal waits in the open list, and often for ever.
             let strays = || {
                 swept.is_multiple_of(CHECKED_EVERY)
-                    && search.ranking.key(spot, g) > from.key + graph.length(direction) * cost
+                    && search.priority.key(node, g) > from.key + graph.length(direction) * cost
             };
-            let marked = self.is_in_line_with_mark(spot);
+            let marked = self.is_in_line_with_mark(node);
             let stops = rules.forced(open).has(direction)
-                || (graph.uneven_cells() > 0 && graph.is_uneven(spot))
-                || (marked && self.is_mark(spot))
+                || (graph.uneven_cells() > 0 && graph.is_uneven(node))
+                || (marked && self.is_mark(node))
                 || swept == LONGEST_SWEEP
                 || strays();
             if stops {
-                search.offer(spot, g, from.spot, Arrival::Step(direction));
+                search.offer(node, g, from.node, Arrival::Step(direction));
                 return swept;
             }
-            self.scan(from.spot, spot, g, left, cost, marked, search);
-            self.scan(from.spot, spot, g, right, cost, marked, search);
+            self.scan(from.node, node, g, left, cost, marked, search);
+            self.scan(from.node, node, g, right, cost, marked, search);
             if !rules.moves(open).has(direction) {
                 return swept;
             }
         }
     }
 
-    /// Jumps straight on from `spot`, and offers the cell where it stops, unless that is a wall.
+    /// Jumps straight on from `node`, and offers the cell where it stops, unless that is a wall.
     #[inline(always)]
-    fn scan<L: Ledger, R: Ranking>(
+    fn scan<L: NodeStore, R: PriorityFn>(
         &self,
-        parent: Spot,
-        spot: Spot,
+        parent: NodeId,
+        node: NodeId,
         g: u64,
         direction: Direction,
         cost: u64,
         marked: bool,
         search: &mut Search<L, R>,
     ) {
-        let mut jump = self.view.graph.jump(spot, direction);
+        let mut jump = self.view.graph.jump(node, direction);
         if marked {
-            let steps = self.steps_to_mark(spot, direction);
+            let steps = self.steps_to_mark(node, direction);
             jump.lands |= steps < jump.steps;
             jump.steps = jump.steps.min(steps);
         }
         if jump.lands {
-            let end = spot.steps(direction, jump.steps);
+            let end = node.steps(direction, jump.steps);
             let g = g + jump.steps as u64 * STRAIGHT * cost;
             search.offer(end, g, parent, Arrival::Step(direction));
         }
     }
 
     #[inline(never)]
-    fn is_mark(&self, spot: Spot) -> bool {
-        self.goal_zone.contains(spot.xy()) || self.marks().any(|marks| marks.contains(spot))
+    fn is_mark(&self, node: NodeId) -> bool {
+        self.goal_zone.contains(node.xy()) || self.marks().any(|marks| marks.contains(node))
     }
 
     /// The steps to the first cell at which this query alone must stop.
     #[inline(never)]
-    fn steps_to_mark(&self, spot: Spot, direction: Direction) -> i32 {
+    fn steps_to_mark(&self, node: NodeId, direction: Direction) -> i32 {
         let (offset, zone) = (direction.offset(), self.goal_zone);
         let axis = if offset.y == 0 {
             Axis::Rows
@@ -197,7 +192,7 @@ impl Jumps<'_> {
             Axis::Columns
         };
         let ascends = offset.element_sum() > 0;
-        let (line, position) = axis.split(spot.x(), spot.y());
+        let (line, position) = axis.split(node.x(), node.y());
         let (first_line, low) = axis.split(zone.min.x, zone.min.y);
         let (last_line, high) = axis.split(zone.max.x, zone.max.y);
         let mut steps = i32::MAX;

@@ -5,7 +5,7 @@
 
 use std::{cmp::Reverse, collections::BinaryHeap, hint::select_unpredictable};
 
-use crate::graph::spot::Spot;
+use crate::graph::node::NodeId;
 
 const WORD_BITS: usize = u64::BITS as usize;
 const BUCKETS: usize = WORD_BITS * WORD_BITS;
@@ -14,7 +14,7 @@ const END: u32 = u32::MAX;
 #[derive(Clone, Copy)]
 struct Entry {
     key: u64,
-    spot: Spot,
+    node: NodeId,
     next: u32,
 }
 
@@ -35,7 +35,7 @@ pub struct OpenList {
     entries: Vec<Entry>,
     free: u32,
     /// Entries beyond the ring.
-    far: BinaryHeap<Reverse<(u64, Spot)>>,
+    far: BinaryHeap<Reverse<(u64, NodeId)>>,
 }
 
 impl Default for OpenList {
@@ -69,44 +69,44 @@ impl OpenList {
     }
 
     #[inline(always)]
-    pub fn push(&mut self, key: u64, spot: Spot) {
+    pub fn push(&mut self, key: u64, node: NodeId) {
         let bucket = key >> self.shift;
         if bucket <= self.current {
-            self.push_near(key, spot);
+            self.push_near(key, node);
         } else if bucket - self.current < BUCKETS as u64 {
-            self.link(key, spot);
+            self.link(key, node);
         } else {
-            self.push_far(key, spot);
+            self.push_far(key, node);
         }
     }
 
     #[inline(never)]
-    fn push_far(&mut self, key: u64, spot: Spot) {
+    fn push_far(&mut self, key: u64, node: NodeId) {
         if self.near.is_empty() && self.occupied_words == 0 && self.far.is_empty() {
             // The keys that follow lie around this one, as after the start of an A* search.
             self.current = (key >> self.shift) - BUCKETS as u64 / 4;
-            self.link(key, spot);
+            self.link(key, node);
         } else {
-            self.far.push(Reverse((key, spot)));
+            self.far.push(Reverse((key, node)));
         }
     }
 
     #[inline]
-    fn push_near(&mut self, key: u64, spot: Spot) {
+    fn push_near(&mut self, key: u64, node: NodeId) {
         let next = END;
-        self.near.push(Entry { key, spot, next });
+        self.near.push(Entry { key, node, next });
         sink_last(&mut self.near);
     }
 
     #[inline(always)]
-    fn link(&mut self, key: u64, spot: Spot) {
+    fn link(&mut self, key: u64, node: NodeId) {
         let head = (key >> self.shift) as usize % BUCKETS;
         let (word, bit) = (head / WORD_BITS, 1 << (head % WORD_BITS));
         let in_use = self.occupied[word] & bit != 0;
         let next = select_unpredictable(in_use, self.heads[head], END);
         self.occupied[word] |= bit;
         self.occupied_words |= 1 << word;
-        let entry = Entry { key, spot, next };
+        let entry = Entry { key, node, next };
         if let Some(slot) = self.entries.get_mut(self.free as usize) {
             self.heads[head] = self.free;
             self.free = std::mem::replace(slot, entry).next;
@@ -117,11 +117,11 @@ impl OpenList {
     }
 
     #[inline(always)]
-    pub fn pop(&mut self) -> Option<(u64, Spot)> {
+    pub fn pop(&mut self) -> Option<(u64, NodeId)> {
         if self.near.is_empty() {
             self.take_next_bucket()?;
         }
-        self.near.pop().map(|entry| (entry.key, entry.spot))
+        self.near.pop().map(|entry| (entry.key, entry.node))
     }
 
     #[inline]
@@ -169,11 +169,11 @@ impl OpenList {
         if self.occupied_words == 0 {
             self.current = (self.far.peek()?.0.0 >> self.shift) - 1;
         }
-        while let Some(&Reverse((key, spot))) = self.far.peek()
+        while let Some(&Reverse((key, node))) = self.far.peek()
             && (key >> self.shift) - self.current < BUCKETS as u64
         {
             self.far.pop();
-            self.link(key, spot);
+            self.link(key, node);
         }
         Some(())
     }

@@ -5,8 +5,12 @@ use std::{
     ops::{Deref, DerefMut},
 };
 
-use super::{Ranking, Search, nodes::Nodes, open_list::OpenList};
-use crate::{graph::Graph, map::cost::STRAIGHT};
+use super::{
+    best_first::{PriorityFn, Search},
+    open_list::OpenList,
+    paged_store::PagedStore,
+};
+use crate::{graph::walker_graph::Graph, map::cost::STRAIGHT};
 
 /// What each thread keeps for reuse. Anything beyond is freed.
 const POOLED_BYTES: usize = 48 << 20;
@@ -21,23 +25,23 @@ thread_local! {
 
 #[derive(Default)]
 pub struct Memory {
-    pub nodes: Nodes,
+    pub store: PagedStore,
     pub open: OpenList,
 }
 
 impl Memory {
     pub fn reset(&mut self, graph: &Graph) {
-        self.nodes.reset(graph.extent());
+        self.store.reset(graph.extent());
         let cheapest_step = STRAIGHT * u64::from(graph.cheapest());
         self.open.reset(cheapest_step / BUCKETS_PER_STEP);
     }
 
     #[inline]
-    pub fn search<'a, R: Ranking>(&'a mut self, ranking: &'a R) -> Search<'a, Nodes, R> {
+    pub fn search<'a, R: PriorityFn>(&'a mut self, priority: &'a R) -> Search<'a, PagedStore, R> {
         Search {
             open: &mut self.open,
-            ledger: &mut self.nodes,
-            ranking,
+            store: &mut self.store,
+            priority,
         }
     }
 }
@@ -77,7 +81,7 @@ impl Drop for Scratch {
             let bytes: usize = pool
                 .iter()
                 .chain(&self.0)
-                .map(|kept| kept.nodes.bytes())
+                .map(|kept| kept.store.bytes())
                 .sum();
             if pool.len() < POOLED_COUNT && bytes <= POOLED_BYTES {
                 pool.extend(self.0.take());

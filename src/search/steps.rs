@@ -1,9 +1,13 @@
 //! Successors one step away.
 
-use super::{Arrival, Ledger, Ranking, Reached, Search, Successors, turns};
+use super::{
+    best_first::{Arrival, NodeStore, PriorityFn, Reached, Search, Successors},
+    turns,
+};
 use crate::{
-    graph::{Graph, links::Flow, spot::Directions, view::View},
+    graph::{links::Flow, view::View, walker_graph::Graph},
     map::cost::{CLOSED, STRAIGHT},
+    topology::direction::Directions,
 };
 
 /// Which neighbours are offered.
@@ -35,32 +39,32 @@ pub struct Steps<'a> {
 
 impl Successors for Steps<'_> {
     #[inline]
-    fn expand<L: Ledger, R: Ranking>(&self, from: Reached, search: &mut Search<L, R>) -> u64 {
-        let (view, graph, spot) = (self.view, self.view.graph, from.spot);
-        let (here, altered) = (view.cost(spot), view.is_altered(spot));
-        let even = !graph.is_uneven(spot) && !altered && here != CLOSED;
+    fn expand<L: NodeStore, R: PriorityFn>(&self, from: Reached, search: &mut Search<L, R>) -> u64 {
+        let (view, graph, node) = (self.view, self.view.graph, from.node);
+        let (here, altered) = (view.cost(node), view.is_altered(node));
+        let even = !graph.is_uneven(node) && !altered && here != CLOSED;
         let directions = match (from.arrival, self.pruning) {
             (Arrival::Step(arrival), Pruning::Canonical) if even => {
-                graph.rules.onward(arrival, graph.open_neighbours(spot))
+                graph.rules.onward(arrival, graph.open_neighbours(node))
             }
             (Arrival::Step(arrival), Pruning::Canonical) => {
                 if altered || self.flow == Flow::Backward {
-                    Directions(view.moves(spot).0 & turns::gentle(arrival).0)
+                    Directions(view.moves(node).0 & turns::gentle(arrival).0)
                 } else {
-                    turns::across_costs(graph, spot, arrival)
+                    turns::across_costs(graph, node, arrival)
                 }
             }
-            _ => view.moves(spot),
+            _ => view.moves(node),
         };
         for direction in directions {
-            let next = spot.step(direction);
+            let next = node.step(direction);
             let entered = match self.flow {
                 Flow::Backward => here,
                 Flow::Forward if altered => view.cost(next),
                 Flow::Forward => graph.cost(next),
             };
             let g = from.g + graph.length(direction) * u64::from(entered);
-            search.offer(next, g, spot, Arrival::Step(direction));
+            search.offer(next, g, node, Arrival::Step(direction));
         }
         if !even {
             offer_links(view, self.flow, from, search);
@@ -70,7 +74,7 @@ impl Successors for Steps<'_> {
 }
 
 #[inline]
-pub fn offer_links<L: Ledger, R: Ranking>(
+pub fn offer_links<L: NodeStore, R: PriorityFn>(
     view: View,
     flow: Flow,
     from: Reached,
@@ -80,9 +84,9 @@ pub fn offer_links<L: Ledger, R: Ranking>(
     if links.is_empty() {
         return;
     }
-    for hop in links.at(from.spot, flow) {
+    for hop in links.at(from.node, flow) {
         if view.cost(hop.there) != CLOSED {
-            search.offer(hop.there, from.g + hop.units, from.spot, Arrival::Link);
+            search.offer(hop.there, from.g + hop.units, from.node, Arrival::Link);
         }
     }
 }

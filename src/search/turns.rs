@@ -5,19 +5,20 @@
 //! one of those, some cheapest way to each cell is always left.
 
 use crate::{
-    graph::{
-        Graph,
-        spot::{Direction, Directions, Spot},
+    graph::{node::NodeId, walker_graph::Graph},
+    map::cost::STRAIGHT,
+    topology::{
+        direction::{Direction, Directions},
+        movement::GridMovement,
     },
-    map::{cost::STRAIGHT, movement::GridMovement},
 };
 
 /// The steps worth taking from an uneven cell after arriving in this direction.
 #[inline]
-pub fn across_costs(graph: &Graph, spot: Spot, arrival: Direction) -> Directions {
-    let open = graph.open_neighbours(spot);
-    let cost = |turn: i8| u64::from(graph.cost(spot.step(arrival.turned(turn))));
-    let (here, diagonal) = (u64::from(graph.cost(spot)), graph.diagonal_length());
+pub fn across_costs(graph: &Graph, node: NodeId, arrival: Direction) -> Directions {
+    let open = graph.open_neighbours(node);
+    let cost = |turn: i8| u64::from(graph.cost(node.step(arrival.turned(turn))));
+    let (here, diagonal) = (u64::from(graph.cost(node)), graph.diagonal_length());
     let mut kept = 0;
     let mut keep =
         |turn: i8, worthwhile| kept |= u8::from(worthwhile) << arrival.turned(turn).index();

@@ -4,7 +4,8 @@ use bevy::math::{IVec2, Vec2};
 
 use crate::{
     graph::{bitboard::Axis, view::View},
-    map::{area, cost::CLOSED, line},
+    map::cost::CLOSED,
+    topology::{area, line},
 };
 
 /// Even a point keeps this far from walls, so that it never slips through a corner.
@@ -13,13 +14,13 @@ pub const LEAST_RADIUS: f32 = 0.01;
 const TOUCH: f64 = 1e-4;
 
 #[derive(Clone, Copy)]
-pub struct Body<'a> {
+pub struct Disc<'a> {
     pub view: View<'a>,
     /// In cells.
     pub radius: f32,
 }
 
-impl Body<'_> {
+impl Disc<'_> {
     /// A quick look at where a shortcut passes the bend, which is where most of them fail.
     #[inline]
     pub fn may_cut(&self, from: Vec2, bend: Vec2, to: Vec2) -> bool {

@@ -5,11 +5,9 @@
 //! ground of that cost, half a cell from its edge.
 
 use crate::{
-    graph::{
-        spot::{Direction, Spot},
-        view::View,
-    },
+    graph::{node::NodeId, view::View},
     map::cost::CLOSED,
+    topology::direction::Direction,
 };
 
 /// The line is pinned after this many rows, which bounds the work of one pull.
@@ -17,21 +15,21 @@ const MOST_ROWS: usize = 1024;
 const USUAL_ROWS: usize = 120;
 
 /// A first and a last x.
-type Span = (i32, i32);
+type Columns = (i32, i32);
 
 pub struct Funnel {
     /// How far the cell path has been walked.
-    at: Spot,
+    at: NodeId,
     /// The last point of the line.
-    apex: Spot,
+    apex: NodeId,
     /// Where the row of `at` could be entered, and from which side. Absent in the apex's own row.
-    gate: Option<(Span, i32)>,
+    gate: Option<(Columns, i32)>,
     /// Where the line may pass each row between the apex and `at`.
-    portals: Vec<Span>,
+    portals: Vec<Columns>,
 }
 
 impl Funnel {
-    pub fn new(start: Spot) -> Self {
+    pub fn new(start: NodeId) -> Self {
         Self {
             at: start,
             apex: start,
@@ -42,19 +40,19 @@ impl Funnel {
 
     /// Follows one straight leg of the cell path, and emits the points that are settled.
     #[inline]
-    pub fn walk_to(&mut self, view: View, end: Spot, emit: &mut impl FnMut(Spot)) {
+    pub fn walk_to(&mut self, view: View, end: NodeId, emit: &mut impl FnMut(NodeId)) {
         let direction = Direction::towards(end.xy() - self.at.xy());
         let rise = direction.offset().y;
-        let weighted = !view.graph.has_one_cost() || view.overlay.is_some();
+        let weighted = !view.graph.has_one_cost() || view.overrides.is_some();
         // A sliced search may find cells of its path closed by now.
-        let ground = |spot| match weighted {
-            true => view.cost(spot),
-            false => view.graph.is_open(spot).into(),
+        let ground = |node| match weighted {
+            true => view.cost(node),
+            false => view.graph.is_open(node).into(),
         };
         let (mut stretch, mut cost) = (view.stretch(self.at), ground(self.at));
         while self.at != end {
             if rise == 0 {
-                self.at = Spot::new(end.x().clamp(stretch.0, stretch.1), end.y());
+                self.at = NodeId::new(end.x().clamp(stretch.0, stretch.1), end.y());
                 if self.at == end {
                     break;
                 }
@@ -78,7 +76,7 @@ impl Funnel {
 
     /// Leaves the row of `at` through `gate`.
     #[inline]
-    fn cross(&mut self, gate: Span, rise: i32, emit: &mut impl FnMut(Spot)) {
+    fn cross(&mut self, gate: Columns, rise: i32, emit: &mut impl FnMut(NodeId)) {
         let portal = self.gate.filter(|&(_, entered)| entered == rise);
         match portal.map(|(entry, _)| (entry.0.max(gate.0), entry.1.min(gate.1))) {
             Some(portal) if portal.0 <= portal.1 && self.portals.len() < MOST_ROWS => {
@@ -87,7 +85,7 @@ impl Funnel {
             _ => {
                 self.pull(emit);
                 self.bend_at(
-                    Spot::new(self.apex.x().clamp(gate.0, gate.1), self.at.y()),
+                    NodeId::new(self.apex.x().clamp(gate.0, gate.1), self.at.y()),
                     emit,
                 );
             }
@@ -97,20 +95,20 @@ impl Funnel {
 
     /// Makes the line pass through the cell that the path has come to.
     #[inline]
-    pub fn pin(&mut self, emit: &mut impl FnMut(Spot)) {
+    pub fn pin(&mut self, emit: &mut impl FnMut(NodeId)) {
         self.pull(emit);
         self.bend_at(self.at, emit);
     }
 
     #[inline]
-    fn bend_at(&mut self, spot: Spot, emit: &mut impl FnMut(Spot)) {
-        if std::mem::replace(&mut self.apex, spot) != spot {
-            emit(spot);
+    fn bend_at(&mut self, node: NodeId, emit: &mut impl FnMut(NodeId)) {
+        if std::mem::replace(&mut self.apex, node) != node {
+            emit(node);
         }
     }
 
     /// Brings the apex into the row of `at`, as near to it as that row can be entered.
-    fn pull(&mut self, emit: &mut impl FnMut(Spot)) {
+    fn pull(&mut self, emit: &mut impl FnMut(NodeId)) {
         let Some(((first, last), rise)) = self.gate.take() else {
             return;
         };
@@ -121,7 +119,7 @@ impl Funnel {
             let (run, rows) = first_bend(&self.portals[passed..], self.apex.x());
             passed += rows as usize;
             self.bend_at(
-                Spot::new(self.apex.x() + run, self.apex.y() + rows * rise),
+                NodeId::new(self.apex.x() + run, self.apex.y() + rows * rise),
                 emit,
             );
         }
@@ -131,7 +129,7 @@ impl Funnel {
 
 /// The columns and rows from `x` to the first bend of the shortest line through `portals`.
 #[inline]
-fn first_bend(portals: &[Span], x: i32) -> (i32, i32) {
+fn first_bend(portals: &[Columns], x: i32) -> (i32, i32) {
     let (mut low, mut high) = ((portals[0].0 - x, 1), (portals[0].1 - x, 1));
     for (&(first, last), rows) in portals[1..].iter().zip(2..) {
         let (first, last) = (first - x, last - x);

@@ -2,8 +2,8 @@
 
 use bevy::math::Vec2;
 
-use super::{COST_TOLERANCE, Smoothing, clearance::Body, line::Line};
-use crate::map::{area, line};
+use super::{clearance::Disc, mode::Smoothing, polyline::Polyline, smoother::COST_TOLERANCE};
+use crate::topology::{area, line};
 
 /// Keeps a point on a cell's border inside that cell.
 const INSIDE: f32 = 0.49;
@@ -12,15 +12,9 @@ pub const SAME_POINT: f32 = 1e-3;
 /// From further off than this, in cells, another route may be cheaper than getting onto the line.
 const FURTHEST_JOIN: f32 = 2.0;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Rejoining {
-    Joined,
-    TooFar,
-}
-
-impl Line {
+impl Polyline {
     /// Makes the line begin at `position`, which is in the cell of its first point.
-    pub(crate) fn join_start(&mut self, body: Body, smoothing: Smoothing, position: Vec2) {
+    pub(crate) fn join_start(&mut self, body: Disc, smoothing: Smoothing, position: Vec2) {
         let first = self.points[0];
         if first.abs_diff_eq(position, SAME_POINT) {
             return;
@@ -35,14 +29,14 @@ impl Line {
             Smoothing::AnyAngle => next,
             _ => first + stride,
         };
-        let no_dearer = || {
+        let no_costlier = || {
             let around = body.cost(position, first) + body.cost(first, aim);
             body.cost(position, aim) <= around * (1.0 + COST_TOLERANCE)
         };
         let exit = first + stride * INSIDE;
         let onto = if beside.abs_diff_eq(position, SAME_POINT) {
             next
-        } else if body.clears(position, aim) && (body.view.graph.has_one_cost() || no_dearer()) {
+        } else if body.clears(position, aim) && (body.view.has_one_cost() || no_costlier()) {
             aim
         } else if area::cell_at(exit) == area::cell_at(first) && body.clears(position, exit) {
             exit
@@ -54,7 +48,8 @@ impl Line {
     }
 
     /// Makes the line begin at `position`, which has moved on since the line was planned.
-    pub(crate) fn rejoin(&mut self, body: Body, smoothing: Smoothing, position: Vec2) -> Rejoining {
+    /// Returns false if the position is too far from the line.
+    pub(crate) fn rejoin(&mut self, body: Disc, smoothing: Smoothing, position: Vec2) -> bool {
         let legs = (1..self.points.len()).filter(|&index| !self.is_link_exit(index));
         let nearest = legs.map(|index| {
             let (from, to) = (self.points[index - 1], self.points[index]);
@@ -64,7 +59,7 @@ impl Line {
         // Of equals the last, which has least left to walk.
         let Some((distance, index, beside)) = nearest.rev().min_by(|a, b| a.0.total_cmp(&b.0))
         else {
-            return Rejoining::TooFar;
+            return false;
         };
         let graph = body.view.graph;
         if area::cell_at(beside) == area::cell_at(position) {
@@ -80,18 +75,18 @@ impl Line {
             self.join_start(body, smoothing, position);
         } else if distance <= FURTHEST_JOIN
             && smoothing.on(graph) == Smoothing::AnyAngle
-            && graph.has_one_cost()
+            && body.view.has_one_cost()
             && body.clears(position, self.points[index])
         {
             self.replace_start(index, &[position]);
         } else {
-            return Rejoining::TooFar;
+            return false;
         }
-        Rejoining::Joined
+        true
     }
 
     /// Makes the line end at `position`, which is in the cell of its last point.
-    pub(crate) fn join_end(&mut self, body: Body, smoothing: Smoothing, position: Vec2) {
+    pub(crate) fn join_end(&mut self, body: Disc, smoothing: Smoothing, position: Vec2) {
         self.reverse();
         self.join_start(body, smoothing, position);
         self.reverse();

@@ -1,0 +1,250 @@
+//! Distances to a few far cells, which give estimates that know about walls (Goldberg and
+//! Harrelson's ALT, 2005).
+//!
+//! The bound holds while no edge is shorter than the difference between its ends' distances. Cells
+//! that close or grow costlier cannot break that. Where one opens or grows cheaper, distances are
+//! lowered from there, and a landmark is left out of estimates until its turn has come.
+
+mod quantizer;
+mod selection;
+pub mod table;
+
+use std::{
+    collections::VecDeque,
+    task::{Poll, ready},
+};
+
+use super::landmarks::{
+    quantizer::Lane,
+    selection::LandmarkSelection,
+    table::{MOST_LANES, Table},
+};
+use crate::{
+    graph::{node::NodeId, regions::Regions, walker_graph::Graph},
+    search::open_list::OpenList,
+    topology::direction::Directions,
+    work::{budget::WorkBudget, threads},
+};
+
+/// The decreased cells that one flood repairs.
+const REPAIR_BATCH: usize = 64;
+/// Past this many decreased cells, building again is cheaper than repairing.
+const MOST_DECREASED: usize = 1 << 14;
+const CLEARED_PER_STEP: usize = 64;
+const CLEARING_BATCH: usize = 4096;
+
+#[derive(Clone, Default)]
+pub struct Landmarks {
+    table: Table,
+    stage: BuildStage,
+    landmarks: Vec<Landmark>,
+    /// A bit for each landmark that estimates may use.
+    usable: u32,
+    /// Cells that some landmark has yet to be repaired at.
+    decreased: VecDeque<NodeId>,
+    open: OpenList,
+}
+
+#[derive(Clone, Default)]
+enum BuildStage {
+    #[default]
+    Absent,
+    Selecting(LandmarkSelection),
+    /// Zeroing the table, up to this entry. The memory is first touched here, a little at a time.
+    Clearing(usize),
+    /// Between floods; this lane is the next to be looked at.
+    Ready(usize),
+    Flooding {
+        lane: usize,
+        repairs: usize,
+    },
+}
+
+#[derive(Clone)]
+struct Landmark {
+    node: NodeId,
+    measured: bool,
+    /// How many of the decreased cells its distances take into account.
+    repaired: usize,
+}
+
+impl Landmarks {
+    /// How many landmarks fit into `bytes`, beside the selection that chooses them.
+    pub fn lanes_within(graph: &Graph, bytes: usize) -> usize {
+        let fits = |&lanes: &usize| Table::bytes_for(graph, lanes + 1) <= bytes;
+        (1..=MOST_LANES).rfind(fits).unwrap_or(0)
+    }
+
+    /// The table, and a bit for each lane of it that holds.
+    #[inline]
+    pub fn usable(&self) -> Option<(&Table, u32)> {
+        (self.usable != 0).then_some((&self.table, self.usable))
+    }
+
+    pub fn is_absent(&self) -> bool {
+        matches!(self.stage, BuildStage::Absent)
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.table.bytes()
+    }
+
+    /// Stops using the table. Its memory is kept for the next one.
+    pub fn discard(&mut self) {
+        self.stage = BuildStage::Absent;
+        self.landmarks.clear();
+        self.decreased.clear();
+        self.usable = 0;
+    }
+
+    /// Begins a new table, which [`Self::upkeep`] fills.
+    pub fn begin(&mut self, graph: &Graph, regions: &Regions, lanes: usize) {
+        self.discard();
+        if self.table.lanes() != lanes {
+            self.table = Table::new(graph, lanes);
+        }
+        self.stage = BuildStage::Selecting(LandmarkSelection::new(graph, regions, &mut self.open));
+    }
+
+    /// Takes note that a cell opened, grew cheaper or gained a link.
+    pub fn note_decrease(&mut self, graph: &Graph, node: NodeId) {
+        if self.landmarks.is_empty() {
+            return;
+        }
+        if !self.table.quantizer.suits(graph) || self.decreased.len() == MOST_DECREASED {
+            return self.discard();
+        }
+        let settled = matches!(self.stage, BuildStage::Ready(_));
+        if !settled || !affected_by(graph, node).all(|at| self.table.holds_at(graph, at)) {
+            self.decreased.push_back(node);
+            self.usable = 0;
+        }
+    }
+
+    pub fn upkeep(&mut self, graph: &Graph, budget: &mut WorkBudget) -> Poll<()> {
+        loop {
+            ready!(self.lay_out(graph, budget));
+            match self.stage {
+                BuildStage::Ready(turn) => {
+                    let count = self.landmarks.len();
+                    let mut lanes = (turn..turn + count).map(|lane| lane % count);
+                    match lanes.find(|lane| self.usable >> lane & 1 == 0) {
+                        None => return Poll::Ready(()),
+                        Some(_) if budget.is_spent() => return Poll::Pending,
+                        Some(lane) => self.begin_flood(graph, lane),
+                    }
+                }
+                BuildStage::Flooding { lane, repairs } => {
+                    let quantizer = self.table.quantizer;
+                    ready!(
+                        self.table
+                            .lane(graph, lane)
+                            .flood(quantizer, &mut self.open, budget)
+                    );
+                    self.end_flood(lane, repairs);
+                }
+                _ => return Poll::Ready(()),
+            }
+        }
+    }
+
+    /// Chooses the landmarks and clears the table.
+    fn lay_out(&mut self, graph: &Graph, budget: &mut WorkBudget) -> Poll<()> {
+        if let BuildStage::Selecting(selection) = &mut self.stage {
+            let lanes = self.table.lanes();
+            self.table.quantizer = ready!(selection.advance(graph, lanes, &mut self.open, budget));
+            let unmeasured = |&node| Landmark {
+                node,
+                measured: false,
+                repaired: 0,
+            };
+            self.landmarks = selection.chosen.iter().map(unmeasured).collect();
+            self.stage = BuildStage::Clearing(0);
+        }
+        while let BuildStage::Clearing(done) = self.stage {
+            if budget.is_spent() {
+                return Poll::Pending;
+            }
+            let mut batches = self.table.entries_mut()[done..].chunks_mut(CLEARING_BATCH);
+            self.stage = batches.next().map_or(BuildStage::Ready(0), |batch| {
+                batch.fill(0);
+                budget.spend(batch.len().div_ceil(CLEARED_PER_STEP) as u64);
+                BuildStage::Clearing(done + batch.len())
+            });
+        }
+        Poll::Ready(())
+    }
+
+    fn begin_flood(&mut self, graph: &Graph, lane: usize) {
+        let landmark = &self.landmarks[lane];
+        let mut distances = self.table.lane(graph, lane);
+        let mut repairs = self.decreased.len() - landmark.repaired;
+        self.open.reset(1);
+        if landmark.measured {
+            repairs = repairs.min(REPAIR_BATCH);
+            let decreased = self.decreased.range(landmark.repaired..).take(repairs);
+            for node in decreased.flat_map(|&node| affected_by(graph, node)) {
+                distances.revisit(node, &mut self.open);
+            }
+        } else {
+            distances.plant(landmark.node, &mut self.open);
+        }
+        self.stage = BuildStage::Flooding { lane, repairs };
+    }
+
+    fn end_flood(&mut self, lane: usize, repairs: usize) {
+        let landmark = &mut self.landmarks[lane];
+        landmark.measured = true;
+        landmark.repaired += repairs;
+        self.usable |= u32::from(landmark.repaired == self.decreased.len()) << lane;
+        let repaired = self.landmarks.iter().map(|landmark| landmark.repaired);
+        let done_by_all = repaired.min().unwrap_or(0);
+        self.decreased.drain(..done_by_all);
+        for landmark in &mut self.landmarks {
+            landmark.repaired -= done_by_all;
+        }
+        self.stage = BuildStage::Ready(lane + 1);
+    }
+
+    /// Does all outstanding work now, measuring new landmarks on all threads.
+    pub fn finish(&mut self, graph: &Graph) {
+        WorkBudget::finish(|budget| self.lay_out(graph, budget));
+        if matches!(self.stage, BuildStage::Ready(_)) {
+            let lanes = 0..self.landmarks.len();
+            let unmeasured: Vec<_> = lanes.filter(|&at| !self.landmarks[at].measured).collect();
+            self.measure(graph, &unmeasured);
+        }
+        WorkBudget::finish(|budget| self.upkeep(graph, budget));
+    }
+
+    fn measure(&mut self, graph: &Graph, lanes: &[usize]) {
+        let (quantizer, stride) = (self.table.quantizer, self.table.lanes());
+        let landmarks = &self.landmarks;
+        let table = std::sync::Mutex::new(self.table.entries_mut());
+        threads::for_each_on_all_cores(lanes.iter(), |&lane| {
+            let (mut nearness, mut open) = (vec![0; graph.node_count()], OpenList::default());
+            let mut distances = Lane {
+                graph,
+                nearness: &mut nearness,
+                stride: 1,
+            };
+            distances.plant(landmarks[lane].node, &mut open);
+            WorkBudget::finish(|budget| distances.flood(quantizer, &mut open, budget));
+            let mut table = table.lock().expect("no holder panics");
+            for (entry, near) in table[lane..].iter_mut().step_by(stride).zip(nearness) {
+                *entry = near;
+            }
+        });
+        for &lane in lanes {
+            self.end_flood(lane, self.decreased.len() - self.landmarks[lane].repaired);
+        }
+    }
+}
+
+/// The open cells with an edge that may have changed with `node`: diagonals pass beside it too.
+fn affected_by(graph: &Graph, node: NodeId) -> impl Iterator<Item = NodeId> {
+    let beside = Directions::ALL.map(move |direction| node.step(direction));
+    let linked = graph.links().touching(node).map(|hop| hop.there);
+    let all = beside.chain(linked).chain([node]);
+    all.filter(|&at| graph.is_open(at))
+}

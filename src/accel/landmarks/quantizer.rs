@@ -1,0 +1,225 @@
+//! The metric in which landmark distances are measured, and the flood that measures them.
+//!
+//! A step costs what the cell *entered* costs, so distances depend on direction. Splitting each
+//! step's cost between its two cells, and giving the halves at a path's ends back as a *potential*,
+//! makes them symmetric at almost no loss. One table then bounds the way to a landmark and from it.
+
+use std::{
+    cmp::Reverse,
+    task::{Poll, ready},
+};
+
+use crate::{
+    graph::{node::NodeId, walker_graph::Graph},
+    map::cost::{Cost, STRAIGHT},
+    search::{
+        best_first::{
+            Arrival, ByCost, NodeStore, PriorityFn, Reached, Search, Successors, Verdict,
+        },
+        open_list::OpenList,
+    },
+    topology::direction::Direction,
+    work::budget::WorkBudget,
+};
+
+/// Tables hold this less the distance, so that zeroed memory means "as far as can be".
+pub const AT_LANDMARK: u16 = u16::MAX;
+const MOST_TICKS_PER_STEP: u64 = 256;
+/// A quantizer is fitted to this many of the commonest costs.
+const FITTED_COSTS: usize = 4;
+/// Coarse, so that a selection reaches across a long maze.
+const ROUGH_TICKS_PER_STEP: u64 = 3;
+
+/// Measures in *ticks*, rounding every step down so that distances stay lower bounds.
+#[derive(Clone, Copy, Default)]
+pub struct Quantizer {
+    /// The units in a tick.
+    pub tick: u64,
+    /// The potential of a cell for each hundredth of its cost.
+    share: u64,
+    /// No step measures fewer ticks. Distances are lower bounds only where this is zero.
+    least: u64,
+}
+
+impl Quantizer {
+    fn new(graph: &Graph, tick: u64) -> Self {
+        // A link may cost less than the potentials of its ends differ.
+        let share = if graph.links().is_empty() {
+            STRAIGHT / 2
+        } else {
+            0
+        };
+        Self {
+            tick,
+            share,
+            least: 0,
+        }
+    }
+
+    /// For a selection, which needs long reach and no free steps, but no lower bounds.
+    pub fn rough(graph: &Graph) -> Self {
+        let costs = graph
+            .cost_histogram()
+            .map(|(cost, cells)| u64::from(cost) * u64::from(cells));
+        let mean = (costs.sum::<u64>() / graph.open_cells().max(1)).max(1);
+        Self {
+            least: 1,
+            ..Self::new(graph, STRAIGHT * mean / ROUGH_TICKS_PER_STEP)
+        }
+    }
+
+    /// The quantizer that loses least to rounding and still reaches across this many units.
+    pub fn spanning(graph: &Graph, units: u64) -> Self {
+        let mut common: Vec<_> = graph.cost_histogram().collect();
+        common.sort_by_key(|&(_, cells)| Reverse(cells));
+        common.truncate(FITTED_COSTS);
+        let diagonals = graph.rules.movement.allows_diagonal(2);
+        let lengths = [Some(STRAIGHT), diagonals.then(|| graph.diagonal_length())];
+        let loss = |&tick: &u64| -> u64 {
+            let of_cost = |&(cost, cells): &(Cost, u32)| {
+                let cost = u64::from(cost);
+                let lost = lengths.iter().flatten().map(|length| length * cost % tick);
+                lost.sum::<u64>() / cost * u64::from(cells)
+            };
+            common.iter().map(of_cost).sum()
+        };
+        let finest = units / u64::from(AT_LANDMARK) + 1;
+        let dividing_a_step = common.iter().flat_map(|&(cost, _)| {
+            let step = STRAIGHT * u64::from(cost);
+            let most = (step / finest).min(MOST_TICKS_PER_STEP);
+            (most / 2 + 1..=most).rev().map(move |ticks| step / ticks)
+        });
+        Self::new(graph, dividing_a_step.min_by_key(loss).unwrap_or(finest))
+    }
+
+    /// Whether distances measured by it can hold for this graph.
+    pub fn suits(self, graph: &Graph) -> bool {
+        self.share == 0 || graph.links().is_empty()
+    }
+
+    #[inline]
+    pub fn potential(self, cost: Cost) -> u64 {
+        self.share * u64::from(cost)
+    }
+
+    /// Calls `visit` with each cell joined to `node`, and the ticks between them.
+    #[inline]
+    pub fn for_each_edge(self, graph: &Graph, node: NodeId, mut visit: impl FnMut(NodeId, u64)) {
+        let here = graph.cost(node);
+        let ticks = |direction, there: Cost| {
+            let units = graph.length(direction) * u64::from(here.min(there));
+            ((units + self.potential(here.abs_diff(there))) / self.tick).max(self.least)
+        };
+        if graph.is_uneven(node) {
+            for direction in graph.moves(node) {
+                let next = node.step(direction);
+                visit(next, ticks(direction, graph.cost(next)));
+            }
+            for hop in graph.links().touching(node) {
+                if graph.is_open(hop.there) {
+                    visit(hop.there, hop.units / self.tick);
+                }
+            }
+        } else {
+            let even = [0, 1].map(|turn| ticks(Direction::EAST.turned(turn), here));
+            for direction in graph.moves(node) {
+                visit(
+                    node.step(direction),
+                    even[usize::from(direction.is_diagonal())],
+                );
+            }
+        }
+    }
+}
+
+/// One landmark's entries in a table.
+pub struct Lane<'a> {
+    pub graph: &'a Graph,
+    /// Begins at the lane's entry for node 0.
+    pub nearness: &'a mut [u16],
+    pub stride: usize,
+}
+
+impl Lane<'_> {
+    #[inline]
+    fn entry(&mut self, node: NodeId) -> &mut u16 {
+        &mut self.nearness[self.graph.index(node) * self.stride]
+    }
+
+    /// Makes `node` a landmark of this lane.
+    pub fn plant(&mut self, node: NodeId, open: &mut OpenList) {
+        *self.entry(node) = AT_LANDMARK;
+        self.revisit(node, open);
+    }
+
+    /// Has the next flood pass on the distance that `node` already holds.
+    pub fn revisit(&mut self, node: NodeId, open: &mut OpenList) {
+        open.push((AT_LANDMARK - *self.entry(node)).into(), node);
+    }
+
+    /// Lowers distances until no edge is shorter than the difference between its ends.
+    pub fn flood(
+        &mut self,
+        quantizer: Quantizer,
+        open: &mut OpenList,
+        budget: &mut WorkBudget,
+    ) -> Poll<()> {
+        let graph = self.graph;
+        let mut search = Search {
+            open,
+            store: self,
+            priority: &ByCost,
+        };
+        ready!(search.run(&Edges { graph, quantizer }, budget, |reached| {
+            if graph.is_open(reached.node) {
+                Verdict::<()>::Expand
+            } else {
+                Verdict::Skip
+            }
+        }));
+        Poll::Ready(())
+    }
+}
+
+impl NodeStore for Lane<'_> {
+    #[inline(always)]
+    fn improve(&mut self, node: NodeId, g: u64, _: NodeId, _: Arrival) -> bool {
+        let entry = self.entry(node);
+        let nearer = g < u64::from(AT_LANDMARK - *entry);
+        if nearer {
+            *entry = AT_LANDMARK - g as u16;
+        }
+        nearer
+    }
+
+    #[inline]
+    fn close(&mut self, node: NodeId, key: u64) -> Option<Reached> {
+        let g = u64::from(AT_LANDMARK - *self.entry(node));
+        (g == key).then_some(Reached {
+            node,
+            g,
+            key,
+            arrival: Arrival::Start,
+        })
+    }
+}
+
+struct Edges<'a> {
+    graph: &'a Graph,
+    quantizer: Quantizer,
+}
+
+impl Successors for Edges<'_> {
+    #[inline]
+    fn expand<L: NodeStore, R: PriorityFn>(&self, from: Reached, search: &mut Search<L, R>) -> u64 {
+        self.quantizer.for_each_edge(
+            self.graph,
+            from.node,
+            #[inline(always)]
+            |next, ticks| {
+                search.offer(next, from.g + ticks, from.node, Arrival::Start);
+            },
+        );
+        0
+    }
+}

@@ -1,0 +1,116 @@
+//! Chooses landmarks: each is the cell furthest from all those before it.
+
+use std::task::{Poll, ready};
+
+use super::quantizer::{AT_LANDMARK, Lane, Quantizer};
+use crate::{
+    graph::{node::NodeId, regions::Regions, walker_graph::Graph},
+    search::open_list::OpenList,
+    work::budget::WorkBudget,
+};
+
+/// A region with less than this share of the open cells is quick to search without landmarks.
+const SMALL_REGION_DIVISOR: u64 = 16;
+const SCANNED_PER_STEP: u64 = 128;
+
+#[derive(Clone)]
+pub struct LandmarkSelection {
+    quantizer: Quantizer,
+    /// For each cell, its nearness to the nearest landmark so far.
+    cover: Vec<u16>,
+    pub chosen: Vec<NodeId>,
+    /// The next row to scan, and the least nearness in those before it.
+    row: i32,
+    furthest: Option<(u16, NodeId)>,
+    /// The longest distance from a first landmark, in ticks.
+    reach: u64,
+}
+
+impl LandmarkSelection {
+    /// Starts from a corner of each large region.
+    pub fn new(graph: &Graph, regions: &Regions, open: &mut OpenList) -> Self {
+        let mut selection = Self {
+            quantizer: Quantizer::rough(graph),
+            cover: vec![0; graph.node_count()],
+            chosen: Vec::new(),
+            row: 0,
+            furthest: None,
+            reach: 0,
+        };
+        open.reset(1);
+        for region in regions.all() {
+            if u64::from(region.cells) * SMALL_REGION_DIVISOR >= graph.open_cells() {
+                selection.choose(graph, region.seed, open);
+            }
+        }
+        selection
+    }
+
+    fn lane<'a>(&'a mut self, graph: &'a Graph) -> Lane<'a> {
+        Lane {
+            graph,
+            nearness: &mut self.cover,
+            stride: 1,
+        }
+    }
+
+    fn choose(&mut self, graph: &Graph, node: NodeId, open: &mut OpenList) {
+        self.chosen.push(node);
+        self.lane(graph).plant(node, open);
+    }
+
+    /// Ends with up to `count` landmarks chosen, and gives a quantizer that reaches between them.
+    pub fn advance(
+        &mut self,
+        graph: &Graph,
+        count: usize,
+        open: &mut OpenList,
+        budget: &mut WorkBudget,
+    ) -> Poll<Quantizer> {
+        loop {
+            let quantizer = self.quantizer;
+            ready!(self.lane(graph).flood(quantizer, open, budget));
+            let furthest = ready!(self.scan(graph, budget));
+            let ticks = furthest.map_or(0, |(nearness, _)| AT_LANDMARK - nearness);
+            self.reach = self.reach.max(ticks.into());
+            match furthest {
+                Some((_, node)) if ticks > 0 && self.chosen.len() < count => {
+                    open.reset(1);
+                    self.choose(graph, node, open);
+                }
+                _ => break,
+            }
+        }
+        self.chosen.truncate(count);
+        // Two landmarks may lie further apart than any does from the first.
+        Poll::Ready(Quantizer::spanning(
+            graph,
+            self.reach * self.quantizer.tick / 3 * 4,
+        ))
+    }
+
+    /// Finds the reached cell of least nearness.
+    fn scan(&mut self, graph: &Graph, budget: &mut WorkBudget) -> Poll<Option<(u16, NodeId)>> {
+        let width = graph.extent().x as usize;
+        while self.row < graph.extent().y {
+            if budget.is_spent() {
+                return Poll::Pending;
+            }
+            let row = &self.cover[self.row as usize * width..][..width];
+            // Wrapping sends the zeros of cells never reached to the other end.
+            let least = row
+                .iter()
+                .fold(u16::MAX, |least, near| least.min(near.wrapping_sub(1)));
+            if let Some(least) = least.checked_add(1)
+                && self.furthest.is_none_or(|(known, _)| least < known)
+                && let Some(x) = row.iter().position(|&near| near == least)
+            {
+                self.furthest = Some((least, NodeId::new(x as i32, self.row)));
+            }
+            budget.spend((width as u64).div_ceil(SCANNED_PER_STEP));
+            self.row += 1;
+        }
+        self.row = 0;
+        Poll::Ready(self.furthest.take())
+    }
+}

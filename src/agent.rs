@@ -1,0 +1,98 @@
+//! Agents: entities that walk along their [`Path`], get out of walls, and patrol.
+//!
+//! In each tick the follower decides every agent's step, [avoidance](crate::avoidance) may change
+//! it, and then transforms are written and events fire.
+
+pub(crate) mod components;
+pub(crate) mod escape;
+pub(crate) mod events;
+mod follow;
+mod last_open;
+mod locate;
+mod motion;
+mod patrol;
+pub(crate) mod progress;
+pub(crate) mod walk;
+pub(crate) mod walls;
+
+use bevy::{ecs::schedule::ScheduleLabel, prelude::*};
+
+pub use self::{
+    components::{Agent, Facing, IdleWalker, Pinned},
+    events::{CellEntered, LinkReached, Stuck},
+    patrol::Patrol,
+};
+use self::{
+    events::AgentEvents,
+    follow::LastCruise,
+    last_open::LastOpen,
+    progress::{Led, Pushed, Steered, Unlocated},
+};
+pub use crate::request::events::{Arrived, StoppedShort};
+use crate::{
+    ecs::{
+        disabled::including_disabled,
+        schedule::{GridPathSystems, PlanStep, PluginSchedule},
+        stored::register_replaced,
+    },
+    request::{invalidation, path::Path},
+};
+
+/// Moves [`Agent`]s. It is part of [`GridPathPlugin`](crate::GridPathPlugin). To use it alone, add
+/// [`RequestPlugin`](crate::request::RequestPlugin) first.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct AgentPlugin;
+
+/// The agents that only get a velocity, and those that the follower moves.
+type Loose = (Or<(With<Steered>, With<Pushed>)>, Without<Led>);
+type Exact = (Without<Steered>, Without<Pushed>, Without<Led>);
+
+impl Plugin for AgentPlugin {
+    fn build(&self, app: &mut App) {
+        use GridPathSystems::*;
+        let schedule = PluginSchedule::of(app);
+        app.init_resource::<AgentEvents>()
+            .init_resource::<LastCruise>()
+            .init_resource::<LastOpen>()
+            .init_resource::<Unlocated>()
+            .register_type::<IdleWalker>()
+            .register_type::<Pinned>();
+        register_replaced::<Agent>(app);
+        register_replaced::<Patrol>(app);
+        let world = app.world_mut();
+        world
+            .register_component_hooks::<Path>()
+            .on_discard(components::come_to_rest);
+
+        // The game may edit the grid between any two systems. A pipe makes the check of its edits
+        // and the step one system.
+        let mut check_edits = || {
+            including_disabled(world, invalidation::check_orders)
+                .pipe(including_disabled(world, locate::locate::<false>))
+        };
+        let steer = check_edits()
+            .pipe(follow::follow::<Loose>)
+            .run_if(|agents: Query<(), Loose>| !agents.is_empty());
+        let walk = check_edits().pipe(follow::follow::<Exact>);
+        let [locate, locate_late] = [(); 2]
+            .map(|()| including_disabled(world, locate::locate::<true>).in_set(PlanStep::Locate));
+        app.add_systems(
+            schedule,
+            (
+                patrol::send_to_next_post.in_set(PlanStep::Request),
+                locate,
+                steer.in_set(Steer),
+                (
+                    walk,
+                    motion::take_steps,
+                    events::trigger_events.run_if(events::are_due),
+                )
+                    .chain()
+                    .in_set(Move),
+            ),
+        );
+        if schedule == Update.intern() {
+            app.add_systems(PostUpdate, locate_late);
+        }
+    }
+}

@@ -1,0 +1,290 @@
+//! The components that make an entity walk, and say how.
+
+use bevy::{
+    ecs::{lifecycle::HookContext, world::DeferredWorld},
+    prelude::*,
+};
+
+use super::{
+    escape::Surroundings,
+    progress::{Cruise, Progress, Steered, WayOut, locate_soon},
+};
+use crate::{
+    ecs::warnings::Warnings,
+    graph::view::View,
+    map::cost,
+    request::{inbox::OrderInbox, mover::Mover, path::Path, state::Cause},
+};
+
+/// Walks its `Transform` along its [`Path`](crate::Path), the same way at any frame rate. It keeps
+/// its height above the grid, which in 2D is its z.
+#[derive(Component, Clone, Debug, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Component, Clone, PartialEq)]
+#[require(Transform, Mover, Progress, Cruise)]
+#[type_path = "bevy_gridpath::agents::agent"]
+#[component(on_insert = start_following, on_remove = stop_following)]
+pub struct Agent {
+    /// In world units per second. It can change at any time.
+    pub speed: f32,
+    /// Whether it turns as it walks.
+    pub facing: Facing,
+    pub(crate) activity: Activity,
+    pub(crate) drive: Drive,
+    pub(crate) gait: Gait,
+    pub(crate) at_links: AtLinks,
+    pub(crate) cell_events: CellEvents,
+    pub(crate) velocity: Vec3,
+    /// The exit of the link that the game is showing it cross.
+    #[reflect(default)]
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub(crate) link_exit: Option<IVec2>,
+    /// What was open around it, while a wall that was built on it still covers it.
+    #[reflect(default)]
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub(crate) surroundings: Option<Surroundings>,
+}
+
+/// Whether an [`Agent`] turns as it walks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub enum Facing {
+    /// Its rotation is left alone.
+    #[default]
+    Keep,
+    /// It turns in the plane of the grid to face its way.
+    Towards {
+        /// Its own axis that should point ahead: `Dir3::X` for a sprite drawn facing right,
+        /// `Dir3::NEG_Z` for a usual model.
+        forward: Dir3,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub enum Activity {
+    Walking,
+    Paused,
+}
+
+/// Who moves the `Transform`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub enum Drive {
+    Plugin,
+    Game,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub enum Gait {
+    Even,
+    SlowedByCost,
+}
+
+impl Gait {
+    /// What an agent's speed is divided by in a cell.
+    pub fn drag(self, view: View, cell: IVec2) -> f32 {
+        match (self, view.graph.node(cell)) {
+            (Self::SlowedByCost, Some(node)) => cost::to_f32(view.cost(node)).max(1.0),
+            _ => 1.0,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub enum AtLinks {
+    Cross,
+    Wait,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub enum CellEvents {
+    Off,
+    /// With the cell that it is in, while it has a path.
+    On(Option<IVec2>),
+}
+
+impl Agent {
+    /// An agent of this speed, in world units per second.
+    pub fn new(speed: f32) -> Self {
+        Self {
+            speed,
+            facing: Facing::Keep,
+            activity: Activity::Walking,
+            drive: Drive::Plugin,
+            gait: Gait::Even,
+            at_links: AtLinks::Cross,
+            cell_events: CellEvents::Off,
+            velocity: Vec3::ZERO,
+            link_exit: None,
+            surroundings: None,
+        }
+    }
+
+    /// Sets whether it turns as it walks.
+    #[must_use]
+    pub fn facing(mut self, facing: Facing) -> Self {
+        self.facing = facing;
+        self
+    }
+
+    /// Fires [`CellEntered`](crate::CellEntered) for each cell that it walks into.
+    #[must_use]
+    pub fn with_cell_events(mut self) -> Self {
+        self.cell_events = CellEvents::On(None);
+        self
+    }
+
+    /// Divides its speed by the cost of the cell that it is in, where that is above 1.
+    #[must_use]
+    pub fn slowed_by_cost(mut self) -> Self {
+        self.gait = Gait::SlowedByCost;
+        self
+    }
+
+    /// Pauses at each [`LinkReached`](crate::LinkReached), so that the game can show the crossing
+    /// and move it freely. After [`resume`](Self::resume) it walks on from the link's exit.
+    #[must_use]
+    pub fn waiting_at_links(mut self) -> Self {
+        self.at_links = AtLinks::Wait;
+        self
+    }
+
+    /// Leaves moving to the game's physics or character controller, which reads
+    /// [`velocity`](Self::velocity). Only a link still moves it. It arrives within a tenth of a
+    /// cell, and finds its way again when it is knocked off its path.
+    #[must_use]
+    pub fn steering_only(mut self) -> Self {
+        self.drive = Drive::Game;
+        self
+    }
+
+    /// Makes it stand. Its order stays, and its path is kept valid.
+    pub fn pause(&mut self) {
+        self.activity = Activity::Paused;
+    }
+
+    /// Lets it walk on.
+    pub fn resume(&mut self) {
+        self.activity = Activity::Walking;
+    }
+
+    /// Whether it was paused, by the game or at a link.
+    pub fn is_paused(&self) -> bool {
+        self.activity == Activity::Paused
+    }
+
+    /// How it is moving, or wants to, in world units per second. It is zero at rest.
+    pub fn velocity(&self) -> Vec3 {
+        self.velocity
+    }
+}
+
+/// Keeps a [`SoftBody`](crate::SoftBody) or a [`CellHolder`](crate::CellHolder) from making way
+/// while it is idle, so that others go round it. With a path to walk, it is like any other.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Component, Default, Clone, PartialEq)]
+#[type_path = "bevy_gridpath::crowds"]
+pub struct Pinned;
+
+/// Names the kind of walker that a member of a crowd is while it has no path, which decides its
+/// size and where it can be pushed. Without this it is the kind that it last walked as, and at
+/// first the default walker.
+#[derive(Component, Clone, Debug, PartialEq, Eq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Component, Clone, PartialEq)]
+#[type_path = "bevy_gridpath::crowds"]
+#[component(on_insert = locate_soon)]
+pub struct IdleWalker(pub(crate) String);
+
+impl IdleWalker {
+    /// A kind that was added with [`NavGrid::add_walker`](crate::NavGrid::add_walker).
+    pub fn new(name: impl Into<String>) -> Self {
+        Self(name.into())
+    }
+}
+
+impl Agent {
+    /// The speed at which it can walk now, in world units per second.
+    #[inline]
+    pub(crate) fn usable_speed(&self, entity: Entity, warnings: &Warnings) -> f32 {
+        /// Any more, and a step could be infinite.
+        const HIGHEST_SPEED: f32 = 1e18;
+        if self.speed >= 0.0 {
+            return if self.is_paused() {
+                0.0
+            } else {
+                self.speed.min(HIGHEST_SPEED)
+            };
+        }
+        warnings.once(
+            format_args!("agent {entity}, of speed {},", self.speed),
+            "stands still: give it a speed of 0 or more",
+        );
+        0.0
+    }
+
+    /// Pauses at the entrance of a link, if it is to. Says whether it did.
+    pub(crate) fn wait_at_link(&mut self, exit: IVec2) -> bool {
+        if self.at_links == AtLinks::Wait {
+            (self.activity, self.velocity, self.link_exit) =
+                (Activity::Paused, Vec3::ZERO, Some(exit));
+        }
+        self.at_links == AtLinks::Wait
+    }
+
+    /// Takes note of the cell that it is in. Says whether `CellEntered` is due.
+    pub(crate) fn enter(&mut self, cell: IVec2) -> bool {
+        match &mut self.cell_events {
+            CellEvents::On(current) => current.replace(cell).is_some_and(|before| before != cell),
+            CellEvents::Off => false,
+        }
+    }
+}
+
+fn start_following(mut world: DeferredWorld, context: HookContext) {
+    let entity = context.entity;
+    let is_steered = world
+        .get::<Agent>(entity)
+        .is_some_and(|agent| agent.drive == Drive::Game);
+    if is_steered {
+        world.commands().entity(entity).try_insert(Steered);
+    }
+    locate_soon(world, context);
+}
+
+fn stop_following(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
+    world
+        .commands()
+        .entity(entity)
+        .try_remove::<(Mover, Steered, WayOut)>();
+}
+
+/// The hook for an agent that loses its path. It stands, and from then on costs nothing.
+pub fn come_to_rest(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
+    if let Some(mut agent) = world.get_mut::<Agent>(entity) {
+        agent.velocity = Vec3::ZERO;
+        if agent.cell_events != CellEvents::Off {
+            agent.cell_events = CellEvents::On(None);
+        }
+    }
+}
+
+/// The hook for an agent that leaves a crowd. It may be off its line, so it gets a new one.
+pub fn leave_crowd<Marker: Component>(mut world: DeferredWorld, context: HookContext) {
+    come_to_rest(world.reborrow(), context);
+    world
+        .commands()
+        .entity(context.entity)
+        .try_remove::<Marker>();
+    if let Some(mut path) = world.get_mut::<Path>(context.entity) {
+        path.halt();
+        world
+            .resource_mut::<OrderInbox>()
+            .invalidate(context.entity, Cause::OffPath);
+    }
+}

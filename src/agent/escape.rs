@@ -1,0 +1,127 @@
+//! The way out for an agent that is in a wall, or off the grid.
+
+use bevy::{math::FloatOrd, platform::collections::HashMap, prelude::*};
+
+use crate::{
+    graph::view::View,
+    query::nearest::nearest_open_cells,
+    topology::{area, line},
+};
+
+/// An agent remembers the cells up to this far away. A row of them fits into 64 bits.
+const REMEMBERED: i32 = 31;
+
+/// The cells that were open to an agent just before a wall was built on it. It leaves through those
+/// only, so it crosses no older wall. This is saved with the agent.
+#[derive(Clone, Debug, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Surroundings {
+    centre: IVec2,
+    /// From the bottom, with a bit for each cell from the left.
+    rows: Vec<u64>,
+}
+
+impl Surroundings {
+    pub fn new(centre: IVec2, was_open: impl Fn(IVec2) -> bool) -> Self {
+        let span = || -REMEMBERED..=REMEMBERED;
+        let row = |y| {
+            span().rfold(0, |bits, x| {
+                bits << 1 | u64::from(was_open(centre + ivec2(x, y)))
+            })
+        };
+        Self {
+            centre,
+            rows: span().map(row).collect(),
+        }
+    }
+
+    /// `None` for a cell that is too far away to be remembered.
+    pub fn was_open(&self, cell: IVec2) -> Option<bool> {
+        let place = cell
+            .saturating_sub(self.centre)
+            .saturating_add(IVec2::splat(REMEMBERED))
+            .as_uvec2();
+        let row = self
+            .rows
+            .get(place.y as usize)
+            .filter(|_| place.x <= 2 * REMEMBERED as u32)?;
+        Some(row >> place.x & 1 == 1)
+    }
+}
+
+/// The cells through whose centres an agent at `point` leaves a wall. The last is the only open one.
+///
+/// Of the nearest exits it takes the one with the lowest `rating`, which is given each cell and its
+/// squared distance. Without `surroundings` the agent was put there, so any side will do.
+pub fn way_out<R: Ord>(
+    view: View,
+    point: Vec2,
+    surroundings: Option<&Surroundings>,
+    rating: impl Fn(IVec2, FloatOrd) -> R,
+) -> Option<Vec<IVec2>> {
+    let rating = |exit: &IVec2| rating(*exit, FloatOrd(exit.as_vec2().distance_squared(point)));
+    let start = area::cell_in_reach(point)?;
+    let mut way = match surroundings {
+        Some(surroundings) => through_new_wall(view, start, surroundings, rating)?,
+        None => Vec::new(),
+    };
+    let last = way.last().map_or(point, |last| last.as_vec2());
+    if !view.is_walkable(area::cell_at(last)) {
+        let mut exit = nearest_open_cells(view, area::cell_at(last)).min_by_key(rating)?;
+        // From off a cell's centre, the line may cross another open cell and then a wall again.
+        while let Some(nearer) = first_open_cell(view, last, exit).filter(|&cell| cell != exit) {
+            exit = nearer;
+        }
+        way.push(exit);
+    }
+    Some(way)
+}
+
+fn first_open_cell(view: View, from: Vec2, to: IVec2) -> Option<IVec2> {
+    let entered =
+        line::crossings(from, to.as_vec2()).filter(|it| it.is_entered(from, to.as_vec2()));
+    entered
+        .map(|crossing| crossing.cell)
+        .find(|&cell| view.is_walkable(cell))
+}
+
+/// A breadth-first search to the nearest open cell, or to the edge of what is remembered.
+fn through_new_wall<R: Ord>(
+    view: View,
+    start: IVec2,
+    surroundings: &Surroundings,
+    rating: impl Fn(&IVec2) -> R,
+) -> Option<Vec<IVec2>> {
+    let steps = view.graph.rules.connecting();
+    let (mut parents, mut ring) = (HashMap::from([(start, start)]), vec![start]);
+    let end = loop {
+        let is_end =
+            |cell: &&IVec2| view.is_walkable(**cell) || surroundings.was_open(**cell).is_none();
+        if let Some(&end) = ring.iter().filter(is_end).min_by_key(|cell| rating(cell)) {
+            break end;
+        }
+        ring.first()?;
+        for cell in std::mem::take(&mut ring) {
+            for next in steps.map(|step| cell + step.offset()) {
+                let gives_way = view.is_walkable(next)
+                    || surroundings
+                        .was_open(next)
+                        .unwrap_or(view.graph.bounds().contains(next));
+                if gives_way && parents.try_insert(next, cell).is_ok() {
+                    ring.push(next);
+                }
+            }
+        }
+    };
+    let mut way: Vec<_> =
+        std::iter::successors(Some(end), |cell| (*cell != start).then(|| parents[cell])).collect();
+    way.reverse();
+    // Only a diagonal first step has to begin at the centre of the agent's own cell.
+    if way
+        .get(1)
+        .is_some_and(|next| next.manhattan_distance(start) == 1)
+    {
+        way.remove(0);
+    }
+    Some(way)
+}

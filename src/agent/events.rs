@@ -1,0 +1,72 @@
+//! The events on the way. They fire once the agents have been moved, before those of their orders.
+
+use bevy::prelude::*;
+
+use crate::{
+    ecs::serial::sort_by_serial,
+    request::{
+        apply::apply_inbox, events::trigger, grid_state::GridState, inbox::OrderInbox, order::Order,
+    },
+};
+
+/// A [`CellHolder`](crate::CellHolder) has found no way past other holders for two seconds. Its
+/// order stays and it keeps trying. It fires again only once the agent has got further.
+#[derive(EntityEvent, Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stuck {
+    /// The agent.
+    pub entity: Entity,
+}
+
+/// An agent [`with_cell_events`](crate::Agent::with_cell_events) has walked into a cell. A long
+/// frame fires one for each cell, in order.
+#[derive(EntityEvent, Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CellEntered {
+    /// The agent.
+    pub entity: Entity,
+    /// The cell.
+    pub cell: IVec2,
+}
+
+/// The agent has come to a link. It has crossed already, unless it is
+/// [`waiting_at_links`](crate::Agent::waiting_at_links).
+#[derive(EntityEvent, Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LinkReached {
+    /// The agent.
+    pub entity: Entity,
+    /// The entrance.
+    pub from: IVec2,
+    /// The exit.
+    pub to: IVec2,
+}
+
+/// An event that is due.
+#[derive(Clone, Copy)]
+pub enum AgentEvent {
+    CellEntered(IVec2),
+    LinkReached { from: IVec2, to: IVec2 },
+    Stuck,
+}
+
+#[derive(Resource, Default, Deref, DerefMut)]
+pub struct AgentEvents(Vec<(Entity, AgentEvent)>);
+
+pub fn trigger_events(world: &mut World) {
+    let mut events = std::mem::take(&mut world.resource_mut::<AgentEvents>().0);
+    sort_by_serial(world, &mut events);
+    for (entity, event) in events {
+        match event {
+            // An earlier observer may have ended the order.
+            _ if world.get::<Order>(entity).is_none() => {}
+            AgentEvent::CellEntered(cell) => trigger(world, CellEntered { entity, cell }),
+            AgentEvent::LinkReached { from, to } => {
+                trigger(world, LinkReached { entity, from, to })
+            }
+            AgentEvent::Stuck => trigger(world, Stuck { entity }),
+        }
+    }
+    GridState::scope(world, |world, state| apply_inbox(world, &mut state.queue));
+}
+
+pub fn are_due(events: Res<AgentEvents>, inbox: Res<OrderInbox>) -> bool {
+    !events.is_empty() || !inbox.is_empty()
+}

@@ -1,0 +1,315 @@
+//! Notices the agents that an edit or the game has left in a wall, and gives each its way out.
+
+use bevy::{ecs::query::QueryData, prelude::*};
+
+use super::{
+    components::{Agent, IdleWalker},
+    escape::{Surroundings, way_out},
+    follow::LastCruise,
+    last_open::LastOpen,
+    progress::{Cruise, CruiseMode, Led, Progress, Unlocated, WayOut},
+};
+use crate::{
+    ecs::{
+        place::{Hierarchy, Places},
+        warnings::Warnings,
+    },
+    graph::view::View,
+    grid::nav_grid::NavGrid,
+    map::{journal::GridVersion, link::Link},
+    request::{
+        grid_state::ActiveGrid,
+        inbox::OrderInbox,
+        mover::Mover,
+        obstacle::Obstacle,
+        path::Path,
+        path_request::PathRequest,
+        state::{Cause, OrderInput},
+    },
+    search::cell_path::CellPath,
+    smoothing::polyline::Polyline,
+    topology::area,
+};
+
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub struct Located {
+    entity: Entity,
+    progress: &'static mut Progress,
+    agent: Option<(&'static mut Agent, &'static mut Mover, &'static mut Cruise)>,
+    path: Option<&'static mut Path>,
+    request: Option<&'static PathRequest>,
+    idle_walker: Option<&'static IdleWalker>,
+    transform: &'static Transform,
+    parent: Option<&'static ChildOf>,
+    has_way_out: Has<WayOut>,
+    is_led: Has<Led>,
+}
+
+/// Looks at the agents that edits may concern. With `AND_MOVED`, it also looks at those that the
+/// game has moved or given a request.
+pub fn locate<const AND_MOVED: bool>(
+    active: ActiveGrid,
+    (mut last_open, mut unlocated, last_cruise): (
+        ResMut<LastOpen>,
+        ResMut<Unlocated>,
+        Res<LastCruise>,
+    ),
+    mut bodies: ParamSet<(
+        Query<(
+            Entity,
+            &Progress,
+            Ref<Transform>,
+            Option<&ChildOf>,
+            Has<Obstacle>,
+            Has<Led>,
+        )>,
+        Query<Located>,
+    )>,
+    places: Places,
+    (mut inbox, warnings): (ResMut<OrderInbox>, Res<Warnings>),
+    mut commands: Commands,
+) {
+    let mut due = std::mem::take(&mut unlocated.0);
+    let Some(grid) = active.get() else { return };
+    let before = last_open.version();
+    let is_new_grid = !before.is_some_and(|before| before.is_same_grid(grid.version()));
+    let edits = grid.edits_since(before.unwrap_or(GridVersion::NO_GRID));
+    if !edits.is_empty() {
+        let closed = edits
+            .iter()
+            .filter(|edit| edit.effect.closed)
+            .map(|edit| edit.area);
+        let is_near = closed
+            .reduce(|a, b| a.union(b))
+            .map(|closed| near(grid, closed));
+        bodies
+            .p0()
+            .iter()
+            .for_each(|(entity, progress, transform, parent, is_obstacle, _)| {
+                let is_near = is_near
+                    .as_ref()
+                    .is_some_and(|is_near| is_near(places.position(&transform, parent)));
+                if is_new_grid || is_near || is_obstacle || progress.is_watched {
+                    due.push(entity);
+                }
+            });
+    }
+    if AND_MOVED {
+        due.extend(
+            inbox
+                .iter()
+                .filter(|(_, input)| *input == OrderInput::Requested)
+                .map(|&(entity, _)| entity),
+        );
+        bodies
+            .p0()
+            .iter()
+            .for_each(|(entity, progress, transform, parent, _, is_led)| {
+                let is_touched = parent.is_some()
+                    || (transform.is_changed() && transform.last_changed() != last_cruise.0);
+                // A led body has no `WayOut` whose end would tell that it has left the wall.
+                if is_touched
+                    && ((is_led && progress.is_in_wall)
+                        || progress.was_moved(places.position(&transform, parent)))
+                {
+                    due.push(entity);
+                }
+            });
+    }
+    let mut bodies = bodies.p1();
+    for entity in due {
+        let Ok(mut body) = bodies.get_mut(entity) else {
+            continue;
+        };
+        body.update_kind(grid, &warnings);
+        let shown = places.position(body.transform, body.parent);
+        let history = (!is_new_grid || !body.progress.is_new()).then_some(&*last_open);
+        if body.relocate(
+            grid,
+            shown,
+            active.state.obstacle(entity),
+            history,
+            &mut commands,
+        ) {
+            body.path.into_iter().for_each(|mut path| path.halt());
+            inbox.invalidate(entity, Cause::OffPath);
+        }
+    }
+    if !edits.is_empty() {
+        last_open.update(grid, &edits);
+    }
+}
+
+/// A quick test that passes every position at which a body of any size touches these cells.
+fn near(grid: &NavGrid, cells: IRect) -> impl Fn(Vec3) -> bool {
+    let largest = grid
+        .kinds
+        .iter()
+        .map(|kind| kind.walker.size())
+        .max()
+        .unwrap_or(1);
+    let (cells, projection) = (
+        cells.as_rect().inflate(largest as f32),
+        grid.default_walker().projection(),
+    );
+    move |position| cells.contains(projection.to_cell_space(position))
+}
+
+impl LocatedItem<'_, '_> {
+    fn update_kind(&mut self, grid: &NavGrid, warnings: &Warnings) {
+        let named = match (self.request, self.idle_walker) {
+            (Some(request), _) => grid.kind_named(request.options.walker.as_deref()).ok(),
+            (None, Some(IdleWalker(name))) => grid
+                .kind_named(Some(name))
+                .inspect_err(|_| {
+                    warnings.once(
+                        self.entity,
+                        "has an IdleWalker that the grid lacks: add it with NavGrid::add_walker",
+                    )
+                })
+                .ok(),
+            (None, None) => None,
+        };
+        let progress = self.progress.bypass_change_detection();
+        progress.named_kind = named.or(progress.named_kind);
+    }
+
+    /// Says whether the agent's path no longer begins where it must.
+    fn relocate(
+        &mut self,
+        grid: &NavGrid,
+        shown: Vec3,
+        obstacle: Option<IRect>,
+        history: Option<&LastOpen>,
+        commands: &mut Commands,
+    ) -> bool {
+        let progress = self.progress.bypass_change_detection();
+        let was_moved = progress.was_moved(shown);
+        progress.note_position(shown);
+        let Some((agent, mover, cruise)) = &mut self.agent else {
+            return false;
+        };
+        let (agent, kind, walker) = (
+            agent.bypass_change_detection(),
+            progress.kind(grid),
+            progress.walker(grid),
+        );
+        let overrides = walker.ignoring(obstacle);
+        let view = View::new(walker.graph(), &overrides);
+        // Another level may have no such link.
+        agent.link_exit.take_if(|exit| {
+            !grid
+                .links()
+                .iter()
+                .flat_map(Link::ways)
+                .any(|(_, to)| to == *exit)
+        });
+        let point = agent.link_exit.map_or_else(
+            || walker.projection().to_cell_space(progress.position(shown)),
+            |exit| exit.as_vec2(),
+        );
+        let (cell, old_obstacle) = (
+            area::cell_at(point),
+            std::mem::replace(&mut progress.obstacle, obstacle),
+        );
+        let is_on_open_cell = view.is_walkable(cell) || !point.is_finite();
+
+        agent
+            .surroundings
+            .take_if(|it| is_on_open_cell || it.was_open(cell) != Some(true));
+        if !is_on_open_cell && !progress.is_in_wall && agent.surroundings.is_none() {
+            agent.surroundings =
+                history.and_then(|it| remember(it, grid, kind, cell, old_obstacle));
+        }
+        // The game may keep an idle agent off the grid, or on ground that suits a kind it has not named.
+        let wants_out = self.request.is_some()
+            || agent.surroundings.is_some()
+            || (grid.bounds().contains(cell)
+                && (progress.named_kind.is_some() || grid.map.is_solid(cell, obstacle)));
+        let to_goal = |exit: IVec2| {
+            Some(
+                self.request?
+                    .goal_cell()?
+                    .as_i64vec2()
+                    .chebyshev_distance(exit.as_i64vec2()),
+            )
+        };
+        let way = match is_on_open_cell {
+            true => (self.has_way_out && !was_moved).then(|| vec![cell]),
+            false if wants_out => {
+                way_out(view, point, agent.surroundings.as_ref(), |exit, away| {
+                    (away, to_goal(exit))
+                })
+            }
+            false => None,
+        };
+        let start = way
+            .as_ref()
+            .and_then(|way| way.last().copied())
+            .or(agent.link_exit);
+        let is_in_wall = !is_on_open_cell || way.is_some();
+        let was_in_wall = std::mem::replace(&mut progress.is_in_wall, is_in_wall);
+        progress.is_watched = is_in_wall || agent.link_exit.is_some();
+        match way.filter(|_| !self.is_led) {
+            Some(way) => {
+                let points = [point]
+                    .into_iter()
+                    .chain(way.iter().map(|cell| cell.as_vec2()))
+                    .collect();
+                let path = Path::new(
+                    grid,
+                    kind,
+                    0.0,
+                    CellPath::at(cell, 0),
+                    Polyline {
+                        points,
+                        links: Vec::new(),
+                    },
+                );
+                commands.entity(self.entity).try_insert(WayOut(path));
+            }
+            None if self.has_way_out => {
+                commands.entity(self.entity).try_remove::<WayOut>();
+                agent.velocity = Vec3::ZERO;
+            }
+            None => {}
+        }
+        if is_in_wall || was_in_wall {
+            cruise.mode = CruiseMode::Off;
+        }
+        let start = start.map(|cell| cell.as_vec2() + walker.centre_offset());
+        let has_new_start = std::mem::replace(&mut mover.start, start) != start && start.is_some();
+        let has_new_gait = std::mem::replace(&mut mover.steps_by_cells, self.is_led) != self.is_led;
+        has_new_start || has_new_gait || (is_in_wall && !was_in_wall)
+    }
+}
+
+/// What was open around an agent on `cell`, if that cell itself was.
+fn remember(
+    last_open: &LastOpen,
+    grid: &NavGrid,
+    kind: usize,
+    cell: IVec2,
+    obstacle: Option<IRect>,
+) -> Option<Surroundings> {
+    let (was_open, was_open_cell) = (
+        last_open.for_kind(grid, kind)?,
+        last_open.for_kind(grid, 0)?,
+    );
+    let size = grid.walker_at(kind).size();
+    // The copy shows the agent's own obstacle as closed.
+    let was_under_own = |anchor| {
+        let (body, here) = (area::footprint(anchor, size), area::footprint(cell, size));
+        obstacle
+            .and_then(|own| area::overlap(own, body))
+            .is_some_and(|own| {
+                area::cells(body).all(|it| {
+                    was_open_cell(it)
+                        || (own.contains(it) && (here.contains(it) || !grid.is_blocked(it)))
+                })
+            })
+    };
+    let was_open = |cell| was_open(cell) || was_under_own(cell);
+    was_open(cell).then(|| Surroundings::new(cell, was_open))
+}

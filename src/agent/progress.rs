@@ -1,0 +1,139 @@
+//! What this layer keeps about each body, and who moves that body.
+
+use bevy::{
+    ecs::{lifecycle::HookContext, world::DeferredWorld},
+    math::DVec3,
+    prelude::*,
+};
+
+use crate::{
+    ecs::serial::Serial,
+    grid::{nav_grid::NavGrid, walker_view::WalkerView},
+    request::path::Path,
+};
+
+/// Marks an agent that the game moves. The follower only sets its velocity.
+#[derive(Component)]
+pub struct Steered;
+
+/// Marks a body that a higher layer pushes about. The follower sets the velocity that it wants.
+#[derive(Component, Default)]
+#[require(Transform, Progress)]
+pub struct Pushed;
+
+/// Marks a body whose steps from cell to cell a higher layer chooses.
+#[derive(Component, Default)]
+#[require(Transform, Progress)]
+#[component(on_add = locate_soon, on_remove = locate_soon)]
+pub struct Led;
+
+/// The line that leads an agent out of a wall. It is walked before the agent's own path.
+#[derive(Component)]
+pub struct WayOut(pub Path);
+
+/// Where a body is, and the step that it is about to take.
+#[derive(Component, Default)]
+#[require(Serial)]
+pub struct Progress {
+    /// The index of its kind of walker. `None` until a request or the game has named one.
+    pub named_kind: Option<usize>,
+    /// Its last known position. Far from the origin, a `Transform` would round a slow step away.
+    exact: Option<DVec3>,
+    /// The position from which a step to `exact` was decided, until that step is taken.
+    step_from: Option<Vec3>,
+    /// It is on a cell where it cannot stand, or on its way out of one.
+    pub is_in_wall: bool,
+    /// Any edit may concern it, wherever it is shown.
+    pub is_watched: bool,
+    /// The cells under its own obstacle after the last edit.
+    pub obstacle: Option<IRect>,
+}
+
+impl Progress {
+    #[inline]
+    pub fn walker<'a>(&self, grid: &'a NavGrid) -> WalkerView<'a> {
+        grid.walker_at(self.kind(grid))
+    }
+
+    #[inline]
+    pub fn kind(&self, grid: &NavGrid) -> usize {
+        self.named_kind
+            .filter(|&kind| kind < grid.kinds.len())
+            .unwrap_or(0)
+    }
+
+    pub fn is_new(&self) -> bool {
+        self.exact.is_none()
+    }
+
+    /// Whether a body that is shown at this position has been moved by something else.
+    #[inline]
+    pub fn was_moved(&self, shown: Vec3) -> bool {
+        self.step_from.or(self.exact.map(DVec3::as_vec3)) != Some(shown)
+    }
+
+    /// Where a body that is shown at this position is, once it has taken its step.
+    #[inline]
+    pub fn position(&self, shown: Vec3) -> DVec3 {
+        self.exact
+            .filter(|_| !self.was_moved(shown))
+            .unwrap_or(shown.into())
+    }
+
+    /// Accepts the position at which the body is shown.
+    pub fn note_position(&mut self, shown: Vec3) {
+        if self.was_moved(shown) {
+            (self.exact, self.step_from) = (Some(shown.into()), None);
+        }
+    }
+
+    /// Decides a step, which `motion` writes to the `Transform`.
+    #[inline]
+    pub fn step(&mut self, shown: Vec3, to: impl Into<DVec3>) {
+        (self.exact, self.step_from) = (Some(to.into()), Some(shown));
+    }
+
+    /// Where the step ends, unless the game has moved the body since it was decided.
+    #[inline]
+    pub fn take_step(&mut self, shown: Vec3) -> Option<Vec3> {
+        let from = self.step_from.take()?;
+        self.exact
+            .map(DVec3::as_vec3)
+            .filter(|&to| from == shown && to != shown)
+    }
+}
+
+/// The bodies that have gained or lost a component which bears on where they can stand.
+#[derive(Resource, Default)]
+pub struct Unlocated(pub Vec<Entity>);
+
+pub fn locate_soon(mut world: DeferredWorld, context: HookContext) {
+    if let Some(mut unlocated) = world.get_resource_mut::<Unlocated>() {
+        unlocated.0.push(context.entity);
+    }
+}
+
+/// What the follower needs to take the usual step without a look at the line.
+#[derive(Component, Default)]
+pub struct Cruise {
+    pub mode: CruiseMode,
+    /// The position that the `Transform` should have.
+    pub shown: Vec3,
+    /// The next waypoint, at the height of the agent.
+    pub target: Vec3,
+    /// The unit vector towards it.
+    pub heading: Vec3,
+    pub speed: f32,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum CruiseMode {
+    #[default]
+    Off,
+    /// The agent has nothing to do until something changes.
+    Resting,
+    /// The agent is on a straight part of its line.
+    OnLine,
+    /// Something else moves the agent, and the way to its waypoint is clear from this cell.
+    InCell(IVec2),
+}

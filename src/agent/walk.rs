@@ -1,0 +1,278 @@
+//! One agent's step along its line, worked out in full.
+
+use bevy::prelude::*;
+
+use super::{
+    components::{Agent, CellEvents, Drive, Facing, Gait},
+    events::AgentEvent,
+    progress::CruiseMode,
+    walls::{Walls, is_passable},
+};
+use crate::{
+    graph::view::View,
+    grid::nav_grid::NavGrid,
+    map::layout::Plane,
+    request::{
+        cursor::{Cursor, Segment},
+        path::Path,
+    },
+    smoothing::clearance::Disc,
+    topology::{area, line},
+};
+
+/// A step that falls short of a waypoint by this share, through rounding, reaches it.
+pub const ROUNDING: f32 = 1e-5;
+/// A body that is this near to where it should be has not been moved. In cells, like all below.
+pub const IN_PLACE: f32 = 0.02;
+/// Further than this from its line, a body needs a new path even if the way on is clear.
+const FURTHEST_OFF_LINE: f32 = 2.0;
+/// A pushed body that has made way at the end of its path stays within this distance.
+const FURTHEST_OFF_END: f32 = 1.0;
+/// A body that something else moves has reached the end of its path, or a link, when this near.
+const NEAR_STOP: f32 = 0.1;
+/// This near to a bend, such a body turns.
+const NEAR_BEND: f32 = 0.2;
+/// This near to a bend, or past it, such a body turns if the way on is wide enough.
+const APPROACHING_BEND: f32 = 0.5;
+/// A line that cuts a corner can bend with less room than this, where walls keep a pushed body off.
+const CORNER_ROOM: f32 = 0.3;
+/// A pushed body turns when it is this near to such a bend.
+pub const CORNER_REACH: f32 = 0.6;
+/// The velocity of a steered body keeps its centre this far from walls.
+const STEERED_CLEARANCE: f32 = 0.05;
+
+/// What all agents share in one tick.
+pub struct Tick<'a> {
+    pub grid: &'a NavGrid,
+    pub plane: Plane,
+    pub seconds: f32,
+    /// How long the game may apply a velocity before it reads the next one.
+    pub braking_seconds: f32,
+    pub cell_length: f32,
+}
+
+impl<'a> Tick<'a> {
+    pub fn new(grid: &'a NavGrid, time: Option<&Time>, fixed_time: Option<&Time<Fixed>>) -> Self {
+        let seconds = time.map_or(0.0, Time::delta_secs);
+        Self {
+            grid,
+            plane: grid.default_walker().projection().plane(),
+            seconds,
+            braking_seconds: seconds.max(fixed_time.map_or(0.0, |it| it.timestep().as_secs_f32())),
+            cell_length: grid.layout().cell_length(),
+        }
+    }
+}
+
+/// Who moves an agent.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Control {
+    /// The follower alone, so the agent stays exactly on its line.
+    Exact,
+    /// The game.
+    Steered,
+    /// A crowd, which also keeps the agent out of walls.
+    Pushed,
+}
+
+/// One agent in one tick.
+pub struct Walk<'a> {
+    pub tick: &'a Tick<'a>,
+    pub view: View<'a>,
+    pub agent: &'a mut Agent,
+    pub path: &'a mut Path,
+    pub speed: f32,
+    pub control: Control,
+    pub report: &'a mut dyn FnMut(AgentEvent),
+}
+
+impl Walk<'_> {
+    /// Takes up the line from the point where the agent is. Says whether that is possible.
+    pub fn rejoin(&mut self, point: Vec2, is_escaping: bool) -> bool {
+        let (line, on_line) = (&self.path.plan.line, self.path.point());
+        // An exact step begins on the line, so that neither rounding nor a slow push adds up.
+        if self.control == Control::Exact && point.distance(on_line) <= IN_PLACE {
+            return true;
+        }
+        let Segment { index, from, to } = self.path.cursor.segment(line);
+        let can_go_on = match self.control {
+            _ if is_escaping => self.control != Control::Exact,
+            Control::Pushed if self.path.is_walked() => {
+                return point.distance(on_line) <= FURTHEST_OFF_END;
+            }
+            _ if self.path.is_walked() => {
+                return point.is_finite() && area::cell_at(point) == area::cell_at(on_line);
+            }
+            _ if line.is_link_exit(index) => area::cell_at(point) == area::cell_at(from),
+            _ => {
+                let off = point.distance(from.lerp(to, line::nearest_fraction(from, to, point)));
+                off <= FURTHEST_OFF_LINE
+                    && is_passable(self.view, point, to, self.control != Control::Exact)
+            }
+        };
+        if can_go_on && point.is_finite() {
+            self.path.head_for(self.path.cursor.next, point);
+        }
+        can_go_on && point.is_finite()
+    }
+
+    /// Walks for the length of the tick, or sets the velocity of an agent that something else
+    /// moves. Returns the position to which the agent must be moved, if there is one.
+    pub fn advance(&mut self) -> Option<Vec3> {
+        let (mut distance, mut reached) = (self.speed * self.tick.seconds, None);
+        let can_move = distance > 0.0;
+        while !self.path.is_walked() {
+            let Segment { index, from, to } = self.path.cursor.segment(&self.path.plan.line);
+            if self.path.plan.line.is_link_exit(index) {
+                if !can_move {
+                    break;
+                }
+                let waits = self.take_link(area::cell_at(from), area::cell_at(to));
+                self.path.head_for(index + 1, to);
+                if waits {
+                    break;
+                }
+                reached = Some(self.path.plan.waypoint(index));
+            } else if self.control != Control::Exact {
+                let point = self.path.cursor.from;
+                self.enter(area::cell_at(point));
+                if !self.is_done_with_segment(point) {
+                    self.steer(point, to);
+                    break;
+                }
+                self.path.head_for(index + 1, point);
+            } else {
+                let ((target, heading), length) = (self.aim()?, self.path.cursor.left);
+                let (walked, drag) = self.stride(to, &mut distance);
+                if walked > 0.0 {
+                    self.agent.velocity = heading * (self.speed / drag);
+                }
+                if walked < length * (1.0 - ROUNDING) {
+                    self.path.cursor.left -= walked;
+                    return (walked > 0.0)
+                        .then(|| target - heading * self.path.cursor.left)
+                        .or(reached);
+                }
+                reached = Some(target);
+                self.path.head_for(index + 1, to);
+            }
+        }
+        reached
+    }
+
+    /// The next waypoint and the unit vector towards it, unless a link or nothing is ahead.
+    pub fn aim(&self) -> Option<(Vec3, Vec3)> {
+        let (plan, Cursor { next, from, .. }) = (&self.path.plan, self.path.cursor);
+        let to = plan.line.walked_to(next)?;
+        let span = plan.projection.span(to - from);
+        Some((
+            plan.waypoint(next),
+            span / span.length().max(f32::MIN_POSITIVE),
+        ))
+    }
+
+    /// How the fast path can take the next steps.
+    pub fn cruise_mode(&self) -> CruiseMode {
+        let (point, graph) = (self.path.cursor.from, self.view.graph);
+        let Segment { from, to, .. } = self.path.cursor.segment(&self.path.plan.line);
+        match self.control {
+            _ if self.agent.velocity == Vec3::ZERO => CruiseMode::Off,
+            Control::Exact => CruiseMode::OnLine,
+            Control::Steered
+                if self.agent.facing != Facing::Keep
+                    || Walls::new(graph.into(), 0.0).are_beside(point) =>
+            {
+                CruiseMode::Off
+            }
+            _ if line::nearest_fraction(from, to, point) == 1.0 => CruiseMode::Off,
+            _ => CruiseMode::InCell(area::cell_at(point)),
+        }
+    }
+
+    /// Spends `distance` on the way to `to`. Returns how far that gets, and the last cell's drag.
+    fn stride(&mut self, to: Vec2, distance: &mut f32) -> (f32, f32) {
+        let (length, mut drag) = (self.path.cursor.left, 1.0);
+        if self.agent.gait == Gait::Even && self.agent.cell_events == CellEvents::Off {
+            let walked = length.min(*distance);
+            *distance -= walked;
+            return (walked, drag);
+        }
+        let from = self.path.point();
+        for crossing in line::crossings(from, to) {
+            if crossing.is_entered(from, to) {
+                self.enter(crossing.cell);
+            }
+            drag = self.agent.gait.drag(self.view, crossing.cell);
+            let needed = length * (crossing.leaves - crossing.enters) * drag;
+            if *distance < needed {
+                return (
+                    length * crossing.enters + std::mem::take(distance) / drag,
+                    drag,
+                );
+            }
+            *distance -= needed;
+        }
+        (length, drag)
+    }
+
+    /// Sets the velocity towards `to`, which brakes in time not to pass it.
+    fn steer(&mut self, point: Vec2, to: Vec2) {
+        let projection = &self.path.plan.projection;
+        let seconds = match self.agent.drive {
+            _ if self.tick.seconds == 0.0 => return,
+            Drive::Plugin => self.tick.seconds,
+            Drive::Game => self.tick.braking_seconds,
+        };
+        let reach = self.speed / self.agent.gait.drag(self.view, area::cell_at(point)) * seconds;
+        let mut shift = (to - point) * (reach / self.path.cursor.left).min(1.0);
+        let walls = Walls::new(self.view, STEERED_CLEARANCE);
+        if self.control == Control::Steered && walls.are_beside(point) {
+            shift = walls.slide(point, shift) - point;
+        }
+        self.agent.velocity = (projection.span(shift) / seconds).clamp_length_max(self.speed);
+    }
+
+    /// Whether a body that something else moves may turn to the waypoint after the next.
+    fn is_done_with_segment(&self, point: Vec2) -> bool {
+        let plan = &self.path.plan;
+        let Segment { index, from, to } = self.path.cursor.segment(&plan.line);
+        let distance = point.distance(to);
+        let Some(after) = plan.line.walked_to(index + 1) else {
+            // Walls may keep a pushed body from a point that the game has named.
+            let centre = area::cell_at(to).as_vec2();
+            let nearest = || Walls::new(self.view, plan.radius).slide(centre, to - centre);
+            return distance <= NEAR_STOP
+                || (self.control == Control::Pushed
+                    && distance <= CORNER_REACH
+                    && point.distance(nearest()) <= NEAR_STOP);
+        };
+        let disc = |radius| Disc {
+            view: self.view,
+            radius,
+        };
+        let may_turn =
+            distance <= APPROACHING_BEND || line::nearest_fraction(from, to, point) == 1.0;
+        distance <= NEAR_BEND
+            || (self.control == Control::Pushed
+                && distance <= CORNER_REACH
+                && !disc(CORNER_ROOM).clears(to, to))
+            || (may_turn && disc(plan.radius).clears(point, after))
+    }
+
+    fn enter(&mut self, cell: IVec2) {
+        if self.agent.enter(cell) {
+            (self.report)(AgentEvent::CellEntered(cell));
+        }
+    }
+
+    /// Says whether the agent waits at the entrance for the game.
+    fn take_link(&mut self, from: IVec2, to: IVec2) -> bool {
+        self.enter(from);
+        (self.report)(AgentEvent::LinkReached { from, to });
+        let waits = self.agent.wait_at_link(to);
+        if !waits {
+            self.enter(to);
+        }
+        waits
+    }
+}

@@ -1,0 +1,105 @@
+//! A soft body as the solver sees it. Lengths are in cells and times in seconds.
+
+use bevy::math::Vec2;
+
+use crate::{agent::walls::Walls, graph::walker_graph::Graph};
+
+/// A body is jammed while it fails to get this much nearer to its waypoint.
+const JAM_RANGE: f32 = 0.6;
+/// It starts to squeeze after the time in which it could have walked this far, and this long at least.
+const SQUEEZE_AFTER_CELLS: f32 = 1.5;
+const SQUEEZE_AFTER_SECONDS: f32 = 0.5;
+/// After this many times as long, it needs a new path.
+const CORNERED_AFTER_JAMS: f32 = 4.0;
+/// What it takes to shrink to nothing, and to swell again.
+const SHRINK_SECONDS: f32 = 0.5;
+const SWELL_SECONDS: f32 = 0.5;
+
+#[derive(Clone, Copy, Default)]
+pub struct Body {
+    /// Its centre.
+    pub point: Vec2,
+    pub radius: f32,
+    /// The velocity that its path asks for. For a solid body, the one that it has.
+    pub wanted: Vec2,
+    pub speed: f32,
+    /// Where it is heading, if it walks.
+    pub waypoint: Vec2,
+    pub role: Role,
+    /// The index of its walker's graph.
+    pub walker: usize,
+    pub memory: BodyMemory,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Role {
+    Walking,
+    /// It makes way.
+    #[default]
+    Idle,
+    /// Others cannot move it.
+    Solid,
+}
+
+/// What a body carries from tick to tick.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct BodyMemory {
+    /// What it adds to its wanted velocity to miss others.
+    pub dodge: Vec2,
+    /// From 0 to 1: how far it ignores others.
+    pub squeeze: f32,
+    jam_waypoint: Vec2,
+    /// How far from that it was when it last got on.
+    jam_distance: f32,
+    jam_seconds: f32,
+}
+
+impl Body {
+    pub fn is_jammed(&self) -> bool {
+        self.has_waited(1.0)
+    }
+
+    /// Whether even squeezing has not got it on, so that a wall must be in its way.
+    pub fn is_cornered(&self) -> bool {
+        self.has_waited(CORNERED_AFTER_JAMS)
+    }
+
+    fn has_waited(&self, jams: f32) -> bool {
+        let seconds = self.memory.jam_seconds / jams;
+        seconds > SQUEEZE_AFTER_SECONDS && seconds * self.speed > SQUEEZE_AFTER_CELLS
+    }
+
+    pub fn watch_for_jam(&mut self, seconds: f32) {
+        let memory = &mut self.memory;
+        let distance = self.point.distance(self.waypoint);
+        let has_got_on =
+            memory.jam_waypoint != self.waypoint || distance < memory.jam_distance - JAM_RANGE;
+        if has_got_on || self.role != Role::Walking {
+            (memory.jam_waypoint, memory.jam_distance) = (self.waypoint, distance);
+            memory.jam_seconds = 0.0;
+        } else {
+            // Ground that it has been pushed back over counts when it is won again.
+            memory.jam_distance = memory.jam_distance.max(distance - JAM_RANGE / 2.0);
+            memory.jam_seconds += seconds;
+        }
+        let change = if self.is_jammed() {
+            seconds / SHRINK_SECONDS
+        } else {
+            -seconds / SWELL_SECONDS
+        };
+        self.memory.squeeze = (self.memory.squeeze + change).clamp(0.0, 1.0);
+    }
+
+    /// Where the body ends if it tries to move by `shift` from `point`, sliding along walls.
+    #[inline]
+    pub fn slide(&self, graph: &Graph, point: Vec2, shift: Vec2) -> Vec2 {
+        let offset = (graph.profile.size - 1) as f32 / 2.0;
+        Walls::new(graph.into(), self.radius - offset).slide(point - offset, shift) + offset
+    }
+
+    /// The distance that two bodies keep between their centres.
+    #[inline]
+    pub fn spacing(&self, other: &Self) -> f32 {
+        (self.radius + other.radius) * (1.0 - self.memory.squeeze.max(other.memory.squeeze))
+    }
+}

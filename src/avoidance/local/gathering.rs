@@ -1,0 +1,167 @@
+//! Decides when a body has arrived although others are on its goal.
+//!
+//! It has when it touches one that has gathered there, and is within the disc that all of those
+//! would fill. Further out it pushes on, so that a group forms a ring and not a queue.
+
+use bevy::{
+    math::{IVec2, Vec2},
+    platform::collections::HashMap,
+};
+
+use super::{
+    body::{Body, Role},
+    solver::{Solver, TOUCHING},
+};
+use crate::{agent::walls::Walls, grid::nav_grid::NavGrid, request::path::Path};
+
+/// The share of the ground that a group at ease covers.
+const PACKING: f32 = 0.6;
+/// One that cannot push in stays this many times as far out.
+const BULGE: f32 = 1.2;
+/// A path over open ground is no longer than this many times the straight line.
+const LONGEST_DETOUR: f32 = 1.5;
+
+/// The cell at the end of a body's path.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum GoalState {
+    #[default]
+    None,
+    BoundFor(IVec2),
+    GatheredAt(IVec2),
+}
+
+/// What a body that is bound for a cell is touching.
+#[derive(Clone, Copy)]
+enum Touch {
+    Nothing,
+    Gathered,
+    /// A body that leaves it no room on the cell, and will not make way. It need get only this near.
+    Occupant(f32),
+    /// A solid body that stands on its next waypoint.
+    Blocker,
+}
+
+/// Those who have gathered at one cell.
+struct Gathering {
+    squared_radii: f32,
+    diameters: f32,
+    /// How far the innermost is from the cell, which a solid body may have taken.
+    hollow: f32,
+}
+
+#[derive(Default)]
+pub struct Gatherings {
+    /// For each of the solver's bodies.
+    pub goal_states: Vec<GoalState>,
+    touches: Vec<Touch>,
+    groups: HashMap<IVec2, Gathering>,
+}
+
+impl Gatherings {
+    pub fn note_contacts(&mut self, solver: &Solver, grid: &NavGrid) {
+        self.touches.clear();
+        self.touches.resize(self.goal_states.len(), Touch::Nothing);
+        self.groups.clear();
+        for pair in solver.contacts.iter().flat_map(|&[a, b]| [[a, b], [b, a]]) {
+            let [me, other] = pair.map(|index| index as usize);
+            let GoalState::BoundFor(cell) = self.goal_states[me] else {
+                continue;
+            };
+            let (body, touched) = (&solver.bodies[me], &solver.bodies[other]);
+            let is_gathered = self.goal_states[other] == GoalState::GatheredAt(cell);
+            let spacing = body.radius + touched.radius;
+            // Two that reach the cell together would otherwise circle round it.
+            let may_occupy =
+                touched.role == Role::Solid || self.goal_states[other] == self.goal_states[me];
+            if !(is_gathered || may_occupy)
+                || body.point.distance(touched.point) > spacing + TOUCHING
+            {
+                continue;
+            }
+            let is_near = touched.role == Role::Solid
+                || body.point.distance(centre(cell, body, grid)) < spacing;
+            if may_occupy && is_near && touched.point.distance(centre(cell, body, grid)) < spacing {
+                let reach = if touched.role == Role::Solid {
+                    2.0 * spacing
+                } else {
+                    spacing
+                };
+                self.touches[me] = Touch::Occupant(reach);
+            } else if is_gathered && !matches!(self.touches[me], Touch::Occupant(_)) {
+                self.touches[me] = Touch::Gathered;
+                self.groups.insert(cell, Gathering::EMPTY);
+            } else if matches!(self.touches[me], Touch::Nothing)
+                && touched.role == Role::Solid
+                && touched.point.distance(body.waypoint) < spacing
+            {
+                self.touches[me] = Touch::Blocker;
+            }
+        }
+        if self.groups.is_empty() {
+            return;
+        }
+        for (goal_state, body) in self.goal_states.iter().zip(&solver.bodies) {
+            if let &GoalState::GatheredAt(cell) = goal_state
+                && let Some(group) = self.groups.get_mut(&cell)
+            {
+                group.squared_radii += body.radius * body.radius;
+                group.diameters += 2.0 * body.radius + TOUCHING;
+                group.hollow = group
+                    .hollow
+                    .min(body.point.distance(centre(cell, body, grid)));
+            }
+        }
+    }
+
+    pub fn is_kept_from_waypoint(&self, index: usize) -> bool {
+        matches!(self.touches[index], Touch::Blocker)
+    }
+
+    /// Whether the body of this index is as near to the end of its path as it need be.
+    #[inline]
+    pub fn is_there(&self, index: usize, body: &Body, path: &Path, grid: &NavGrid) -> bool {
+        let (Role::Walking, GoalState::BoundFor(cell)) = (body.role, self.goal_states[index])
+        else {
+            return false;
+        };
+        let reach = match self.touches[index] {
+            Touch::Nothing | Touch::Blocker => return false,
+            Touch::Occupant(reach) => reach,
+            Touch::Gathered => self.groups[&cell].reach(body, grid) + body.radius,
+        } + TOUCHING;
+        // The way there must be short too, or a wall lies between.
+        let longest_way = LONGEST_DETOUR * reach * grid.layout().cell_length();
+        body.point.distance(centre(cell, body, grid)) <= reach
+            && path.distance_left() <= longest_way
+    }
+}
+
+impl Gathering {
+    const EMPTY: Self = Self {
+        squared_radii: 0.0,
+        diameters: 0.0,
+        hollow: f32::MAX,
+    };
+
+    /// How far from the cell its edge may be.
+    fn reach(&self, newcomer: &Body, grid: &NavGrid) -> f32 {
+        let hollow = self.hollow.min(self.diameters);
+        let disc = (hollow * hollow + self.squared_radii / PACKING).sqrt();
+        let walker = grid.walker_at(newcomer.walker);
+        if !newcomer.is_jammed() {
+            disc
+        } else if Walls::new(walker.graph().into(), 0.0)
+            .are_beside(newcomer.point - walker.centre_offset())
+        {
+            // They may have had to form a line, as in a corridor.
+            hollow + self.diameters
+        } else {
+            disc * BULGE
+        }
+    }
+}
+
+/// Where the body's centre is when it stands on the cell.
+fn centre(cell: IVec2, body: &Body, grid: &NavGrid) -> Vec2 {
+    cell.as_vec2() + grid.walker_at(body.walker).centre_offset()
+}

@@ -1,0 +1,16 @@
+//! Cell reservation, for agents that each hold a cell. `placement` puts them into the `table`,
+//! `traffic` moves them there, and `movement` carries the result back to their entities.
+
+mod choices;
+mod field_search;
+mod holder;
+pub mod holders;
+mod local_field;
+pub mod movement;
+mod pibt;
+pub mod placement;
+mod preference;
+mod route;
+mod swap;
+mod table;
+mod traffic;

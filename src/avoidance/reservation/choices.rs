@@ -1,0 +1,82 @@
+//! The steps that a holder could take.
+
+use bevy::math::IVec2;
+
+use super::holder::{Holder, StepKind};
+use crate::{
+    graph::{links::Flow, view::View, walker_graph::Graph},
+    map::cost::CLOSED,
+};
+
+#[derive(Clone, Copy)]
+pub struct Choice {
+    pub to: IVec2,
+    pub kind: StepKind,
+    pub merit: Merit,
+    /// What the step costs, in units.
+    pub units: u64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Merit {
+    /// Nearer to the holder's own goal.
+    Onward,
+    /// Out of the leader's way.
+    Aside,
+    Worst,
+}
+
+/// The cost of a step and of the way on from it, if the field knows that.
+pub fn total_cost(holder: &Holder, choice: &Choice) -> u64 {
+    let onward = holder
+        .route
+        .as_ref()
+        .and_then(|route| route.cost(choice.to));
+    onward.map_or(u64::MAX, |cost| cost + choice.units)
+}
+
+/// The legal steps, each marked [`Merit::Onward`] or [`Merit::Worst`]. A link is taken only onward:
+/// there may be no way back.
+pub fn legal_steps(graph: &Graph, holder: &Holder) -> Vec<Choice> {
+    let Some(node) = graph.node(holder.at) else {
+        return Vec::new();
+    };
+    let route = holder.route.as_deref();
+    let view = route.map_or(View::from(graph), |route| route.view(graph));
+    let choice = |to, kind, units| Choice {
+        to: graph.cell(to),
+        kind,
+        merit: Merit::Worst,
+        units,
+    };
+    let walks = view.moves(node).map(|direction| {
+        let to = node.step(direction);
+        choice(
+            to,
+            StepKind::Walk,
+            graph.length(direction) * u64::from(view.cost(to)),
+        )
+    });
+    let hops = graph.links().at(node, Flow::Forward).iter();
+    let hops = hops.filter(|hop| view.cost(hop.there) != CLOSED);
+    let links = hops.map(|hop| choice(hop.there, StepKind::Link, hop.units));
+    let mut choices: Vec<_> = walks.chain(links).collect();
+
+    if let Some(route) = route
+        && let Some(here) = route.cost(holder.at)
+    {
+        let is_nearer = |choice: &Choice| route.cost(choice.to).is_some_and(|cost| cost < here);
+        let nearer = choices.iter().filter(|choice| is_nearer(choice));
+        // Up to one step more than the best way costs.
+        let limit = nearer
+            .map(|choice| total_cost(holder, choice) + choice.units)
+            .min();
+        for choice in &mut choices {
+            if is_nearer(choice) && Some(total_cost(holder, choice)) <= limit {
+                choice.merit = Merit::Onward;
+            }
+        }
+    }
+    choices.retain(|choice| choice.kind == StepKind::Walk || choice.merit == Merit::Onward);
+    choices
+}

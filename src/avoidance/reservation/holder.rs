@@ -1,0 +1,230 @@
+//! One occupant of the table, and the step that it is taking.
+
+use bevy::{
+    ecs::entity::Entity,
+    math::{IRect, IVec2, Vec2, Vec3},
+};
+
+use super::route::Route;
+use crate::{
+    agent::components::{AtLinks, Gait},
+    topology::area,
+};
+
+/// A holder is never shown this near to the middle of a step, where rounding could put it in a
+/// cell that another holds.
+const BORDER_GAP: f32 = 1.0 / 64.0;
+
+/// In seconds. Any slower, and times could be infinite.
+const SLOWEST_STEP: f32 = 1e9;
+
+/// A holder's place in the table's list.
+pub type HolderId = usize;
+
+pub struct Holder {
+    pub entity: Entity,
+    pub build: Build,
+    /// The cell that it stands on, or is stepping to.
+    pub at: IVec2,
+    pub step: Option<Step>,
+    pub route: Option<Box<Route>>,
+    /// About what a straight step takes it.
+    pub step_seconds: f32,
+    /// The part of this tick that it has not yet spent walking, in seconds.
+    pub time_left: f32,
+    /// How far it has walked in this tick, in the direction of its last step.
+    pub heading: Vec2,
+    /// The position that its entity was last given, and its point at that time.
+    pub shown: Vec3,
+    pub shown_point: Vec2,
+}
+
+/// How a holder moves.
+#[derive(Clone, Copy)]
+pub struct Build {
+    /// The index of its walker's graph.
+    pub walker: usize,
+    /// The side of its footprint.
+    pub size: i32,
+    pub mobility: Mobility,
+    pub gait: Gait,
+    pub at_links: AtLinks,
+}
+
+impl Build {
+    pub fn new(walker: usize, size: i32) -> Self {
+        Self {
+            walker,
+            size,
+            mobility: Mobility::Fixed,
+            gait: Gait::Even,
+            at_links: AtLinks::Cross,
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mobility {
+    Free,
+    /// It starts no step, so others must go round it.
+    Fixed,
+}
+
+#[derive(Clone, Copy)]
+pub struct Step {
+    pub from: IVec2,
+    pub kind: StepKind,
+    /// From 0 to 1. It is never further than that of a holder whose cell this step enters.
+    pub progress: f32,
+    /// What the whole step takes at the holder's own pace.
+    pub seconds: f32,
+    /// The progress that it will have made when the holders have walked.
+    pub reach: f32,
+    pub lead: Lead,
+}
+
+/// What sets the pace of a step.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Lead {
+    Own,
+    /// When it began, another was still leaving its end.
+    Another,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum StepKind {
+    Walk,
+    Link,
+    /// From this point to the centre of the holder's own cell. Nobody follows such a step.
+    Centre(Vec2),
+}
+
+impl Holder {
+    /// It takes a second over a step until it is given a pace.
+    pub fn new(entity: Entity, build: Build, at: IVec2, step: Option<Step>) -> Self {
+        Self {
+            entity,
+            build,
+            at,
+            step,
+            route: None,
+            step_seconds: 1.0,
+            time_left: 0.0,
+            heading: Vec2::ZERO,
+            shown: Vec3::NAN,
+            shown_point: Vec2::NAN,
+        }
+    }
+
+    /// Changes its pace, for the step that it is taking too.
+    pub fn set_step_seconds(&mut self, seconds: f32) {
+        let seconds = seconds.min(SLOWEST_STEP);
+        if let Some(step) = &mut self.step {
+            step.seconds *= seconds / self.step_seconds;
+        }
+        self.step_seconds = seconds;
+    }
+
+    /// Whether it could start a step.
+    pub fn is_ready(&self) -> bool {
+        self.step.is_none() && self.build.mobility == Mobility::Free
+    }
+
+    pub fn footprint(&self, anchor: IVec2) -> IRect {
+        area::footprint(anchor, self.build.size)
+    }
+
+    /// Where it is, in cell space.
+    pub fn point(&self) -> Vec2 {
+        let end = self.at.as_vec2();
+        let Some(step) = self.step else {
+            return end;
+        };
+        let clear_of_border = if step.is_past_border() {
+            step.progress.max(0.5 + BORDER_GAP)
+        } else {
+            step.progress.min(0.5 - BORDER_GAP)
+        };
+        match step.kind {
+            StepKind::Walk => step.from.as_vec2().lerp(end, clear_of_border),
+            StepKind::Link => self.cell().as_vec2(),
+            StepKind::Centre(start) => start.lerp(end, step.progress),
+        }
+    }
+
+    /// The cell in which [`Self::point`] lies.
+    pub fn cell(&self) -> IVec2 {
+        match self.step {
+            Some(step) if step.is_centring() => area::cell_at(self.point()),
+            Some(step) if !step.is_past_border() => step.from,
+            _ => self.at,
+        }
+    }
+
+    pub fn seconds_until_rest(&self) -> f32 {
+        self.step
+            .map_or(0.0, |step| (1.0 - step.progress) * step.seconds)
+    }
+}
+
+impl Step {
+    pub fn new(from: IVec2, kind: StepKind, seconds: f32) -> Self {
+        Self {
+            from,
+            kind,
+            progress: 0.0,
+            seconds,
+            reach: 0.0,
+            lead: Lead::Own,
+        }
+    }
+
+    /// From its start to its end, which is `to`. A link covers no ground.
+    pub fn span(self, to: IVec2) -> Vec2 {
+        match self.kind {
+            StepKind::Walk => (to - self.from).as_vec2(),
+            StepKind::Link => Vec2::ZERO,
+            StepKind::Centre(start) => to.as_vec2() - start,
+        }
+    }
+
+    pub fn is_centring(self) -> bool {
+        matches!(self.kind, StepKind::Centre(_))
+    }
+
+    pub fn is_past_border(self) -> bool {
+        self.progress > 0.5
+    }
+}
+
+/// How sharply one holder may follow another round a turn.
+#[derive(Clone, Copy)]
+pub enum Turning {
+    /// Up to a right angle.
+    Wide,
+    /// Up to 135 degrees. The two brush against each other, but it may be the only way past.
+    Tight,
+}
+
+/// A body's move from one footprint to another.
+#[derive(Clone, Copy)]
+pub struct Sweep {
+    pub from: IRect,
+    pub to: IRect,
+}
+
+impl Sweep {
+    /// Whether the two swap places, cross on a diagonal, or turn too sharply round each other.
+    pub fn collides_with(self, other: Self, turning: Turning) -> bool {
+        let enters = |a: Self, b: Self| area::overlap(a.to, b.from).is_some();
+        // Halfway, and in half cells. To follow round a right angle is to share one quarter.
+        let low = (self.from.min + self.to.min).max(other.from.min + other.to.min);
+        let high = (self.from.max + self.to.max).min(other.from.max + other.to.max) + 2;
+        let shared_quarters = (high - low).max(IVec2::ZERO).element_product();
+        let allowed = match turning {
+            Turning::Wide => 1,
+            Turning::Tight => 2,
+        };
+        (enters(self, other) && enters(other, self)) || shared_quarters > allowed
+    }
+}

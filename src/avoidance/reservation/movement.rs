@@ -1,0 +1,136 @@
+//! Runs a tick of traffic, and gives each agent the step that its holder took.
+
+use bevy::prelude::*;
+
+use super::{
+    holders::{CellHolder, CellHolders},
+    traffic::HolderReport,
+};
+use crate::{
+    agent::{
+        components::{Agent, CellEvents},
+        events::{AgentEvent, AgentEvents},
+        progress::Progress,
+    },
+    ecs::place::{Hierarchy, Places},
+    request::{
+        grid_state::ActiveGrid,
+        inbox::OrderInbox,
+        mover::Mover,
+        obstacle::Obstacle,
+        order::Order,
+        path::Path,
+        state::{Cause, OrderInput},
+    },
+};
+
+pub fn move_holders(
+    time: Option<Res<Time>>,
+    active: ActiveGrid,
+    mut holders: ResMut<CellHolders>,
+    mut agents: Query<
+        (
+            Entity,
+            &mut Agent,
+            &mut Progress,
+            &mut Mover,
+            Option<(&Order, &mut Path)>,
+            &Transform,
+            Option<&ChildOf>,
+        ),
+        (With<CellHolder>, Without<Obstacle>),
+    >,
+    places: Places,
+    (mut inbox, mut events): (ResMut<OrderInbox>, ResMut<AgentEvents>),
+) {
+    let Some(grid) = active.get() else { return };
+    let (CellHolders { traffic, ids, .. }, seconds) =
+        (&mut *holders, time.map_or(0.0, |time| time.delta_secs()));
+    traffic.tick(seconds, grid);
+    for (entity, mut agent, mut progress, mut mover, order, transform, parent) in &mut agents {
+        let mut velocity = Vec3::ZERO;
+        if let Some(&id) = ids
+            .get(&entity)
+            .filter(|_| !(agent.link_exit.is_some() && agent.is_paused()))
+        {
+            if agent.link_exit.is_some() {
+                (agent.link_exit, mover.start) = (None, None);
+            }
+            let holder = &mut traffic.table[id];
+            let projection = grid.walker_at(holder.build.walker).projection();
+            let (shown, point) = (places.position(transform, parent), holder.point());
+            // On a tilted grid, rounding would keep a holder at rest on the move.
+            if (shown, point) != (holder.shown, holder.shown_point) {
+                (holder.shown, holder.shown_point) = (
+                    projection
+                        .plane()
+                        .at_height_of(projection.to_world(point), shown),
+                    point,
+                );
+                progress.step(shown, holder.shown);
+                if let (Some(route), Some((_, mut path))) = (&holder.route, order) {
+                    let is_entering =
+                        holder.step.is_some() && route.cells[route.passed] == holder.at;
+                    let next =
+                        (route.passed + usize::from(!is_entering)).min(route.cells.len() - 1);
+                    let next = next.clamp(1, path.plan.line.points.len());
+                    path.bypass_change_detection().head_for(next, point);
+                }
+            }
+            if seconds > 0.0 {
+                velocity = grid.layout().span(holder.heading) / seconds;
+            }
+        }
+        if agent.velocity != velocity {
+            agent.velocity = velocity;
+        }
+    }
+    for (id, report) in traffic.reports.drain(..) {
+        let holder = &traffic.table[id];
+        let Ok((
+            entity,
+            mut agent,
+            mut progress,
+            mut mover,
+            Some((order, mut path)),
+            transform,
+            parent,
+        )) = agents.get_mut(holder.entity)
+        else {
+            continue;
+        };
+        match report {
+            HolderReport::Event(AgentEvent::CellEntered(_))
+                if agent.cell_events == CellEvents::Off =>
+            {
+                continue;
+            }
+            HolderReport::Event(AgentEvent::LinkReached { from, to }) if agent.wait_at_link(to) => {
+                let (walker, shown) = (progress.walker(grid), places.position(transform, parent));
+                progress.step(
+                    shown,
+                    walker
+                        .projection()
+                        .plane()
+                        .at_height_of(walker.cell_to_world(from), shown),
+                );
+                (mover.start, progress.is_watched) =
+                    (Some(to.as_vec2() + walker.centre_offset()), true);
+            }
+            HolderReport::Input(OrderInput::Invalidated(Cause::GoalTaken))
+                if !mover.exclude_goal(&order.request, path.plan.cells.end()) =>
+            {
+                continue;
+            }
+            HolderReport::Input(OrderInput::ReachedEnd) => {
+                let path = path.bypass_change_detection();
+                path.head_for(path.plan.line.points.len(), holder.point());
+            }
+            _ => {}
+        }
+        match report {
+            HolderReport::Event(event) => events.push((entity, event)),
+            HolderReport::Input(input) => inbox.push((entity, input)),
+        }
+    }
+}

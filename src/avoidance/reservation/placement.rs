@@ -1,0 +1,354 @@
+//! Brings the table in step with the world: with edits, with new and moved entities, and with
+//! their paths.
+
+use std::collections::VecDeque;
+
+use bevy::{ecs::query::QueryData, platform::collections::HashSet, prelude::*};
+
+use super::{
+    holder::{Build, Holder, HolderId, Mobility, Step, StepKind},
+    holders::{CellHolder, CellHolders},
+    route::Route,
+    table::{ReservationTable, centring},
+    traffic::Traffic,
+};
+use crate::{
+    agent::{
+        components::{Agent, Drive, Pinned},
+        escape::way_out,
+        progress::Progress,
+        walk::IN_PLACE,
+    },
+    ecs::{
+        place::{Hierarchy, Places},
+        serial::Serial,
+        warnings::Warnings,
+    },
+    grid::{nav_grid::NavGrid, walker_view::WalkerView},
+    request::{
+        grid_state::ActiveGrid, inbox::OrderInbox, obstacle::Obstacle, order::Order, path::Path,
+        state::Cause,
+    },
+    search::cell_path::{Leg, move_cost},
+    topology::area,
+};
+
+/// The most cells that are looked at for a free one.
+const WIDEST_SEARCH: usize = 1 << 14;
+
+#[derive(QueryData)]
+pub struct HolderMember {
+    entity: Entity,
+    serial: &'static Serial,
+    progress: &'static Progress,
+    agent: Option<&'static Agent>,
+    order: Option<(&'static Order, Ref<'static, Path>)>,
+    transform: &'static Transform,
+    parent: Option<&'static ChildOf>,
+    is_pinned: Has<Pinned>,
+    is_obstacle: Has<Obstacle>,
+}
+
+pub fn place_holders(
+    active: ActiveGrid,
+    mut holders: ResMut<CellHolders>,
+    members: Query<HolderMember, With<CellHolder>>,
+    places: Places,
+    (mut inbox, warnings): (ResMut<OrderInbox>, Res<Warnings>),
+) {
+    let Some(grid) = active.get() else {
+        *holders = CellHolders::default();
+        return;
+    };
+    holders.catch_up(grid);
+    let (mut newcomers, mut rerouted, mut kept) = (Vec::new(), Vec::new(), 0);
+    for member in &members {
+        let point = member.point(grid, &places);
+        match holders
+            .ids
+            .get(&member.entity)
+            .copied()
+            .filter(|&id| member.keeps_place(&holders.traffic.table[id], point, grid, &places))
+        {
+            Some(id) if member.has_new_path(&holders.traffic.table[id]) => {
+                rerouted.push((id, member))
+            }
+            Some(id) => {
+                member.update(id, &mut holders.traffic, grid, &warnings);
+                kept += 1;
+            }
+            None => newcomers.push((member, point)),
+        }
+    }
+    // Ids and tickets decide who goes first, so they are given out in a stable order. Bodies that
+    // the game moves choose first, since they cannot be put elsewhere.
+    newcomers.sort_by_key(|(member, _)| (member.walking_agent().is_some(), *member.serial));
+    rerouted.sort_by_key(|(_, member)| *member.serial);
+    newcomers
+        .iter()
+        .for_each(|(member, _)| _ = holders.release(member.entity));
+    if kept + rerouted.len() < holders.ids.len() {
+        // Some have been disabled.
+        let all = holders.traffic.table.iter().map(|(_, it)| it.entity);
+        let gone: Vec<_> = all.filter(|&entity| !members.contains(entity)).collect();
+        gone.into_iter().for_each(|it| _ = holders.release(it));
+    }
+    rerouted
+        .iter()
+        .for_each(|(id, member)| member.update(*id, &mut holders.traffic, grid, &warnings));
+    // Those who can stay where they are go before those who must look for a cell.
+    for widest in [1, WIDEST_SEARCH] {
+        newcomers.retain(|(member, point)| {
+            let Some(id) = holders.place(member, *point, grid, widest) else {
+                return true;
+            };
+            member.update(id, &mut holders.traffic, grid, &warnings);
+            let holder = &holders.traffic.table[id];
+            let is_off_route = holder
+                .route
+                .as_ref()
+                .is_some_and(|route| route.cells[route.passed] != holder.at);
+            if is_off_route && grid.walker_at(holder.build.walker).is_walkable(holder.at) {
+                inbox.invalidate(member.entity, Cause::OffPath);
+            }
+            false
+        });
+    }
+    holders.traffic.queue_without_field();
+    if let Some((member, _)) = newcomers
+        .iter()
+        .find(|(it, point)| it.walking_agent().is_some() && point.is_finite())
+    {
+        warnings.once(
+            member.entity,
+            "waits to be a CellHolder: no cell near it is free, so make room",
+        );
+    }
+}
+
+impl HolderMemberItem<'_, '_> {
+    fn walking_agent(&self) -> Option<&Agent> {
+        self.agent.filter(|_| !self.is_obstacle)
+    }
+
+    /// Where the entity is, in its walker's cell space.
+    fn point(&self, grid: &NavGrid, places: &Places) -> Vec2 {
+        let shown = || {
+            self.progress
+                .walker(grid)
+                .projection()
+                .to_cell_space(places.position(self.transform, self.parent))
+        };
+        self.agent
+            .and_then(|agent| agent.link_exit)
+            .map_or_else(shown, |exit| exit.as_vec2())
+    }
+
+    fn keeps_place(&self, holder: &Holder, point: Vec2, grid: &NavGrid, places: &Places) -> bool {
+        let walker = self.progress.walker(grid);
+        let is_same_build =
+            (holder.build.walker, holder.build.size) == (self.progress.kind(grid), walker.size());
+        if self.walking_agent().is_none() {
+            return is_same_build && holder.step.is_none() && holder.at == area::cell_at(point);
+        }
+        let is_in_link = holder.step.is_some_and(|step| step.kind == StepKind::Link);
+        let is_in_place = is_in_link
+            || places.position(self.transform, self.parent) == holder.shown
+            || holder.point().distance(point) <= IN_PLACE;
+        is_same_build
+            && is_in_place
+            && (walker.is_walkable(holder.at) || holder.step.is_some_and(Step::is_centring))
+    }
+
+    fn has_new_path(&self, holder: &Holder) -> bool {
+        let order = self
+            .order
+            .as_ref()
+            .filter(|_| self.walking_agent().is_some());
+        order.is_some_and(|(order, path)| {
+            path.is_changed()
+                || (holder.route.is_none() && (!path.is_walked() || order.state().awaits_end()))
+        })
+    }
+
+    /// Gives its holder its pace and its path.
+    fn update(&self, id: HolderId, traffic: &mut Traffic, grid: &NavGrid, warnings: &Warnings) {
+        match self.agent {
+            Some(_) if self.is_obstacle => warnings.once(
+                self.entity,
+                "cannot walk as a CellHolder because it is an Obstacle too: remove the Obstacle",
+            ),
+            Some(agent) if agent.drive == Drive::Game => warnings.once(
+                self.entity,
+                "is moved by its CellHolder although it is steering_only: remove one of the two",
+            ),
+            _ => {}
+        }
+        let is_own = |(_, path): &&(_, Ref<Path>)| path.plan.kind == traffic.table[id].build.walker;
+        match self.order.as_ref().filter(is_own) {
+            Some((order, path)) if self.has_new_path(&traffic.table[id]) => {
+                let ticket = traffic.next_ticket();
+                let holder = &mut traffic.table[id];
+                let mut route = Route::new(
+                    path,
+                    &order.request,
+                    self.progress.walker(grid),
+                    holder.at,
+                    ticket,
+                );
+                holder
+                    .route
+                    .iter()
+                    .for_each(|old| route.take_over_from(old));
+                holder.route = Some(Box::new(route));
+                traffic.drop_field_search(id);
+            }
+            Some(_) if self.walking_agent().is_some() => {}
+            _ => traffic.table[id].route = None,
+        }
+        let holder = &mut traffic.table[id];
+        let speed = self
+            .walking_agent()
+            .map_or(0.0, |agent| agent.usable_speed(self.entity, warnings));
+        let is_in_wall = !self.progress.walker(grid).is_walkable(holder.at);
+        let stands = speed == 0.0 || is_in_wall || (self.is_pinned && holder.route.is_none());
+        holder.build.mobility = if stands {
+            Mobility::Fixed
+        } else {
+            Mobility::Free
+        };
+        // One that is told to stand ends its step first, at the pace that it had.
+        if let Some(agent) = self.agent.filter(|_| speed > 0.0) {
+            (holder.build.gait, holder.build.at_links) = (agent.gait, agent.at_links);
+            holder.set_step_seconds(grid.layout().cell_length() / speed);
+        }
+    }
+}
+
+impl CellHolders {
+    /// Takes account of the edits since the last tick.
+    fn catch_up(&mut self, grid: &NavGrid) {
+        let before = self.version.replace(grid.version());
+        if before == self.version {
+            return;
+        }
+        let Some(before) = before.filter(|before| before.is_same_grid(grid.version())) else {
+            *self = Self::default();
+            self.version = Some(grid.version());
+            return;
+        };
+        let edits = grid.edits_since(before);
+        let edited: Vec<_> = edits.iter().map(|edit| edit.area).collect();
+        let (mut cut_off, mut misled) = (Vec::new(), Vec::new());
+        for (id, holder) in self.traffic.table.iter_mut() {
+            let graph = &grid.walker_at(holder.build.walker).layer.graph;
+            if let Some(step) = holder.step
+                && step.kind == StepKind::Walk
+                && !step.is_past_border()
+                && move_cost(graph.into(), step.from, holder.at, Leg::Walk).is_none()
+            {
+                cut_off.push(id);
+            }
+            // Its way out of a wall may have changed, so it is placed again.
+            if holder.step.is_some_and(Step::is_centring)
+                && !(graph.is_walkable(holder.cell()) && graph.is_walkable(holder.at))
+            {
+                misled.push(holder.entity);
+            }
+            if let Some(route) = &mut holder.route
+                && let Some(field) = &route.field
+            {
+                let seen = area::widened(field.window, holder.build.size);
+                if edited.iter().any(|&it| area::overlap(it, seen).is_some()) {
+                    route.outdate();
+                }
+            }
+        }
+        for id in cut_off {
+            self.traffic.table.turn_back(id);
+        }
+        misled.into_iter().for_each(|it| _ = self.release(it));
+    }
+
+    /// Gives a newcomer the nearest free cell of the first `widest` that it could walk to.
+    fn place(
+        &mut self,
+        member: &HolderMemberItem,
+        point: Vec2,
+        grid: &NavGrid,
+        widest: usize,
+    ) -> Option<HolderId> {
+        let (walker, table) = (member.progress.walker(grid), &mut self.traffic.table);
+        let (cell, size) = (area::cell_in_reach(point)?, walker.size());
+        let is_free = |cell| table.is_free(area::footprint(cell, size));
+        let (at, start) = match member.walking_agent() {
+            None => (is_free(cell).then_some(cell)?, None),
+            Some(agent) => {
+                let stays = agent.is_paused() || (member.is_pinned && member.order.is_none());
+                let way = match walker.is_walkable(cell) {
+                    true => Some(vec![cell]),
+                    false if stays && agent.surroundings.is_some() => None,
+                    false => way_out(
+                        walker.graph().into(),
+                        point,
+                        agent.surroundings.as_ref(),
+                        |exit, away| (!is_free(exit), away),
+                    ),
+                };
+                // It leaves a wall one cell at a time. With nowhere to go, it keeps others off its cells.
+                let next = way.as_ref().and_then(|way| {
+                    way.iter()
+                        .copied()
+                        .find(|&next| next.as_vec2() != point || way.len() == 1)
+                });
+                let at = match next {
+                    Some(next) if walker.is_walkable(next) => {
+                        nearest_free(table, walker, next, widest)
+                    }
+                    next => next.filter(|&next| is_free(next)),
+                };
+                let at = at.or((widest == WIDEST_SEARCH && is_free(cell)).then_some(cell))?;
+                // Past cells that others hold it jumps, so that no two are ever seen together.
+                let swept = area::footprint(cell, size).union(area::footprint(at, size));
+                let is_clear = (Some(at) == next || at == cell)
+                    && area::overlap(swept, grid.bounds()).is_none_or(|swept| table.is_free(swept));
+                (at, (is_clear && next.is_some()).then_some(point))
+            }
+        };
+        let steps = |start: Vec2| {
+            grid.layout().span(start - at.as_vec2()).length() / grid.layout().cell_length()
+        };
+        let step = start
+            .filter(|&start| steps(start) > 0.0)
+            .map(|start| centring(start, steps(start)));
+        let id = table.add(Holder::new(
+            member.entity,
+            Build::new(member.progress.kind(grid), size),
+            at,
+            step,
+        ));
+        self.ids.insert(member.entity, id);
+        Some(id)
+    }
+}
+
+fn nearest_free(
+    table: &ReservationTable,
+    view: WalkerView,
+    start: IVec2,
+    widest: usize,
+) -> Option<IVec2> {
+    let graph = &view.layer.graph;
+    let (mut queue, mut seen) = (VecDeque::from([start]), HashSet::from([start]));
+    for _ in 0..widest {
+        let cell = queue.pop_front()?;
+        if table.is_free(area::footprint(cell, graph.profile.size)) {
+            return Some(cell);
+        }
+        let beside = graph
+            .moves(graph.node_within(cell))
+            .map(|way| cell + way.offset());
+        queue.extend(beside.filter(|&next| seen.insert(next)));
+    }
+    None
+}

@@ -1,0 +1,102 @@
+//! Orders a holder's steps, best first.
+
+use bevy::math::IVec2;
+
+use super::{
+    choices::{Choice, Merit, legal_steps, total_cost},
+    holder::{Holder, HolderId},
+    pibt::Pibt,
+    route::Chooser,
+    table::ReservationTable,
+};
+use crate::{graph::walker_graph::Graph, topology::area};
+
+/// To follow a slower holder counts as at most this many steps' delay.
+const LONGEST_DELAY: f32 = 4.0;
+/// A row of holders is counted no further than this.
+const LONGEST_QUEUE: i32 = 16;
+
+impl Pibt<'_> {
+    /// The steps that bring a holder nearer to its goal, without much of a detour.
+    pub fn onward_steps(&mut self, id: HolderId) -> Vec<Choice> {
+        let holder = &self.table[id];
+        let mut choices = legal_steps(self.graphs[holder.build.walker], holder);
+        let next = holder
+            .route
+            .as_ref()
+            .and_then(|route| route.next_from(holder.at));
+        let bidden = next.filter(|_| {
+            holder
+                .route
+                .as_ref()
+                .is_some_and(|it| it.chooser == Chooser::Game)
+        });
+        for choice in choices.iter_mut().filter(|it| Some(it.to) == bidden) {
+            choice.merit = Merit::Onward;
+        }
+        choices.retain(|choice| choice.merit == Merit::Onward);
+        self.random.shuffle(&mut choices);
+        choices.sort_by_cached_key(|choice| {
+            let ahead = self.table.leaver(choice.to).map(|ahead| &self.table[ahead]);
+            let wait = ahead.map_or(0.0, Holder::seconds_until_rest) / holder.step_seconds;
+            let delay = (wait.min(LONGEST_DELAY) as u64).saturating_sub(1) * choice.units;
+            let total = total_cost(holder, choice).saturating_add(delay);
+            let is_taken = self.table.owner(choice.to).is_some();
+            let total = if Some(choice.to) == bidden && !is_taken {
+                0
+            } else {
+                total
+            };
+            (total, is_taken, Some(choice.to) != next)
+        });
+        choices
+    }
+
+    /// Every step open to a holder whose cell another wants.
+    pub fn steps_aside(&mut self, id: HolderId) -> Vec<Choice> {
+        let (table, leader) = (self.table, &self.table[self.leader]);
+        let holder = &table[id];
+        let graph = self.graphs[holder.build.walker];
+        let leader_cost = |cell| leader.route.as_ref()?.cost(cell);
+        let leader_next = leader_cost(self.destination(self.leader)).unwrap_or(0);
+        let is_in_the_way = |to| {
+            let covered = holder.footprint(to);
+            let anchors = area::cells(area::anchors(covered, leader.build.size));
+            anchors
+                .filter_map(leader_cost)
+                .any(|cost| cost < leader_next)
+        };
+        // One that was partner out of a dead end must not go back in ahead of the leader.
+        let was_partner = self.partner_by(self.leader) == Some(id);
+        let mut choices = legal_steps(graph, holder);
+        for choice in &mut choices {
+            if choice.merit != Merit::Onward || was_partner {
+                choice.merit = if is_in_the_way(choice.to) {
+                    Merit::Worst
+                } else {
+                    Merit::Aside
+                };
+            }
+        }
+        self.random.shuffle(&mut choices);
+        choices.sort_by_cached_key(|choice| {
+            let total = total_cost(holder, choice);
+            (
+                choice.merit,
+                total,
+                is_in_the_way(choice.to),
+                queue_length(table, graph, holder.at, choice.to),
+                choice.units,
+            )
+        });
+        choices
+    }
+}
+
+/// How many stand in a row from `to` on. To push the shortest row keeps a group round and close.
+fn queue_length(table: &ReservationTable, graph: &Graph, from: IVec2, to: IVec2) -> i32 {
+    let cell = |count| to + (to - from).signum() * count;
+    let end = (0..LONGEST_QUEUE).find(|&count| table.owner(cell(count)).is_none());
+    end.filter(|&count| graph.is_walkable(cell(count)))
+        .unwrap_or(LONGEST_QUEUE)
+}

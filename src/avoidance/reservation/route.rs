@@ -1,0 +1,211 @@
+//! Where a holder is going, and how it is getting on.
+
+use bevy::math::IVec2;
+
+use super::local_field::LocalField;
+use crate::{
+    graph::{overrides::Overrides, view::View, walker_graph::Graph},
+    grid::walker_view::WalkerView,
+    query::{goal::Goal, path_query::PathQuery},
+    request::{
+        path::Path,
+        path_request::{Destination, PathRequest},
+    },
+    search::cell_path::Leg,
+    topology::area,
+};
+
+/// A field is renewed when no more than this many of its cells of the path are left.
+const RENEW_WITHIN: usize = 8;
+
+pub struct Route {
+    /// Every cell of the path.
+    pub cells: Vec<IVec2>,
+    /// The indices in `cells` of the cells from which a link is taken, ascending.
+    pub link_entrances: Vec<usize>,
+    pub overrides: Option<Box<Overrides>>,
+    pub chooser: Chooser,
+    /// The index of the last cell of `cells` that the holder has drawn level with.
+    pub passed: usize,
+    pub field: Option<LocalField>,
+    pub field_state: FieldState,
+    /// The lowest chooses its step first.
+    pub ticket: u64,
+    pub swap: Option<Swap>,
+    pub delay: Delay,
+}
+
+/// A swap with another holder, while it is under way.
+#[derive(Clone, Copy)]
+pub struct Swap {
+    pub partner: usize,
+    /// Where the partner holder should be. If others have moved it, the manoeuvre is off.
+    pub at: IVec2,
+    pub phase: SwapPhase,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum SwapPhase {
+    BackingOut,
+    /// The partner holder is on the junction.
+    Passing,
+}
+
+/// Who chose a route.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Chooser {
+    Search,
+    /// It is kept to even where there is a shorter way.
+    Game,
+}
+
+/// The state of an order's field.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum FieldState {
+    Current,
+    Outdated,
+    Queued,
+}
+
+/// What has gone wrong since the holder last got further along its path.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Delay {
+    pub seconds: f32,
+    /// How often its patience has run out.
+    pub setbacks: u32,
+}
+
+impl Route {
+    /// For a holder on `at`.
+    pub fn new(
+        path: &Path,
+        request: &PathRequest,
+        walker: WalkerView,
+        at: IVec2,
+        ticket: u64,
+    ) -> Self {
+        let cells: Vec<_> = path.cells().collect();
+        let away = |&index: &usize| (cells[index] - at).as_i64vec2().length_squared();
+        let nearest = (0..cells.len()).min_by_key(away).unwrap_or(0);
+        let is_on_route = cells[nearest] == at;
+        let is_at_start = area::gap(area::single(cells[0]), area::single(at)).max_element() <= 1;
+        Self {
+            link_entrances: path
+                .plan
+                .cells
+                .moves()
+                .enumerate()
+                .filter(|(_, (.., leg))| *leg == Leg::Link)
+                .map(|(index, _)| index)
+                .collect(),
+            overrides: PathQuery::new(
+                walker,
+                &Goal::Cell(cells[cells.len() - 1]),
+                &request.options,
+            )
+            .overrides_from(cells[0], None),
+            chooser: match request.destination {
+                Destination::Along(_) => Chooser::Game,
+                _ => Chooser::Search,
+            },
+            passed: if is_at_start && !is_on_route {
+                0
+            } else {
+                nearest
+            },
+            cells,
+            field: None,
+            field_state: FieldState::Outdated,
+            ticket,
+            swap: None,
+            delay: Delay::default(),
+        }
+    }
+
+    /// A new path costs a holder neither its place in the queue nor its patience.
+    pub fn take_over_from(&mut self, old: &Self) {
+        self.ticket = old.ticket;
+        if old.end() == self.end() {
+            (self.delay, self.swap) = (old.delay, old.swap);
+        }
+    }
+
+    /// The next cell of the route, for a holder that is on it.
+    pub fn next_from(&self, at: IVec2) -> Option<IVec2> {
+        let next = self.cells.get(self.passed + 1).copied();
+        next.filter(|_| self.cells[self.passed] == at)
+    }
+
+    pub fn view<'a>(&'a self, graph: &'a Graph) -> View<'a> {
+        View {
+            graph,
+            overrides: self.overrides.as_deref(),
+        }
+    }
+
+    pub fn end(&self) -> IVec2 {
+        self.cells[self.cells.len() - 1]
+    }
+
+    pub fn is_walked(&self, at: IVec2) -> bool {
+        self.passed + 1 == self.cells.len() && at == self.end()
+    }
+
+    pub fn cost(&self, cell: IVec2) -> Option<u64> {
+        self.field.as_ref()?.cost(cell)
+    }
+
+    /// The index of the first cell that is at least `length` ahead and not held, unless the path
+    /// ends or takes a link before it; and where that link leads.
+    pub fn stretch(
+        &self,
+        length: usize,
+        is_held: impl Fn(IVec2) -> bool,
+    ) -> (usize, Option<IVec2>) {
+        let entrance = self
+            .link_entrances
+            .iter()
+            .find(|&&index| index >= self.passed);
+        let last = entrance.map_or(self.cells.len() - 1, |&index| index);
+        match (self.passed + length..last).find(|&index| !is_held(self.cells[index])) {
+            Some(end) => (end, None),
+            None => (last, entrance.map(|&index| self.cells[index + 1])),
+        }
+    }
+
+    pub fn outdate(&mut self) {
+        if self.field_state == FieldState::Current {
+            self.field_state = FieldState::Outdated;
+        }
+    }
+
+    /// Takes note of the cell that the holder is now on or stepping to.
+    pub fn advance(&mut self, at: IVec2) {
+        let Some(field) = &self.field else {
+            return;
+        };
+        let Some(cost) = field.cost(at) else {
+            return self.outdate();
+        };
+        let before = self.passed;
+        if field.link_exit == Some(at) {
+            (self.passed, self.field) = (field.end + 1, None);
+            self.outdate();
+        } else {
+            let is_level =
+                |&index: &usize| field.cost(self.cells[index]).is_none_or(|it| it >= cost);
+            let on_route = (before..=field.end)
+                .take(2)
+                .find(|&index| self.cells[index] == at);
+            let level = || (before + 1..=field.end).take_while(is_level).last();
+            self.passed = on_route.or_else(level).unwrap_or(before);
+            let goes_on = field.link_exit.is_none() && field.end + 1 < self.cells.len();
+            if goes_on && self.passed + RENEW_WITHIN >= field.end {
+                self.outdate();
+            }
+        }
+        if self.passed > before {
+            self.delay = Delay::default();
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! Who holds which cell.
+
+use std::ops::{Index, IndexMut};
+
+use bevy::{
+    math::{IRect, IVec2, Vec2},
+    platform::collections::HashMap,
+};
+
+use super::holder::{Holder, HolderId, Lead, Mobility, Step, StepKind};
+use crate::topology::area;
+
+/// Every holder has a footprint of its own to stand on or step to. It may start to enter a cell
+/// that another is still leaving.
+#[derive(Default)]
+pub struct ReservationTable {
+    holders: Vec<Option<Holder>>,
+    vacancies: Vec<HolderId>,
+    owners: HashMap<IVec2, HolderId>,
+    leavers: HashMap<IVec2, HolderId>,
+}
+
+impl ReservationTable {
+    /// One more than the highest id.
+    pub fn id_count(&self) -> usize {
+        self.holders.len()
+    }
+
+    pub fn get(&self, id: HolderId) -> Option<&Holder> {
+        self.holders.get(id)?.as_ref()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (HolderId, &Holder)> {
+        let slots = self.holders.iter().enumerate();
+        slots.filter_map(|(id, slot)| Some((id, slot.as_ref()?)))
+    }
+
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = (HolderId, &mut Holder)> {
+        let slots = self.holders.iter_mut().enumerate();
+        slots.filter_map(|(id, slot)| Some((id, slot.as_mut()?)))
+    }
+
+    /// Who stands on the cell or is stepping to it.
+    pub fn owner(&self, cell: IVec2) -> Option<HolderId> {
+        self.owners.get(&cell).copied()
+    }
+
+    pub fn leaver(&self, cell: IVec2) -> Option<HolderId> {
+        self.leavers.get(&cell).copied()
+    }
+
+    /// The owners and leavers of these cells, some of them more than once.
+    pub fn users(&self, cells: IRect) -> impl Iterator<Item = HolderId> {
+        let both = area::cells(cells).flat_map(|cell| [self.owner(cell), self.leaver(cell)]);
+        both.flatten()
+    }
+
+    pub fn has_fixed_owner(&self, cells: IRect) -> bool {
+        let mut owners = area::cells(cells).filter_map(|cell| self.owner(cell));
+        owners.any(|id| self[id].build.mobility == Mobility::Fixed)
+    }
+
+    pub fn is_free(&self, cells: IRect) -> bool {
+        self.users(cells).next().is_none()
+    }
+
+    /// Takes a holder whose footprint is free.
+    pub fn add(&mut self, holder: Holder) -> HolderId {
+        let id = self.vacancies.pop().unwrap_or_else(|| {
+            self.holders.push(None);
+            self.holders.len() - 1
+        });
+        self.holders[id] = Some(holder);
+        self.mark(id);
+        id
+    }
+
+    pub fn remove(&mut self, id: HolderId) -> Option<Holder> {
+        self.unmark(id);
+        self.vacancies.push(id);
+        self.holders[id].take()
+    }
+
+    /// Starts steps that were planned together, so that one may enter the cell that another leaves.
+    pub fn start_steps(&mut self, steps: &[(HolderId, IVec2, Step)]) {
+        steps.iter().for_each(|&(id, ..)| self.unmark(id));
+        for &(id, to, step) in steps {
+            (self[id].at, self[id].step) = (to, Some(step));
+            self.mark(id);
+        }
+        for &(id, ..) in steps {
+            let follows = self.leaders(id).next().is_some();
+            if let Some(step) = self[id].step.as_mut().filter(|_| follows) {
+                step.lead = Lead::Another;
+            }
+        }
+    }
+
+    /// Those who are leaving the cells that `id` is entering.
+    pub fn leaders(&self, id: HolderId) -> impl Iterator<Item = HolderId> {
+        let leavers =
+            area::cells(self[id].footprint(self[id].at)).filter_map(|cell| self.leaver(cell));
+        leavers.filter(move |&leaver| leaver != id)
+    }
+
+    pub fn finish_step(&mut self, id: HolderId) {
+        if let Some(step) = self[id].step.take() {
+            let left = self[id].footprint(step.from);
+            area::cells(left).for_each(|cell| _ = self.leavers.remove(&cell));
+        }
+    }
+
+    /// Those who are entering the cells that `id` is leaving.
+    pub fn followers(&self, id: HolderId) -> impl Iterator<Item = HolderId> {
+        let left = self[id].step.map(|step| self[id].footprint(step.from));
+        let owners = left
+            .into_iter()
+            .flat_map(area::cells)
+            .filter_map(|cell| self.owner(cell));
+        owners.filter(move |&owner| owner != id)
+    }
+
+    /// Sends a holder that has not reached the border back to its cell, and its followers too.
+    pub fn turn_back(&mut self, first: HolderId) {
+        let mut queue = vec![first];
+        let mut steps: Vec<(HolderId, IVec2, Step)> = Vec::new();
+        while let Some(id) = queue.pop() {
+            let is_new = steps.iter().all(|&(other, ..)| other != id);
+            if let Some(step) = self[id].step.filter(|step| is_new && !step.is_centring()) {
+                let seconds = step.progress * step.seconds;
+                steps.push((id, step.from, centring(self[id].point(), seconds)));
+                queue.extend(self.followers(id));
+            }
+        }
+        self.start_steps(&steps);
+    }
+
+    fn mark(&mut self, id: HolderId) {
+        let holder = &self[id];
+        let left = holder.step.map(|step| holder.footprint(step.from));
+        let owned = area::cells(holder.footprint(holder.at));
+        self.owners.extend(owned.map(|cell| (cell, id)));
+        let left = left.into_iter().flat_map(area::cells);
+        self.leavers.extend(left.map(|cell| (cell, id)));
+    }
+
+    fn unmark(&mut self, id: HolderId) {
+        self.finish_step(id);
+        let owned = self[id].footprint(self[id].at);
+        area::cells(owned).for_each(|cell| _ = self.owners.remove(&cell));
+    }
+}
+
+/// The step from any point to the centre of the holder's own cell.
+pub fn centring(point: Vec2, seconds: f32) -> Step {
+    Step::new(area::cell_at(point), StepKind::Centre(point), seconds)
+}
+
+impl Index<HolderId> for ReservationTable {
+    type Output = Holder;
+
+    fn index(&self, id: HolderId) -> &Holder {
+        self.holders[id]
+            .as_ref()
+            .expect("ids leave with their holders")
+    }
+}
+
+impl IndexMut<HolderId> for ReservationTable {
+    fn index_mut(&mut self, id: HolderId) -> &mut Holder {
+        self.holders[id]
+            .as_mut()
+            .expect("ids leave with their holders")
+    }
+}

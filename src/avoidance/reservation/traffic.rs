@@ -1,0 +1,327 @@
+//! Moves the holders through one tick: walk, choose the next steps, and walk on.
+
+use std::{collections::VecDeque, task::Poll};
+
+use bevy::math::{IVec2, Vec2};
+
+use super::{
+    field_search::FieldSearch,
+    holder::{Holder, HolderId, Lead, Mobility, Step, StepKind},
+    local_field::Course,
+    pibt::{Blocked, Decisions, Pibt},
+    route::FieldState,
+    table::ReservationTable,
+};
+use crate::{
+    agent::{components::AtLinks, events::AgentEvent},
+    graph::walker_graph::Graph,
+    grid::nav_grid::NavGrid,
+    request::state::{Cause, OrderInput},
+    work::{budget::WorkBudget, random::Random},
+};
+
+/// The most steps that a holder takes in one tick.
+const MOST_ROUNDS: usize = 64;
+/// How long a holder may find no way before it is stuck, and then between its tries at a new one.
+const PATIENCE_SECONDS: f32 = 2.0;
+/// So many swaps without progress use up that patience too.
+const PATIENCE_TOWS: f32 = 32.0;
+
+/// What a holder's entity must hear of.
+#[derive(Clone, Copy)]
+pub enum HolderReport {
+    Event(AgentEvent),
+    Input(OrderInput),
+}
+
+#[derive(Default)]
+pub struct Traffic {
+    pub table: ReservationTable,
+    pub reports: Vec<(HolderId, HolderReport)>,
+    decisions: Decisions,
+    /// Those who need a field. The field_search is that of the first, for the cell given.
+    without_field: VecDeque<HolderId>,
+    searched_from: Option<IVec2>,
+    field_search: FieldSearch,
+    /// Those between cells who have time left in this tick.
+    striding: Vec<HolderId>,
+    /// Those at rest who have an order.
+    ready: Vec<HolderId>,
+    tickets: u64,
+    random: Random,
+}
+
+impl Traffic {
+    pub fn next_ticket(&mut self) -> u64 {
+        self.tickets += 1;
+        self.tickets
+    }
+
+    /// To be called when a holder's order is replaced or removed.
+    pub fn drop_field_search(&mut self, id: HolderId) {
+        if self.without_field.front() == Some(&id) {
+            self.searched_from = None;
+        }
+    }
+
+    pub fn tick(&mut self, seconds: f32, grid: &NavGrid) {
+        let graphs = &grid.graphs();
+        self.ready.clear();
+        for (id, holder) in self.table.iter_mut() {
+            (holder.time_left, holder.heading) = (seconds, Vec2::ZERO);
+            if holder.step.is_some() {
+                self.striding.push(id);
+            } else if holder.route.is_some() {
+                self.ready.push(id);
+            }
+        }
+        self.walk();
+        for pibt in 0..MOST_ROUNDS {
+            self.end_routes();
+            self.choose_steps(graphs);
+            self.note_delay(if pibt == 0 { seconds } else { 0.0 });
+            self.start_steps(grid);
+            if self.walk() == 0 {
+                break;
+            }
+        }
+    }
+
+    fn end_routes(&mut self) {
+        for &id in &self.ready {
+            let holder = &mut self.table[id];
+            if holder.is_ready()
+                && holder
+                    .route
+                    .as_ref()
+                    .is_some_and(|it| it.is_walked(holder.at))
+            {
+                // Nobody pushes it off its goal before the game has seen it there.
+                (holder.route, holder.time_left) = (None, 0.0);
+                self.reports
+                    .push((id, HolderReport::Input(OrderInput::ReachedEnd)));
+            }
+        }
+    }
+
+    pub fn queue_without_field(&mut self) {
+        for (id, holder) in self.table.iter_mut() {
+            if let Some(route) = holder
+                .route
+                .as_mut()
+                .filter(|it| it.field_state == FieldState::Outdated)
+            {
+                route.field_state = FieldState::Queued;
+                self.without_field.push_back(id);
+            }
+        }
+    }
+
+    pub fn awaits_fields(&self) -> bool {
+        !self.without_field.is_empty()
+    }
+
+    pub fn make_fields(&mut self, graphs: &[&Graph], budget: &mut WorkBudget) {
+        while let Some(&id) = self.without_field.front() {
+            if let Some(holder) = self.table.get(id)
+                && let Some(route) = holder
+                    .route
+                    .as_deref()
+                    .filter(|it| it.field_state == FieldState::Queued)
+            {
+                let at = *self.searched_from.get_or_insert_with(|| {
+                    self.field_search.reset();
+                    holder.at
+                });
+                let graph = graphs[holder.build.walker];
+                let Poll::Ready(field) =
+                    self.field_search
+                        .run((at, route), graph, &self.table, budget)
+                else {
+                    return;
+                };
+                if field.course == Course::ThroughFixedHolders
+                    && self.table.has_fixed_owner(holder.footprint(route.end()))
+                {
+                    self.reports.push((
+                        id,
+                        HolderReport::Input(OrderInput::Invalidated(Cause::GoalTaken)),
+                    ));
+                }
+                let holder = &mut self.table[id];
+                if let Some(route) = &mut holder.route {
+                    // Where there is no way at all, to look again at once would be in vain.
+                    let is_worth_reading = field.cost(at).is_some() && field.end >= route.passed;
+                    (route.field, route.field_state) = (Some(field), FieldState::Current);
+                    if is_worth_reading {
+                        route.advance(holder.at);
+                    } else if route.cost(at).is_none() {
+                        self.reports.push((
+                            id,
+                            HolderReport::Input(OrderInput::Invalidated(Cause::OffPath)),
+                        ));
+                    }
+                }
+            }
+            self.searched_from = None;
+            self.without_field.pop_front();
+        }
+    }
+
+    fn choose_steps(&mut self, graphs: &[&Graph]) {
+        let ticket = |holder: &Holder| {
+            let route = holder.route.as_ref()?;
+            let is_guided = route.field_state == FieldState::Current
+                || route.cost(holder.at).is_some() && route.field.as_ref()?.end > route.passed;
+            (holder.is_ready() && is_guided).then_some(route.ticket)
+        };
+        let tickets = self
+            .ready
+            .iter()
+            .filter_map(|&id| Some((ticket(&self.table[id])?, id)));
+        let mut queue: Vec<_> = tickets.collect();
+        queue.sort_unstable();
+        let mut pibt = Pibt {
+            table: &self.table,
+            graphs,
+            decisions: &mut self.decisions,
+            random: &mut self.random,
+            leader: 0,
+        };
+        pibt.play(queue.into_iter().map(|(_, id)| id));
+    }
+
+    fn note_delay(&mut self, seconds: f32) {
+        for &(id, swap) in &self.decisions.swaps {
+            if let Some(route) = &mut self.table[id].route {
+                if route.swap.is_none() {
+                    route.delay.seconds += PATIENCE_SECONDS / PATIENCE_TOWS;
+                }
+                route.swap = swap;
+            }
+        }
+        for &(id, why) in &self.decisions.blocked {
+            let at = self.table[id].at;
+            let Some(route) = &mut self.table[id].route else {
+                continue;
+            };
+            let knows_of_no_way = route.field.as_ref().is_some_and(|field| {
+                field.course == Course::ThroughFixedHolders || field.cost(at).is_none()
+            });
+            if why == Blocked::Fixed && !knows_of_no_way {
+                route.outdate();
+            } else if why <= Blocked::DeadEnd || knows_of_no_way {
+                route.delay.seconds += seconds;
+            }
+            if route.delay.seconds >= PATIENCE_SECONDS {
+                if route.delay.setbacks == 0 {
+                    self.reports
+                        .push((id, HolderReport::Event(AgentEvent::Stuck)));
+                }
+                // Those whom it has held up now go first.
+                self.tickets += 1;
+                (route.ticket, route.swap) = (self.tickets, None);
+                route.delay.seconds = 0.0;
+                route.delay.setbacks += 1;
+                route.outdate();
+            }
+        }
+    }
+
+    fn start_steps(&mut self, grid: &NavGrid) {
+        let mut steps = Vec::with_capacity(self.decisions.steps.len());
+        for &(id, choice) in &self.decisions.steps {
+            let holder = &mut self.table[id];
+            let (from, to, kind) = (holder.at, choice.to, choice.kind);
+            if let Some(route) = &mut holder.route {
+                route.advance(to);
+            }
+            if kind == StepKind::Link {
+                self.reports.push((
+                    id,
+                    HolderReport::Event(AgentEvent::LinkReached { from, to }),
+                ));
+                if holder.build.at_links == AtLinks::Wait {
+                    holder.build.mobility = Mobility::Fixed;
+                }
+            }
+            let mut step = Step::new(from, kind, holder.step_seconds);
+            let (graph, layout) = (
+                &grid.walker_at(holder.build.walker).layer.graph,
+                grid.layout(),
+            );
+            let [leaving, entering] =
+                [from, to].map(|cell| holder.build.gait.drag(graph.into(), cell));
+            let length = layout.span(step.span(to)).length() / layout.cell_length();
+            step.seconds *= length * leaving.midpoint(entering);
+            steps.push((id, to, step));
+        }
+        self.table.start_steps(&steps);
+        self.striding.extend(steps.iter().map(|&(id, ..)| id));
+
+        self.ready.retain(|&id| self.table[id].step.is_none());
+    }
+
+    /// Spends the time that the holders have left on their steps. Returns how many ended.
+    fn walk(&mut self) -> usize {
+        self.find_reaches();
+        let earlier = self.ready.len();
+        for id in self.striding.drain(..) {
+            let holder = &mut self.table[id];
+            let cell = holder.cell();
+            let Some(step) = &mut holder.step else {
+                continue;
+            };
+            let (gain, has_ended) = (step.reach - step.progress, step.reach == 1.0);
+            let stride = step.span(holder.at) * gain;
+            if let Some(way) = stride.try_normalize() {
+                holder.heading = way * (holder.heading.length() + stride.length());
+            }
+            holder.time_left = if has_ended {
+                holder.time_left - gain * step.seconds
+            } else {
+                0.0
+            };
+            step.progress = step.reach;
+            if holder.cell() != cell {
+                self.reports.push((
+                    id,
+                    HolderReport::Event(AgentEvent::CellEntered(holder.cell())),
+                ));
+            }
+            if has_ended {
+                self.table.finish_step(id);
+
+                self.ready.push(id);
+            }
+        }
+        self.ready.len() - earlier
+    }
+
+    /// Each gets as far as its time allows, and no further than one whose cell it is entering.
+    fn find_reaches(&mut self) {
+        let mut followers = Vec::new();
+        for &id in &self.striding {
+            let holder = &mut self.table[id];
+            if let Some(step) = holder.step.as_mut().filter(|_| holder.time_left > 0.0) {
+                step.reach = (step.progress + holder.time_left / step.seconds).min(1.0);
+                followers.extend((step.lead == Lead::Another).then_some(id));
+            }
+        }
+        while let Some(id) = followers.pop() {
+            let steps = self
+                .table
+                .leaders(id)
+                .filter_map(|leader| self.table[leader].step);
+            let limit = steps.fold(1.0, |limit, step| step.reach.min(limit));
+            if let Some(step) = self.table[id]
+                .step
+                .as_mut()
+                .filter(|step| step.reach > limit.max(step.progress))
+            {
+                step.reach = limit.max(step.progress);
+                followers.extend(self.table.followers(id));
+            }
+        }
+    }
+}

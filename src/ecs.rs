@@ -1,0 +1,8 @@
+//! What the layers with systems share: their stages, and small helpers for the ECS.
+
+pub mod disabled;
+pub mod place;
+pub mod schedule;
+pub mod serial;
+pub mod stored;
+pub mod warnings;

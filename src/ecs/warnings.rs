@@ -1,0 +1,21 @@
+//! Warnings about a game's mistakes, each logged once.
+
+use std::{fmt::Display, sync::Mutex};
+
+use bevy::prelude::*;
+
+/// The warnings that have been logged. Systems only read the resource, so they do not conflict.
+#[derive(Resource, Default)]
+pub struct Warnings(Mutex<Vec<&'static str>>);
+
+impl Warnings {
+    /// Logs the subject and the problem, unless this problem has been logged before.
+    #[cold]
+    pub fn once(&self, subject: impl Display, problem: &'static str) {
+        let mut logged = self.0.lock().expect("no holder panics");
+        if !logged.contains(&problem) {
+            logged.push(problem);
+            log::warn!("{subject} {problem}");
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! A few cells that matter to one query, found by row or by column.
+
+use super::{bitboard::Axis, node::NodeId};
+
+const FILTER_WORDS: usize = 16;
+
+#[derive(Clone, Default)]
+pub struct CellSet {
+    /// For each [`Axis`], sorted, with the line as y and the position as x.
+    sorted: [Vec<NodeId>; 2],
+    /// For each [`Axis`], the lines that may hold a mark. Most hold none, and skip the search.
+    filter: [[u64; FILTER_WORDS]; 2],
+}
+
+impl CellSet {
+    pub fn new(nodes: impl IntoIterator<Item = NodeId>) -> Self {
+        let mut rows: Vec<NodeId> = nodes.into_iter().collect();
+        rows.sort_unstable();
+        rows.dedup();
+        let mut columns: Vec<NodeId> = rows.iter().map(|at| NodeId::new(at.y(), at.x())).collect();
+        columns.sort_unstable();
+        let sorted = [rows, columns];
+        let filter = sorted.each_ref().map(|nodes| {
+            let mut filter = [0; FILTER_WORDS];
+            for node in nodes {
+                let (word, bit) = filter_bit(node.y());
+                filter[word] |= bit;
+            }
+            filter
+        });
+        Self { sorted, filter }
+    }
+
+    pub fn nodes(&self) -> &[NodeId] {
+        &self.sorted[Axis::Rows as usize]
+    }
+
+    #[inline]
+    fn may_hold(&self, axis: Axis, line: i32) -> bool {
+        let (word, bit) = filter_bit(line);
+        self.filter[axis as usize][word] & bit != 0
+    }
+
+    /// False only if neither its row nor its column holds a mark.
+    #[inline]
+    pub fn is_in_line(&self, node: NodeId) -> bool {
+        self.may_hold(Axis::Rows, node.y()) | self.may_hold(Axis::Columns, node.x())
+    }
+
+    /// Its place among [`Self::nodes`].
+    #[inline]
+    pub fn find(&self, node: NodeId) -> Option<usize> {
+        let likely = self.may_hold(Axis::Rows, node.y()) && self.may_hold(Axis::Columns, node.x());
+        likely.then(|| self.nodes().binary_search(&node).ok())?
+    }
+
+    #[inline]
+    pub fn contains(&self, node: NodeId) -> bool {
+        self.find(node).is_some()
+    }
+
+    /// The marked positions of a line on either side: the last below `position`, and the first
+    /// at or above it.
+    #[inline]
+    pub fn beside(&self, axis: Axis, line: i32, position: i32) -> (Option<i32>, Option<i32>) {
+        if !self.may_hold(axis, line) {
+            return (None, None);
+        }
+        let sorted = &self.sorted[axis as usize];
+        let split = sorted.partition_point(|&mark| mark < NodeId::new(position, line));
+        let on_line = |mark: &NodeId| (mark.y() == line).then(|| mark.x());
+        let (below, above) = (sorted[..split].last(), sorted.get(split));
+        (below.and_then(on_line), above.and_then(on_line))
+    }
+}
+
+#[inline]
+fn filter_bit(line: i32) -> (usize, u64) {
+    let line = line as u32;
+    (
+        (line / u64::BITS) as usize % FILTER_WORDS,
+        1 << (line % u64::BITS),
+    )
+}

@@ -1,0 +1,54 @@
+//! Cells in the compact form that searches use.
+
+use bevy::math::{IVec2, ivec2};
+
+use crate::topology::direction::{Direction, OFFSETS};
+
+/// A cell of a graph, counted from the corner of the closed border that surrounds it. Thanks to
+/// that border, every neighbour of an open node exists. Spots sort row by row.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct NodeId(u32);
+
+impl NodeId {
+    #[inline]
+    pub const fn new(x: i32, y: i32) -> Self {
+        Self(((y << 16) + x) as u32)
+    }
+
+    #[inline]
+    pub const fn x(self) -> i32 {
+        (self.0 & 0xffff) as i32
+    }
+
+    #[inline]
+    pub const fn y(self) -> i32 {
+        (self.0 >> 16) as i32
+    }
+
+    #[inline]
+    pub fn xy(self) -> IVec2 {
+        ivec2(self.x(), self.y())
+    }
+
+    #[inline]
+    pub fn step(self, direction: Direction) -> Self {
+        self.steps(direction, 1)
+    }
+
+    #[inline]
+    pub fn steps(self, direction: Direction, count: i32) -> Self {
+        const PACKED: [i32; 8] = {
+            let mut packed = [0; 8];
+            let mut index = 0;
+            while index < 8 {
+                packed[index] = (OFFSETS[index].y << 16) + OFFSETS[index].x;
+                index += 1;
+            }
+            packed
+        };
+        Self(
+            self.0
+                .wrapping_add_signed(PACKED[direction.index()] * count),
+        )
+    }
+}

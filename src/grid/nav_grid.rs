@@ -1,0 +1,204 @@
+//! [`NavGrid`]: the map with every walker's graph and tables, kept in step with edits.
+
+use std::task::{Poll, ready};
+
+#[cfg(feature = "serde")]
+use bevy::reflect::{ReflectDeserialize, ReflectSerialize};
+use bevy::{
+    ecs::{reflect::ReflectResource, resource::Resource},
+    math::{IRect, IVec2, UVec2, Vec2, Vec3},
+    reflect::Reflect,
+};
+
+use crate::{
+    accel::layer::NavLayer,
+    graph::walker_graph::Graph,
+    map::{
+        cells::Map,
+        cost,
+        journal::{Edit, GridVersion, Journal},
+        layout::{GridLayout, Projection},
+        link::Link,
+        terrain::Walker,
+    },
+    search::error::PathError,
+    topology::movement::GridMovement,
+    work::budget::WorkBudget,
+};
+
+/// The cells that paths run on. It is the resource that the plugin reads, and a plain value that
+/// works without an `App`.
+///
+/// Cells are `IVec2`, with x to the right and y up. An `IRect` of cells includes both corners.
+/// Edit it at any time: there is nothing to rebuild.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_gridpath::prelude::*;
+/// let mut grid = NavGrid::new(5, 5).with_movement(GridMovement::FourWay);
+/// grid.set_blocked_rect(IRect::new(2, 0, 2, 3), true)?;
+/// let path = grid.find_path(ivec2(0, 0), ivec2(4, 0))?;
+/// assert_eq!(path.cost(), 12.0);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Resource, Clone, Reflect)]
+#[reflect(opaque, Resource, Clone, Debug)]
+#[cfg_attr(feature = "serde", reflect(Serialize, Deserialize))]
+#[type_path = "bevy_gridpath::grid"]
+#[doc(alias("navmesh", "tilemap", "AStarGrid2D"))]
+pub struct NavGrid {
+    pub(crate) map: Map,
+    pub(super) layout: GridLayout,
+    pub(super) projection: Projection,
+    /// The first is the default walker.
+    pub(crate) kinds: Vec<Kind>,
+    pub(super) journal: Journal,
+    pub(crate) table_memory: usize,
+}
+
+#[derive(Clone)]
+pub(crate) struct Kind {
+    pub name: Option<String>,
+    pub walker: Walker,
+    pub layer: NavLayer,
+}
+
+impl std::fmt::Debug for NavGrid {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let mut fields = formatter.debug_struct("NavGrid");
+        fields.field("bounds", &self.bounds());
+        fields.field("movement", &self.movement());
+        fields.finish_non_exhaustive()
+    }
+}
+
+impl NavGrid {
+    /// The width and height in cells.
+    pub fn size(&self) -> UVec2 {
+        self.map.size()
+    }
+
+    /// From the lowest, leftmost cell to the highest, rightmost one.
+    pub fn bounds(&self) -> IRect {
+        self.map.bounds()
+    }
+
+    /// Which steps walkers may take.
+    pub fn movement(&self) -> GridMovement {
+        self.map.movement
+    }
+
+    /// The length of a diagonal step.
+    pub fn diagonal_cost(&self) -> f32 {
+        self.map.diagonal_cost
+    }
+
+    /// Where the cells lie in the world.
+    pub fn layout(&self) -> GridLayout {
+        self.layout
+    }
+
+    /// Differs after every edit that changed something.
+    pub fn version(&self) -> GridVersion {
+        self.journal.version()
+    }
+
+    /// Whether the default walker can stand there. False outside the grid.
+    pub fn is_walkable(&self, cell: IVec2) -> bool {
+        self.default_walker().is_walkable(cell)
+    }
+
+    /// Whether the cell is a wall. Obstacles and closed terrain are not walls.
+    pub fn is_blocked(&self, cell: IVec2) -> bool {
+        self.bounds().contains(cell) && self.map.tile(cell).is_wall()
+    }
+
+    /// The cell's own cost, which a wall keeps too. Its terrain's cost multiplies it.
+    pub fn cost(&self, cell: IVec2) -> Option<f32> {
+        let inside = self.bounds().contains(cell);
+        inside.then(|| cost::to_f32(self.map.tile(cell).cost()))
+    }
+
+    /// The name of the cell's terrain.
+    pub fn terrain(&self, cell: IVec2) -> Option<&str> {
+        let inside = self.bounds().contains(cell);
+        inside.then(|| self.map.terrains.name(self.map.terrain(cell)))
+    }
+
+    /// A number that a walkable cell shares with those connected to it, for drawing. It lags
+    /// behind edits, and is absent until the plugin or [`prepare`](Self::prepare) has labelled the
+    /// grid. [`is_connected`](Self::is_connected) is always right.
+    pub fn region(&self, cell: IVec2) -> Option<u32> {
+        let NavLayer { graph, regions, .. } = &self.kinds[0].layer;
+        regions.id(graph.node(cell).filter(|&node| graph.is_open(node))?)
+    }
+
+    /// Every link.
+    pub fn links(&self) -> &[Link] {
+        &self.map.links
+    }
+
+    /// The centre of a cell.
+    pub fn cell_to_world(&self, cell: IVec2) -> Vec3 {
+        self.default_walker().cell_to_world(cell)
+    }
+
+    /// The cell under a position, at whatever height. `None` outside the grid.
+    pub fn world_to_cell(&self, position: Vec3) -> Option<IVec2> {
+        self.default_walker().world_to_cell(position)
+    }
+
+    /// Places a point of cell space, in which cell centres have whole coordinates.
+    pub fn point_to_world(&self, point: Vec2) -> Vec3 {
+        self.projection.to_world(point)
+    }
+
+    /// The point of cell space under a position, inside the grid or not.
+    pub fn world_to_point(&self, position: Vec3) -> Vec2 {
+        self.projection.to_cell_space(position)
+    }
+
+    /// Finishes regions and speed-up tables now, on all cores, as on a loading screen. Without it
+    /// answers are the same, and the plugin builds tables in slices once searches have earned them.
+    pub fn prepare(&mut self) {
+        let share = self.table_memory / self.kinds.len();
+        for kind in &mut self.kinds {
+            kind.layer.prepare(share);
+        }
+    }
+
+    /// The memory that speed-up tables hold.
+    pub fn table_bytes(&self) -> usize {
+        let tables = self.kinds.iter().map(|kind| kind.layer.landmarks.bytes());
+        tables.sum()
+    }
+
+    /// Each kind of walker's graph.
+    pub(crate) fn graphs(&self) -> Vec<&Graph> {
+        self.kinds.iter().map(|kind| &kind.layer.graph).collect()
+    }
+
+    pub(crate) fn edits_since(&self, version: GridVersion) -> Vec<Edit> {
+        self.journal.since(version, self.bounds())
+    }
+
+    /// Works on regions and tables. `turn` rotates which walker comes first.
+    pub(crate) fn upkeep(&mut self, turn: usize, budget: &mut WorkBudget) -> Poll<()> {
+        let count = self.kinds.len();
+        for index in 0..count {
+            let layer = &mut self.kinds[(turn + index) % count].layer;
+            ready!(layer.upkeep(self.table_memory / count, budget));
+        }
+        Poll::Ready(())
+    }
+
+    /// Its place among `kinds`.
+    #[inline]
+    pub(crate) fn kind_named(&self, name: Option<&str>) -> Result<usize, PathError> {
+        let index = self
+            .kinds
+            .iter()
+            .position(|kind| kind.name.as_deref() == name);
+        index.ok_or(PathError::UnknownWalker)
+    }
+}

@@ -1,0 +1,171 @@
+//! A search from a start towards a target.
+
+use std::task::{Poll, ready};
+
+use bevy::math::IRect;
+
+use super::{heuristic::GoalHeuristic, path_query::PathQuery, target::Target};
+use crate::{
+    graph::{links::Flow, node::NodeId, view::View, walker_graph::Graph},
+    search::{
+        best_first::{ByCost, PriorityFn, Reached, Verdict},
+        error::PathError,
+        jumps::Jumps,
+        scratch::Scratch,
+        steps::{Pruning, Steps},
+        trace::Trace,
+    },
+    topology::area,
+    work::budget::WorkBudget,
+};
+
+/// Jumps pay while at most one open cell in this many stops them by its cost.
+const UNEVEN_DIVISOR: u64 = 2;
+/// A goal this many cells away or less is sought without landmarks at first: reading them misses
+/// the cache, which costs more than they save in a short search.
+const NEAR: i32 = 24;
+const UNAIDED_STEPS: u64 = 64;
+/// A smaller table stays in the cache, and so is read at once for a single goal.
+const LARGE_TABLE_BYTES: usize = 1 << 19;
+
+/// How a cell's successors are found.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Expansion {
+    Jumps,
+    Steps(Pruning),
+}
+
+impl Expansion {
+    #[inline]
+    pub fn fastest(graph: &Graph) -> Self {
+        match Pruning::best_for(graph) {
+            Pruning::Canonical if graph.uneven_cells() * UNEVEN_DIVISOR <= graph.open_cells() => {
+                Self::Jumps
+            }
+            pruning => Self::Steps(pruning),
+        }
+    }
+}
+
+pub struct AStar {
+    pub scratch: Scratch,
+    pub target: Target,
+    expansion: Expansion,
+    /// What to report if no cell is left.
+    failure: PathError,
+    /// The steps to take before landmarks are read.
+    unaided: u64,
+}
+
+impl AStar {
+    #[inline]
+    pub fn new(graph: &Graph, start: NodeId, target: Target, expansion: Expansion) -> Self {
+        let mut scratch = Scratch::new(graph);
+        scratch.search(&ByCost).start_at(start);
+        let is_near = |goal: NodeId| (goal.xy() - start.xy()).abs().max_element() <= NEAR;
+        let unaided = match target {
+            Target::Cell(goal) if is_near(goal) => UNAIDED_STEPS,
+            Target::Cells(ref goals) if goals.nodes().iter().copied().any(is_near) => UNAIDED_STEPS,
+            _ => 0,
+        };
+        Self {
+            unaided,
+            scratch,
+            target,
+            expansion,
+            failure: PathError::Unreachable,
+        }
+    }
+
+    /// [`Self::advance`], by the estimate that the query asks for.
+    #[inline]
+    pub fn pursue(
+        &mut self,
+        query: PathQuery,
+        budget: &mut WorkBudget,
+    ) -> Poll<Result<NodeId, PathError>> {
+        // Landmarks know no way through reopened cells. A single one is the start, which is safe.
+        let landmarks = query
+            .layer
+            .landmarks
+            .usable()
+            .filter(|_| query.view().reopened().len() <= 1);
+        let one_goal = matches!(self.target, Target::Cell(_));
+        if landmarks.is_none_or(|(table, _)| one_goal && table.bytes() < LARGE_TABLE_BYTES) {
+            self.unaided = 0;
+        }
+        loop {
+            let (landmarks, steps) = match self.unaided {
+                0 => (landmarks, u64::MAX),
+                steps => (None, steps),
+            };
+            let estimate = GoalHeuristic::new(query.view(), landmarks, &self.target, query.options);
+            let before = budget.spent();
+            let progress = budget.lend(steps, |budget| {
+                self.advance(query, &estimate, budget, |_| {})
+            });
+            self.unaided = self.unaided.saturating_sub(budget.spent() - before);
+            if progress != Poll::Pending || budget.is_spent() {
+                return progress;
+            }
+        }
+    }
+
+    /// Gives the node of the target that was reached. `watch` sees each cell as it is closed.
+    #[inline]
+    pub fn advance(
+        &mut self,
+        query: PathQuery,
+        priority: &impl PriorityFn,
+        budget: &mut WorkBudget,
+        mut watch: impl FnMut(&Reached),
+    ) -> Poll<Result<NodeId, PathError>> {
+        let (target, failure) = (&self.target, &mut self.failure);
+        let (view, limit) = (query.view(), query.options.cost_limit());
+        let key_bounds_cost = query.options.has_own_estimate();
+        let judge = |reached: &Reached| {
+            watch(reached);
+            if reached.g > limit || (key_bounds_cost && reached.key > limit) {
+                *failure = PathError::TooCostly;
+                Verdict::Skip
+            } else if target.holds(query, reached.node) {
+                Verdict::Stop(reached.node)
+            } else {
+                Verdict::Expand
+            }
+        };
+        let mut search = self.scratch.search(priority);
+        let end = ready!(match self.expansion {
+            Expansion::Jumps => search.run(&jumps(view, target), budget, judge),
+            Expansion::Steps(pruning) => {
+                let steps = Steps {
+                    view,
+                    flow: Flow::Forward,
+                    pruning,
+                };
+                search.run(&steps, budget, judge)
+            }
+        });
+        Poll::Ready(end.ok_or(self.failure))
+    }
+
+    #[inline]
+    pub fn trace(&self, graph: &Graph, end: NodeId) -> Trace {
+        let store = &self.scratch.store;
+        Trace::new(store, end, graph.offset(), graph.rules, Flow::Forward)
+    }
+}
+
+#[inline]
+fn jumps<'a>(view: View<'a>, target: &'a Target) -> Jumps<'a> {
+    let (goal_zone, goal_marks) = match target {
+        Target::Cell(node) => (area::single(node.xy()), None),
+        Target::Cells(marks) => (IRect::EMPTY, Some(&**marks)),
+        Target::Sighted(sighted) => (sighted.zone, None),
+    };
+    Jumps {
+        view,
+        goal_zone,
+        goal_marks,
+    }
+}

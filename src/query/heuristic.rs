@@ -1,0 +1,175 @@
+//! Ranks cells by their cost so far plus a estimate at the rest.
+
+use bevy::math::{IRect, IVec2};
+
+use super::{
+    options::{Heuristic, SearchOptions},
+    target::Target,
+};
+use crate::{
+    accel::landmarks::table::{Bounds, Table},
+    graph::{
+        metric::{LinkBound, Metric},
+        node::NodeId,
+        view::View,
+        walker_graph::Graph,
+    },
+    map::{cost, cost::STRAIGHT},
+    search::best_first::PriorityFn,
+    topology::area,
+};
+
+/// Scattered goals are bounded in this many groups at most, to keep an estimate quick.
+const MOST_GROUPS: usize = 16;
+/// Goals that fill at least one part in this of their bounding box are one group.
+const COMPACT_DIVISOR: u64 = 8;
+/// No estimate is higher, so that adding a path's cost cannot overflow.
+const HIGHEST_ESTIMATE: u64 = 1 << 62;
+
+pub struct GoalHeuristic<'a> {
+    graph: &'a Graph,
+    metric: Metric,
+    table: Option<&'a Table>,
+    first: Group,
+    /// Absent in the usual case: one group, no links, and the grid's own estimate.
+    extras: Option<Extras<'a>>,
+}
+
+struct Group {
+    /// In nodes.
+    area: IRect,
+    bounds: Option<Bounds>,
+}
+
+struct Extras<'a> {
+    others: Vec<Group>,
+    detours: LinkBound,
+    options: &'a SearchOptions,
+}
+
+impl<'a> GoalHeuristic<'a> {
+    /// `landmarks` is a table with a bit for each lane of it that holds.
+    #[inline]
+    pub fn new(
+        view: View<'a>,
+        landmarks: Option<(&'a Table, u32)>,
+        target: &Target,
+        options: &'a SearchOptions,
+    ) -> Self {
+        let graph = view.graph;
+        let landmarks = landmarks.filter(|_| matches!(options.heuristic, Heuristic::Auto));
+        let group = |nodes: &[NodeId]| Group {
+            area: around(nodes),
+            bounds: landmarks
+                .map(|(table, lanes)| table.bounds(graph, nodes.iter().copied(), lanes)),
+        };
+        let mut others = Vec::new();
+        let first = match target {
+            Target::Cell(node) => group(&[*node]),
+            Target::Sighted(sighted) if sighted.candidates.is_empty() => Group {
+                area: sighted.zone,
+                bounds: None,
+            },
+            Target::Sighted(sighted) => group(&sighted.candidates),
+            Target::Cells(marks) => {
+                let nodes = marks.nodes();
+                if area::count(around(nodes)) > COMPACT_DIVISOR * nodes.len() as u64 {
+                    others.extend(nodes.chunks(nodes.len().div_ceil(MOST_GROUPS)).map(group));
+                }
+                others.pop().unwrap_or_else(|| group(nodes))
+            }
+        };
+        let mut estimate = Self {
+            graph,
+            metric: Metric::of(view),
+            table: landmarks.map(|(table, _)| table),
+            first,
+            extras: None,
+        };
+        if !(others.is_empty() && graph.links().is_empty() && options.has_own_estimate()) {
+            estimate.add_extras(others, options);
+        }
+        estimate
+    }
+
+    fn add_extras(&mut self, others: Vec<Group>, options: &'a SearchOptions) {
+        let detours = LinkBound::new(self.graph, |exit| {
+            let exit = area::single(exit - self.graph.offset());
+            let groups = others.iter().chain([&self.first]);
+            let walks = groups.map(|group| self.metric.across(area::gap(exit, group.area)));
+            walks.min().unwrap_or(0)
+        });
+        self.extras = Some(Extras {
+            others,
+            detours,
+            options,
+        });
+    }
+
+    #[inline(always)]
+    pub fn estimate(&self, node: NodeId) -> u64 {
+        if let Some(extras) = &self.extras {
+            return self.estimate_with(extras, node);
+        }
+        let walking = self.metric.across(self.first.gap(node));
+        walking.max(self.by_landmarks(&self.first, node))
+    }
+
+    #[inline(always)]
+    fn by_landmarks(&self, group: &Group, node: NodeId) -> u64 {
+        match (self.table, &group.bounds) {
+            (Some(table), Some(bounds)) => table.lower_bound(self.graph, node, bounds),
+            _ => 0,
+        }
+    }
+
+    #[inline(never)]
+    fn estimate_with(&self, extras: &Extras, node: NodeId) -> u64 {
+        let (graph, cell) = (self.graph, self.graph.cell(node));
+        let by_links = extras
+            .detours
+            .lower(u64::MAX, self.metric, area::single(cell));
+        let estimates = extras.others.iter().chain([&self.first]).map(|group| {
+            let across =
+                |diagonal| Metric::with_diagonal(graph.into(), diagonal).across(group.gap(node));
+            let walking = match extras.options.heuristic {
+                Heuristic::Auto => self.metric.across(group.gap(node)),
+                Heuristic::Manhattan => across(2 * STRAIGHT),
+                Heuristic::Chebyshev => across(STRAIGHT),
+                Heuristic::Octile => across(graph.diagonal_length()),
+                Heuristic::Euclidean => {
+                    let step = STRAIGHT * u64::from(graph.cheapest());
+                    (group.gap(node).as_dvec2().length() * step as f64) as u64
+                }
+                Heuristic::Custom(estimate) => {
+                    let goal = node.xy().clamp(group.area.min, group.area.max);
+                    return cost::to_units(estimate(cell, goal + graph.offset()));
+                }
+            };
+            walking.min(by_links).max(self.by_landmarks(group, node))
+        });
+        let estimate = estimates.min().unwrap_or(0);
+        let weighted = (estimate as f64 * f64::from(extras.options.weight)) as u64;
+        weighted.min(HIGHEST_ESTIMATE)
+    }
+}
+
+#[inline]
+fn around(nodes: &[NodeId]) -> IRect {
+    area::around(nodes.iter().map(|node| node.xy())).unwrap_or_default()
+}
+
+impl Group {
+    #[inline(always)]
+    fn gap(&self, node: NodeId) -> IVec2 {
+        let (at, area) = (node.xy(), self.area);
+        (area.min - at).max(at - area.max).max(IVec2::ZERO)
+    }
+}
+
+impl PriorityFn for GoalHeuristic<'_> {
+    #[inline(always)]
+    fn key(&self, node: NodeId, g: u64) -> u64 {
+        g + self.estimate(node)
+    }
+}

@@ -1,0 +1,101 @@
+//! Everything that one search reads.
+
+use bevy::math::{IRect, IVec2};
+
+use super::{goal::Goal, options::SearchOptions};
+use crate::{
+    accel::layer::NavLayer,
+    graph::{node::NodeId, overrides::Overrides, view::View},
+    grid::{nav_grid::NavGrid, walker_view::WalkerView},
+    map::cells::Map,
+    search::error::PathError,
+};
+
+/// What a search is asked, and of which grid. A sliced search gets it again in each turn.
+#[derive(Clone, Copy)]
+pub struct PathQuery<'a> {
+    pub map: &'a Map,
+    pub layer: &'a NavLayer,
+    pub goal: &'a Goal,
+    pub options: &'a SearchOptions,
+    pub overrides: Option<&'a Overrides>,
+}
+
+impl<'a> PathQuery<'a> {
+    /// A query without overrides. [`Self::with`] adds those of [`Self::overrides_from`].
+    #[inline]
+    pub fn new(walker: WalkerView<'a>, goal: &'a Goal, options: &'a SearchOptions) -> Self {
+        Self {
+            map: &walker.grid.map,
+            layer: walker.layer,
+            goal,
+            options,
+            overrides: None,
+        }
+    }
+
+    #[inline]
+    pub fn with(self, overrides: &'a Option<Box<Overrides>>) -> Self {
+        Self {
+            overrides: overrides.as_deref(),
+            ..self
+        }
+    }
+
+    #[inline]
+    pub fn view(&self) -> View<'a> {
+        View {
+            graph: &self.layer.graph,
+            overrides: self.overrides,
+        }
+    }
+
+    /// The cells that the options change on the way from `start`, and those of an own obstacle.
+    #[inline]
+    pub fn overrides_from(
+        &self,
+        start: IVec2,
+        own_obstacle: Option<IRect>,
+    ) -> Option<Box<Overrides>> {
+        if self.options.hindrances.is_empty() && own_obstacle.is_none() {
+            return None;
+        }
+        let goals: &[IVec2] = match self.goal {
+            Goal::Cell(cell) => std::slice::from_ref(cell),
+            Goal::AnyOf(cells) => cells,
+            _ => &[],
+        };
+        let excepted = goals.iter().copied().chain([start]);
+        Overrides::new(
+            self.map,
+            &self.layer.graph,
+            self.options.surcharges(),
+            excepted,
+            own_obstacle,
+        )
+    }
+
+    /// Checks the options and the start.
+    #[inline]
+    pub fn checked_start(&self, start: IVec2) -> Result<NodeId, PathError> {
+        self.options.check()?;
+        let node = self.layer.graph.node(start).ok_or(PathError::OutOfBounds)?;
+        self.view()
+            .is_open(node)
+            .then_some(node)
+            .ok_or(PathError::StartBlocked)
+    }
+
+    /// Whether a goal may lie on the cell. Cells that the options close count, as they are no walls.
+    #[inline]
+    pub fn is_standable(&self, node: NodeId) -> bool {
+        self.layer.graph.is_open(node) || self.view().is_open(node)
+    }
+}
+
+impl NavGrid {
+    #[inline]
+    pub(crate) fn walker_for(&self, options: &SearchOptions) -> Result<WalkerView<'_>, PathError> {
+        Ok(self.walker_at(self.kind_named(options.walker.as_deref())?))
+    }
+}

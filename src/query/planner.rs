@@ -1,0 +1,259 @@
+//! Answers one query, from its checks to its path, in as many turns as it is given.
+
+use std::task::{Poll, ready};
+
+use bevy::math::IVec2;
+
+use super::{
+    astar::{AStar, Expansion},
+    best_cell::{BestCell, nearness},
+    nearest::NearestScan,
+    options::Fallback,
+    path_query::PathQuery,
+    target::Target,
+};
+use crate::{
+    graph::{metric::Metric, node::NodeId, walker_graph::Graph},
+    search::{
+        cell_path::{CellPath, Ending, Leg},
+        error::PathError,
+        paged_store::PagedStore,
+        trace::{Trace, end_of_sweep},
+    },
+    topology::direction::Direction,
+    work::budget::WorkBudget,
+};
+
+const DIRECT_CELLS_PER_STEP: usize = 3;
+
+pub type Answer = Result<CellPath, PathError>;
+
+/// Answers a query at once.
+pub fn answer(query: PathQuery, start: IVec2) -> Answer {
+    let mut planner = Planner::new(query, start, Expansion::fastest(&query.layer.graph))?;
+    WorkBudget::finish(|budget| planner.advance(query, budget))
+}
+
+pub struct Planner {
+    start: NodeId,
+    expansion: Expansion,
+
+    phase: Phase,
+    trace: Option<Trace>,
+    ending: Ending,
+    steps_left: u64,
+}
+
+enum Phase {
+    /// Walking the straightest way, which needs no search if nothing is in it.
+    DirectPath {
+        at: NodeId,
+        goal: NodeId,
+    },
+    AStar(AStar),
+    /// The goal is out of reach: looking for the cells nearest to it.
+    Scanning(NearestScan),
+    BestCell(Box<BestCell>),
+}
+
+impl Planner {
+    #[inline]
+    pub fn new(query: PathQuery, start: IVec2, expansion: Expansion) -> Result<Self, PathError> {
+        let (graph, options) = (&query.layer.graph, query.options);
+        let start = query.checked_start(start)?;
+        let mut ending = Ending::AtGoal;
+        let in_reach = query.layer.regions.may_reach_from(query.view(), start);
+        let target = (!query.goal.is_picked()).then(|| Target::new(query, in_reach));
+        let phase = match target {
+            None => Phase::BestCell(BestCell::new(query, start)?),
+            Some(Ok(Target::Cell(goal)))
+                if query.overrides.is_none() && graph.links().is_empty() =>
+            {
+                Phase::DirectPath { at: start, goal }
+            }
+            Some(Ok(target)) => Phase::AStar(AStar::new(graph, start, target, expansion)),
+            Some(Err(PathError::OutOfBounds | PathError::GoalBlocked | PathError::Unreachable))
+                if options.fallback == Fallback::Nearest =>
+            {
+                ending = Ending::Short;
+                Phase::Scanning(NearestScan::new(graph.profile.size))
+            }
+            Some(Err(error)) => return Err(error),
+        };
+        Ok(Self {
+            start,
+            expansion,
+            phase,
+            trace: None,
+            ending,
+            steps_left: options.max_steps.map_or(u64::MAX, u64::from),
+        })
+    }
+
+    /// Call it no more once it is done.
+    #[inline]
+    pub fn advance(&mut self, query: PathQuery, budget: &mut WorkBudget) -> Poll<Answer> {
+        let graph = &query.layer.graph;
+        if self.trace.is_none() {
+            let before = budget.spent();
+            let progress = budget.lend(self.steps_left, |budget| self.search(query, budget));
+            let spent = budget.spent() - before;
+            query.layer.count_search(spent);
+            self.steps_left = self.steps_left.saturating_sub(spent);
+            let end = match progress {
+                Poll::Ready(end) => end,
+                Poll::Pending if self.steps_left > 0 => return Poll::Pending,
+                Poll::Pending => self.give_up(query),
+            };
+            self.trace = Some(match (&self.phase, end) {
+                (_, Err(error)) => return Poll::Ready(Err(error)),
+                (Phase::AStar(astar), Ok(end)) => astar.trace(graph, end),
+                (Phase::BestCell(best_cell), Ok(end)) => best_cell.dijkstra.trace(end),
+                (_, Ok(end)) => return Poll::Ready(Ok(self.direct_path_to(graph, end))),
+            });
+        }
+        let (Some(trace), Some(store)) = (&mut self.trace, self.phase.store()) else {
+            unreachable!("only a search has a trace");
+        };
+        let mut path = ready!(trace.advance(store, budget));
+        path.ending = self.ending;
+        if !query.options.has_own_estimate() {
+            path.reprice(query.view());
+        }
+        Poll::Ready(Ok(path))
+    }
+
+    /// Goes through the phases until one names the path's end.
+    #[inline]
+    fn search(
+        &mut self,
+        query: PathQuery,
+        budget: &mut WorkBudget,
+    ) -> Poll<Result<NodeId, PathError>> {
+        let (layer, options, start) = (query.layer, query.options, self.start);
+        let graph = &layer.graph;
+        let view = query.view();
+        let astar_to = |target| Phase::AStar(AStar::new(graph, start, target, self.expansion));
+        loop {
+            self.phase = match &mut self.phase {
+                Phase::DirectPath { at, goal } => {
+                    ready!(walk_straight(graph, at, *goal, budget));
+                    if at == goal && direct_path_cost(graph, start, *goal) <= options.cost_limit() {
+                        return Poll::Ready(Ok(*goal));
+                    }
+                    astar_to(Target::Cell(*goal))
+                }
+                Phase::AStar(astar) => {
+                    let end = ready!(astar.pursue(query, budget));
+                    if end.is_ok() || options.fallback == Fallback::Fail {
+                        return Poll::Ready(end);
+                    }
+                    // Regions could not tell what is in reach, so every cell has to be seen.
+                    self.ending = Ending::Short;
+                    match BestCell::new(query, start) {
+                        Ok(best_cell) => Phase::BestCell(best_cell),
+                        Err(error) => return Poll::Ready(Err(error)),
+                    }
+                }
+                Phase::Scanning(scan) => {
+                    let in_reach = layer.regions.may_reach_from(view, start);
+                    let nearest = ready!(scan.advance(view, query.goal, in_reach, budget));
+                    if nearest.is_empty() {
+                        // Even the start has been walled over since the search began.
+                        return Poll::Ready(Err(PathError::StartBlocked));
+                    }
+                    astar_to(Target::any_of(nearest))
+                }
+                Phase::BestCell(best_cell) => {
+                    ready!(best_cell.advance(query, budget));
+                    return Poll::Ready(Ok(best_cell.best()));
+                }
+            };
+        }
+    }
+
+    /// Where the path ends when the limit on steps is reached.
+    #[cold]
+    fn give_up(&mut self, query: PathQuery) -> Result<NodeId, PathError> {
+        let (graph, limit) = (&query.layer.graph, query.options.cost_limit());
+        if query.options.fallback == Fallback::Fail {
+            return Err(PathError::TooMuchWork);
+        }
+        self.ending = Ending::Short;
+        Ok(match &self.phase {
+            &Phase::DirectPath { at, .. } if direct_path_cost(graph, self.start, at) <= limit => at,
+            Phase::DirectPath { .. } | Phase::Scanning(_) => self.start,
+            Phase::BestCell(best_cell) => best_cell.best(),
+            Phase::AStar(astar) => {
+                let store = astar
+                    .scratch
+                    .store
+                    .iter()
+                    .filter(|(_, record)| record.g <= limit);
+                let rated =
+                    store.map(|(node, record)| (nearness(graph, query.goal, node), record.g, node));
+                rated.min().map_or(self.start, |(.., node)| node)
+            }
+        })
+    }
+
+    #[inline]
+    fn direct_path_to(&self, graph: &Graph, end: NodeId) -> CellPath {
+        let (from, to) = (graph.cell(self.start), graph.cell(end));
+        let mut path = CellPath::at(from, 2);
+        for corner in [end_of_sweep(graph.rules, from, to), to] {
+            if corner != path.end() {
+                path.push(corner, Leg::Walk);
+            }
+        }
+        path.units = direct_path_cost(graph, self.start, end);
+        path.ending = self.ending;
+        path
+    }
+}
+
+impl Phase {
+    #[inline]
+    fn store(&self) -> Option<&PagedStore> {
+        match self {
+            Self::AStar(astar) => Some(&astar.scratch.store),
+            Self::BestCell(best_cell) => Some(best_cell.dijkstra.store()),
+            Self::DirectPath { .. } | Self::Scanning(_) => None,
+        }
+    }
+}
+
+#[inline]
+fn direct_path_cost(graph: &Graph, from: NodeId, to: NodeId) -> u64 {
+    Metric::of(graph.into()).across((to.xy() - from.xy()).abs())
+}
+
+/// Moves `at` towards `goal`, sweeping first, for as long as cells are of the cheapest kind.
+#[inline]
+fn walk_straight(
+    graph: &Graph,
+    at: &mut NodeId,
+    goal: NodeId,
+    budget: &mut WorkBudget,
+) -> Poll<()> {
+    for end in [end_of_sweep(graph.rules, at.xy(), goal.xy()), goal.xy()] {
+        let (direction, end) = (Direction::towards(end - at.xy()), NodeId::new(end.x, end.y));
+        while *at != end {
+            if budget.is_spent() {
+                return Poll::Pending;
+            }
+            budget.spend(1);
+            for _ in 0..DIRECT_CELLS_PER_STEP {
+                let next = at.step(direction);
+                if !graph.moves(*at).has(direction) || graph.cost(next) != graph.cheapest() {
+                    return Poll::Ready(());
+                }
+                *at = next;
+                if next == end {
+                    break;
+                }
+            }
+        }
+    }
+    Poll::Ready(())
+}

@@ -1,0 +1,174 @@
+//! Applies an input to an order, and brings its components, the queue and the game in step.
+//!
+//! `PathFound`, `PathFailed`, `Arrived` and `StoppedShort` all fire here. Their observers may change
+//! or despawn anything, so each input begins with a fresh look at the order.
+
+use bevy::{
+    ecs::{lifecycle::HookContext, world::DeferredWorld},
+    prelude::*,
+};
+
+use super::{
+    events::{Arrived, PathFailed, PathFound, StoppedShort, trigger},
+    inbox::OrderInbox,
+    invalidation::bounds::PathBounds,
+    mover::Mover,
+    order::{Chasing, Order},
+    path::Path,
+    path_request::{Pace, PathRequest},
+    scheduler::queue::Queue,
+    state::{Cause, OrderInput, OrderState, Outcome, PathStatus},
+};
+use crate::ecs::serial::sort_by_serial;
+
+/// Applies all inputs in the inbox, also those that arrive meanwhile.
+pub fn apply_inbox(world: &mut World, queue: &mut Queue) {
+    while !world.resource::<OrderInbox>().is_empty() {
+        let mut inputs = std::mem::take(&mut **world.resource_mut::<OrderInbox>());
+        sort_by_serial(world, &mut inputs);
+        for (entity, input) in inputs {
+            match input {
+                OrderInput::Requested => _ = accept_request(world, queue, entity),
+                OrderInput::ReachedEnd | OrderInput::SearchFailed(_)
+                    if current_order(world, entity).is_none() => {}
+                OrderInput::Invalidated(Cause::PathRemoved)
+                    if world.get::<Path>(entity).is_some() => {}
+                _ => apply(world, queue, entity, input, None),
+            }
+        }
+    }
+}
+
+/// The entity's order, unless the game has changed the request since it was accepted.
+pub fn current_order(world: &World, entity: Entity) -> Option<&Order> {
+    let parts = world.get_entity(entity).ok()?;
+    let order = parts.get::<Order>()?;
+    order.is_for(parts.get()?).then_some(order)
+}
+
+fn accept_request(world: &mut World, queue: &mut Queue, entity: Entity) -> Option<()> {
+    if current_order(world, entity).is_some() {
+        return None;
+    }
+    let mut parts = world.get_entity_mut(entity).ok()?;
+    let mut order = Order::new(parts.get()?);
+    let (pace, priority, is_chase) = (
+        order.request.pace,
+        order.request.priority,
+        order.request.target().is_some(),
+    );
+    let old = parts
+        .get::<Order>()
+        .map(|old| (old.has_restarted, old.bounds));
+    let cancels = pace == Pace::AtOnce
+        || (queue.has_begun(entity) && old.is_none_or(|(has_restarted, _)| !has_restarted));
+    if let Some((has_restarted, bounds)) = old {
+        (order.has_restarted, order.bounds) = (has_restarted || cancels, bounds);
+    } else if parts.contains::<Path>() {
+        // It came from a scene or from another entity.
+        parts.remove::<Path>();
+    }
+    if cancels || old.is_none() {
+        queue.leave(entity);
+    }
+    match pace {
+        Pace::AtOnce => queue.join_plain(entity),
+        Pace::Sliced => queue.join(entity, priority),
+    }
+    if let Some(mut mover) = parts.get_mut::<Mover>() {
+        mover.excluded_goals.clear();
+    }
+    match (is_chase, parts.contains::<Chasing>()) {
+        (true, _) => parts.insert((order, Chasing)),
+        (false, true) => parts.remove::<Chasing>().insert(order),
+        (false, false) => parts.insert(order),
+    };
+    apply(world, queue, entity, OrderInput::Requested, None);
+    Some(())
+}
+
+/// Runs the state machine. `new_path` replaces the entity's path.
+pub fn apply(
+    world: &mut World,
+    queue: &mut Queue,
+    entity: Entity,
+    input: OrderInput,
+    new_path: Option<(Path, PathBounds)>,
+) {
+    let Some(mut order) = world.get_mut::<Order>(entity) else {
+        return queue.leave(entity);
+    };
+    let before = order.state();
+    let outcome = order.advance(input);
+    let state = order.state();
+    if state != before {
+        log::trace!("{entity}: {input:?} takes its order from {before:?} to {state:?}");
+    }
+    debug_assert!(
+        new_path.is_none() || !state.has_failed(),
+        "a failed order has no path"
+    );
+    match order.due_search() {
+        Some(priority) => queue.join(entity, priority),
+        None => queue.leave(entity),
+    }
+    let is_answered_at_once = input == OrderInput::Requested && order.request.pace == Pace::AtOnce;
+    let new_path = new_path.map(|(path, bounds)| {
+        order.bounds = bounds;
+        path
+    });
+
+    let mut parts = world.entity_mut(entity);
+    if let Some(mut status) = parts.get_mut::<PathStatus>() {
+        status.set_if_neq(state.status());
+    }
+    let keeps_path = match state {
+        _ if input == OrderInput::Invalidated(Cause::GridReplaced) => false,
+        OrderState::Searching(_) => is_answered_at_once || parts.contains::<Mover>(),
+        _ => !state.has_failed(),
+    };
+    match (new_path, parts.get_mut::<Path>()) {
+        _ if state == OrderState::Ended => remove_order(&mut parts),
+        (_, Some(_)) if !keeps_path => _ = parts.remove::<Path>(),
+        (Some(new), Some(mut path)) => *path = new,
+        (Some(new), None) if keeps_path => _ = parts.insert(new),
+        _ => {}
+    }
+    // An observer of those changes may have ended the order, or despawned the entity.
+    let still_applies = match state {
+        OrderState::Ended => world.get_entity(entity).is_ok(),
+        _ => outcome.is_some() && world.get::<Order>(entity).is_some(),
+    };
+    match outcome.filter(|_| still_applies) {
+        Some(Outcome::Found | Outcome::Partial) => trigger(world, PathFound { entity }),
+        Some(Outcome::Failed(error)) => trigger(world, PathFailed { entity, error }),
+        Some(Outcome::Arrived) => trigger(world, Arrived { entity }),
+        Some(Outcome::StoppedShort) => trigger(world, StoppedShort { entity }),
+        None => {}
+    }
+}
+
+fn remove_order(entity: &mut EntityWorldMut) {
+    entity.remove::<(PathRequest, Path, PathStatus, Order, Chasing)>();
+}
+
+/// The hook for a request that is removed.
+pub fn cancel_order(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
+    if world
+        .get::<Order>(entity)
+        .is_some_and(|order| order.state() == OrderState::Ended)
+    {
+        return;
+    }
+    // An input for an entity without an order takes that entity out of the queue.
+    world
+        .resource_mut::<OrderInbox>()
+        .push((entity, OrderInput::Inconclusive));
+    world.commands().queue(move |world: &mut World| {
+        if let Ok(mut entity) = world.get_entity_mut(entity)
+            && !entity.contains::<PathRequest>()
+        {
+            remove_order(&mut entity);
+        }
+    });
+}

@@ -1,0 +1,78 @@
+//! The part of the grid in which an edit can matter to a path.
+
+use bevy::math::{IRect, IVec2};
+
+use super::footprint::Footprint;
+use crate::{graph::walker_graph::Graph, query::goal::Goal, request::path::Plan, topology::area};
+
+/// Walls further than this from a line never break it, however large the radius. In cells.
+pub const LARGEST_GUARDED_RADIUS: f32 = 4.0;
+/// An agent that is pushed about may be this many cells off its line.
+const PUSH_MARGIN: i32 = 3;
+
+/// What an opening could do for a path.
+#[derive(Clone, Copy, Debug, Default)]
+pub enum Gain {
+    /// Nothing, as the path was not chosen for its cost.
+    #[default]
+    None,
+    /// Make a cheaper way to one of these cells.
+    ToCells(IRect),
+    /// The same, and edits among these cells change which of them count as the goal.
+    ToZone(IRect),
+    /// Anything, as the path ends short of its goal.
+    Any,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct PathBounds {
+    /// The cells on which a wall or a higher cost could matter.
+    pub footprint: Footprint,
+    pub gain: Gain,
+}
+
+impl Gain {
+    pub fn towards(goal: &Goal, graph: &Graph) -> Self {
+        match (
+            goal,
+            goal.zones(graph.profile.size).reduce(|a, b| a.union(b)),
+        ) {
+            (_, None) => Self::None,
+            (Goal::Cell(_) | Goal::AnyOf(_), Some(cells)) => Self::ToCells(cells),
+            (_, Some(zone)) => Self::ToZone(zone.intersect(graph.bounds())),
+        }
+    }
+}
+
+impl PathBounds {
+    pub fn new(plan: &Plan, graph: &Graph, gain: Gain) -> Self {
+        let gain = if plan.cells.is_partial() {
+            Gain::Any
+        } else {
+            gain
+        };
+        let mut last = area::cell_at(plan.line.points[0]);
+        let line = plan.line.points.iter().map(|&point| {
+            let cell = area::cell_at(point);
+            (std::mem::replace(&mut last, cell), cell)
+        });
+        let legs = line.chain(plan.cells.legs().map(|(from, to, _)| (from, to)));
+        let zone = match gain {
+            Gain::ToZone(zone) => Some(zone),
+            _ => None,
+        };
+        let margin = plan.radius.min(LARGEST_GUARDED_RADIUS) as i32 + PUSH_MARGIN;
+        let body = IVec2::splat(graph.profile.size - 1);
+        let areas = legs
+            .map(|(from, to)| IRect::from_corners(from, to))
+            .chain(zone);
+        let areas = areas.map(|IRect { min, max }| IRect {
+            min: min - margin,
+            max: max + margin + body,
+        });
+        Self {
+            footprint: Footprint::new(graph.bounds(), areas),
+            gain,
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! What one edit does to what is left of one path.
+
+use std::{cell::LazyCell, ops::DerefMut};
+
+use bevy::math::{IRect, IVec2, Vec2};
+
+use super::bounds::{Gain, LARGEST_GUARDED_RADIUS, PathBounds};
+use crate::{
+    graph::{view::View, walker_graph::Graph},
+    grid::nav_grid::NavGrid,
+    request::{
+        cursor::Segment,
+        path::{Path, Plan},
+    },
+    search::cell_path::{CellPath, Leg, move_cost, moves_of},
+    smoothing::clearance::LEAST_RADIUS,
+    topology::{area, line},
+};
+
+/// From a cell's centre to its edge, less a little, so that a body may touch it.
+const HALF_CELL: f32 = 0.499;
+
+/// Whether a way through `edited` could cost less than the path does.
+#[inline]
+pub fn may_gain(grid: &NavGrid, bounds: &PathBounds, path: &Path, edited: IRect) -> bool {
+    let (graph, cells) = (grid.walker_at(path.plan.kind).graph(), &path.plan.cells);
+    let edited = cells_affected(graph, edited);
+    let goal = match bounds.gain {
+        Gain::None => return false,
+        Gain::Any => return true,
+        Gain::ToZone(zone) if area::overlap(zone, edited).is_some() => return true,
+        Gain::ToCells(goal) | Gain::ToZone(goal) => goal,
+    };
+    let start = area::single(cells.start());
+    let here = area::single(area::cell_at(path.point()));
+    let here = area::overlap(area::widened(here, 1), graph.bounds()).unwrap_or(start);
+    let ways = [(start, here), (here, edited), (edited, goal)];
+    let least: u64 = ways
+        .iter()
+        .map(|&(from, to)| graph.lower_bound(from, to))
+        .sum();
+    least < cells.units
+}
+
+/// Whether any move of the path could depend on a cell of `edited`.
+pub fn passes(grid: &NavGrid, plan: &Plan, edited: IRect) -> bool {
+    let near = cells_affected(grid.walker_at(plan.kind).graph(), edited);
+    moves_near(&plan.cells, plan.cells.start().as_vec2(), near)
+        .next()
+        .is_some()
+}
+
+/// The cells on which a walker's moves depend on a cell of `edited`.
+#[inline]
+fn cells_affected(graph: &Graph, edited: IRect) -> IRect {
+    area::widened(area::anchors(edited, graph.profile.size), 1)
+}
+
+/// Whether what is left of the line or of the cells enters `edited`.
+pub fn enters(graph: &Graph, path: &Path, edited: IRect) -> bool {
+    let edited = area::anchors(edited, graph.profile.size);
+    path.segments_ahead()
+        .any(|it| line::entry(it.from, it.to, edited, HALF_CELL).is_some())
+        || moves_near(&path.plan.cells, path.point(), edited)
+            .next()
+            .is_some()
+}
+
+/// Cuts the line and the cells before any closed cell of `edited`. Says whether the path is broken.
+pub fn cut_at_walls(
+    view: View,
+    bounds: &PathBounds,
+    path: &mut impl DerefMut<Target = Path>,
+    edited: IRect,
+) -> bool {
+    let edited = area::anchors(edited, view.graph.profile.size);
+    let stop = path
+        .segments_ahead()
+        .find_map(|it| Some((it.index, last_safe_point(view, &path.plan, it, edited)?)));
+    let illegal = moves_near(&path.plan.cells, path.point(), area::widened(edited, 1))
+        .find(|&(_, from, to, leg)| move_cost(view, from, to, leg).is_none());
+    if let Some((index, point)) = stop {
+        path.cut(index, Some(point));
+    }
+    if let Some((legs, cell, ..)) = illegal {
+        path.plan.cells.cut(view, legs, cell);
+    }
+    let shifts_goal =
+        matches!(bounds.gain, Gain::ToZone(zone) if area::overlap(zone, edited).is_some());
+    stop.is_some() || illegal.is_some() || shifts_goal
+}
+
+/// Where to stop, if the segment runs into a closed cell of `edited`.
+#[inline]
+fn last_safe_point(view: View, plan: &Plan, segment: Segment, edited: IRect) -> Option<Vec2> {
+    let Segment { index, from, to } = segment;
+    let margin = HALF_CELL + plan.radius.clamp(LEAST_RADIUS, LARGEST_GUARDED_RADIUS);
+    let near = line::entry(from, to, edited, margin)?;
+    if plan.line.is_link_exit(index) && from != to {
+        let [entrance, exit] = [plan.line.points[index - 1], to].map(area::cell_at);
+        let works =
+            view.is_walkable(entrance) && move_cost(view, entrance, exit, Leg::Link).is_some();
+        return (!works).then_some(from);
+    }
+    let far = 1.0 - line::entry(to, from, edited, margin).unwrap_or(0.0);
+    let wall = line::crossings(from.lerp(to, near), from.lerp(to, far)).find_map(|crossing| {
+        let beside = area::widened(area::single(crossing.cell), margin.ceil() as i32);
+        area::cells(area::overlap(beside, edited)?)
+            .filter(|&cell| !view.is_walkable(cell))
+            .filter_map(|cell| Some((line::entry(from, to, area::single(cell), margin)?, cell)))
+            .min_by(|a, b| a.0.total_cmp(&b.0))
+    });
+    // A whole cell short of the wall, so that it need not step back to turn.
+    let stop = line::entry(from, to, area::single(wall?.1), margin.max(1.0))?;
+    Some(from.lerp(to, stop))
+}
+
+/// The moves past `here` that begin or end in `area`, each with the index of its leg.
+#[inline]
+fn moves_near(
+    cells: &CellPath,
+    here: Vec2,
+    area: IRect,
+) -> impl Iterator<Item = (usize, IVec2, IVec2, Leg)> {
+    let progress = LazyCell::new(move || progress(cells, here));
+    let legs = cells.legs().enumerate();
+    let near = legs.filter(move |(_, (from, to, _))| {
+        area::overlap(IRect::from_corners(*from, *to), area).is_some()
+    });
+    let moves = near.flat_map(|(index, (from, to, leg))| {
+        (0..)
+            .zip(moves_of(from, to, leg))
+            .map(move |(done, step)| ((index, done), step))
+    });
+    moves
+        .filter(move |(place, (from, to, _))| {
+            (area.contains(*from) || area.contains(*to)) && *place >= *progress
+        })
+        .map(|((index, _), (from, to, leg))| (index, from, to, leg))
+}
+
+/// The leg that is nearest to `here`, and how many of its moves lie behind.
+fn progress(cells: &CellPath, here: Vec2) -> (usize, i32) {
+    let legs = cells.legs().enumerate().map(|(index, (from, to, leg))| {
+        let to = if leg == Leg::Link { from } else { to };
+        let fraction = line::nearest_fraction(from.as_vec2(), to.as_vec2(), here);
+        let nearest = from.as_vec2().lerp(to.as_vec2(), fraction);
+        let done = (fraction * (to - from).abs().max_element() as f32).round() as i32;
+        (nearest.distance_squared(here), (index, done))
+    });
+    legs.min_by(|a, b| a.0.total_cmp(&b.0))
+        .unwrap_or_default()
+        .1
+}

@@ -1,0 +1,26 @@
+//! What the mover of an entity tells its searches.
+
+use bevy::prelude::*;
+
+use super::path_request::PathRequest;
+
+/// Marks an entity that a higher layer moves along its path, and holds that layer's input to the
+/// searches. Such an entity keeps the valid part of a broken path, and walks on while it waits.
+#[derive(Component, Default)]
+pub struct Mover {
+    /// Searches start at this point of the grid's cell space, and not at the `Transform`.
+    pub start: Option<Vec2>,
+    /// The path has a waypoint on every cell, and no others.
+    pub steps_by_cells: bool,
+    /// The cells of the present goal on which the path should not end.
+    pub excluded_goals: Vec<IVec2>,
+}
+
+impl Mover {
+    /// Excludes a cell of the request's goal. Says whether a search may now find another one.
+    pub fn exclude_goal(&mut self, request: &PathRequest, cell: IVec2) -> bool {
+        let is_new = request.has_several_ends() && !self.excluded_goals.contains(&cell);
+        self.excluded_goals.extend(is_new.then_some(cell));
+        is_new
+    }
+}

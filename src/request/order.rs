@@ -1,0 +1,102 @@
+//! The plugin's own record of a request.
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+
+use super::{
+    invalidation::bounds::PathBounds,
+    path_request::{OnFailure, PathRequest, Priority},
+    state::{EndRules, OrderInput, OrderState, Outcome, transition},
+};
+use crate::{ecs::place::Hierarchy, grid::nav_grid::NavGrid, topology::area};
+
+/// Marks the orders that chase an entity, so that no others are looked at in each frame.
+#[derive(Component)]
+pub struct Chasing;
+
+#[derive(Component)]
+pub struct Order {
+    /// A copy of the request. A search shares it, and knows by its address whether it still applies.
+    pub request: Arc<PathRequest>,
+    state: OrderState,
+    /// Where things stood when the last search began.
+    pub searched: Positions,
+    /// How many searches in a row have fallen short while the grid was being edited.
+    pub retries: u8,
+    /// Whether a new request has cancelled a search since the last answer. If every one did, a goal
+    /// that keeps moving would never get an answer.
+    pub has_restarted: bool,
+    pub bounds: PathBounds,
+}
+
+/// The positions that an answer depends on.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Positions {
+    /// Of the entity, rounded down to half a cell. While that stays the same, so does the cell on
+    /// which a body of any size stands.
+    pub start: Option<Vec2>,
+    /// The cell of the chased entity.
+    pub target: Option<IVec2>,
+}
+
+impl Positions {
+    pub fn of(
+        places: &impl Hierarchy,
+        grid: &NavGrid,
+        entity: Entity,
+        request: &PathRequest,
+    ) -> Self {
+        let point = |entity| places.locate(entity).ok().map(|at| grid.world_to_point(at));
+        Self {
+            start: point(entity).map(|point| (point * 2.0).floor() / 2.0),
+            target: request.target().and_then(point).map(area::cell_at),
+        }
+    }
+}
+
+impl Order {
+    pub fn new(request: &PathRequest) -> Self {
+        Self {
+            request: Arc::new(request.clone()),
+            state: OrderState::Searching(None),
+            searched: Positions::default(),
+            retries: 0,
+            has_restarted: false,
+            bounds: PathBounds::default(),
+        }
+    }
+
+    pub fn state(&self) -> OrderState {
+        self.state
+    }
+
+    /// Runs the state machine. Returns the outcome that an event must tell.
+    pub(super) fn advance(&mut self, input: OrderInput) -> Option<Outcome> {
+        let rules = EndRules {
+            ends_on_failure: self.request.on_failure == OnFailure::End,
+            ends_on_arrival: self.request.target().is_none(),
+        };
+        let (state, outcome) = transition(self.state, input, rules);
+        self.state = state;
+        outcome
+    }
+
+    /// Whether the game has left the request as it was.
+    pub fn is_for(&self, request: &PathRequest) -> bool {
+        // A request that holds a NaN does not even equal itself, and must still get its error.
+        let holds_nan = |request: &PathRequest| request.ne(request);
+        *self.request == *request || (holds_nan(&self.request) && holds_nan(request))
+    }
+
+    /// The priority of the search that is due, if one is.
+    pub fn due_search(&self) -> Option<Priority> {
+        match (self.state, self.request.priority) {
+            (OrderState::Settled(_) | OrderState::Ended, _) => None,
+            // Orders without a way go before those that may find a better one.
+            (OrderState::Rechecking(_, Some(_)), Priority::High) => Some(Priority::Normal),
+            (OrderState::Rechecking(_, Some(_)), _) => Some(Priority::Low),
+            (_, priority) => Some(priority),
+        }
+    }
+}

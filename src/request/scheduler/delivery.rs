@@ -1,0 +1,181 @@
+//! Checks a finished search against the order and the grid as they are by now, and applies it.
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+
+use super::{assembly::AssembledPath, job::Job, queue::Queue};
+use crate::{
+    grid::nav_grid::NavGrid,
+    request::{
+        apply::apply,
+        invalidation::{
+            bounds::PathBounds,
+            changes::Changes,
+            check::{may_gain, passes},
+        },
+        mover::Mover,
+        order::{Order, Positions},
+        path::{Path, Plan},
+        state::{Cause, OrderInput, OrderState},
+    },
+};
+
+/// After this many searches that fell short under edits, the next one is believed.
+const MOST_RETRIES: u8 = 3;
+
+/// What a finished search means for its order.
+struct Delivery {
+    input: OrderInput,
+    path: Option<(Path, PathBounds)>,
+    /// Why the order needs another search at once.
+    outdated: Option<Cause>,
+    /// The search fell short, and edits may be the only reason.
+    is_doubtful: bool,
+}
+
+impl From<OrderInput> for Delivery {
+    fn from(input: OrderInput) -> Self {
+        Self {
+            input,
+            path: None,
+            outdated: None,
+            is_doubtful: false,
+        }
+    }
+}
+
+/// Observers run in here, and may change anything.
+pub fn deliver(world: &mut World, queue: &mut Queue, mut job: Job) {
+    let entity = job.ticket.entity;
+    queue.leave(entity);
+    let delivery = judge(world, &mut job).unwrap_or(OrderInput::Inconclusive.into());
+    let Some(mut order) = world.get_mut::<Order>(entity) else {
+        return;
+    };
+    order.retries = if delivery.is_doubtful {
+        order.retries + 1
+    } else {
+        0
+    };
+    order.has_restarted &= !Arc::ptr_eq(&order.request, &job.request);
+    if delivery.input == OrderInput::Invalidated(Cause::OffPath)
+        && let Some(mut path) = world.get_mut::<Path>(entity)
+    {
+        // An entity that stands still cannot miss its next path.
+        path.halt();
+    }
+    apply(world, queue, entity, delivery.input, delivery.path);
+    if let Some(cause) = delivery.outdated {
+        apply(world, queue, entity, OrderInput::Invalidated(cause), None);
+    }
+}
+
+/// `None` if the order or the grid is gone.
+fn judge(world: &World, job: &mut Job) -> Option<Delivery> {
+    let (entity, result) = (job.ticket.entity, job.take_result());
+    let grid = world
+        .get_resource::<NavGrid>()
+        .filter(|grid| grid.version().is_same_grid(job.version))?;
+    let order = world.get::<Order>(entity)?;
+    let changes = (grid.version() != job.version).then(|| Changes::since(grid, job.version));
+    let fell_short = result
+        .as_ref()
+        .map_or(true, |it| it.path.plan.cells.is_partial());
+    // Pruning can miss the way around a wall that appears during the search.
+    let may_have_missed_a_way = changes.as_ref().is_some_and(|it| {
+        if job.is_thorough {
+            it.decreased
+        } else {
+            it.edited
+        }
+        .is_some()
+    });
+    let is_doubtful = fell_short && may_have_missed_a_way && order.retries < MOST_RETRIES;
+    let is_current = Arc::ptr_eq(&order.request, &job.request) && order.is_for(world.get(entity)?);
+    let now = Positions::of(world, grid, entity, &job.request);
+    let target_moved = (now.target != order.searched.target).then_some(Cause::TargetMoved);
+    let inconclusive = Delivery {
+        is_doubtful,
+        ..OrderInput::Inconclusive.into()
+    };
+
+    let AssembledPath {
+        mut path,
+        bounds,
+        is_joined,
+    } = match result {
+        Ok(assembled) => assembled,
+        Err(_) if is_doubtful || !is_current => return Some(inconclusive),
+        Err(error) => {
+            let moved = (now.start != order.searched.start).then_some(Cause::Retry);
+            let edited = changes.and_then(|changes| changes.after_failure(now.start));
+            return Some(Delivery {
+                outdated: target_moved.or(moved).or(edited),
+                ..OrderInput::SearchFailed(error).into()
+            });
+        }
+    };
+    let is_no_gain = is_current && is_no_gain(grid, order.state(), world.get(entity), &path.plan);
+    if !is_joined {
+        let is_needless = is_no_gain && changes.is_none();
+        return Some(
+            if is_needless {
+                OrderInput::NoGain
+            } else {
+                OrderInput::Invalidated(Cause::OffPath)
+            }
+            .into(),
+        );
+    }
+    let outdated = changes.and_then(|changes| {
+        let own_obstacle = job.resolved.as_ref().ok().and_then(|it| it.own_obstacle);
+        match changes.check(grid, &bounds, &mut path, || own_obstacle) {
+            // Even a wall can have led the search astray, from a better way that lies anywhere.
+            None | Some(Cause::WayOpened(_)) if may_gain(grid, &bounds, &path, changes.edited?) => {
+                Some(Cause::WayOpened(grid.bounds()))
+            }
+            cause => cause,
+        }
+    });
+    if !is_current || is_doubtful || outdated == Some(Cause::PathBlocked) {
+        // Nothing is told. A mover that has no better path walks this one until the next search.
+        let is_wanted = world.get::<Mover>(entity).is_some()
+            && !order.state().has_final_path()
+            && !order.state().has_failed();
+        return Some(Delivery {
+            path: is_wanted.then_some((path, bounds)),
+            ..inconclusive
+        });
+    }
+    let (cells, outdated) = (&path.plan.cells, target_moved.or(outdated));
+    let input = OrderInput::PathFound {
+        is_partial: cells.is_partial(),
+        is_at_end: cells.start() == cells.end(),
+    };
+    Some(match is_no_gain {
+        true => Delivery {
+            outdated,
+            ..OrderInput::NoGain.into()
+        },
+        false => Delivery {
+            outdated,
+            path: Some((path, bounds)),
+            ..input.into()
+        },
+    })
+}
+
+/// Whether the search was only a recheck, and the path that the entity has is as good.
+fn is_no_gain(grid: &NavGrid, state: OrderState, old: Option<&Path>, new: &Plan) -> bool {
+    let (OrderState::Rechecking(_, Some(opened)), Some(old)) = (state, old.map(Path::cell_path))
+    else {
+        return false;
+    };
+    let gains = if new.cells.start() == old.start() {
+        new.cells.units != old.units
+    } else {
+        passes(grid, new, opened)
+    };
+    (new.cells.ending, new.cells.end()) == (old.ending, old.end()) && !gains
+}

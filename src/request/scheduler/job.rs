@@ -1,0 +1,250 @@
+//! One order's search and smoothing, which only read the grid and can pause at any step.
+
+use std::{
+    sync::Arc,
+    task::{Poll, ready},
+};
+
+use bevy::{ecs::entity::EntityHashMap, prelude::*};
+
+use super::{
+    assembly::{AssembledPath, assemble},
+    queue::Ticket,
+};
+use crate::{
+    graph::{overrides::Overrides, view::View},
+    grid::{nav_grid::NavGrid, walker_view::WalkerView},
+    map::journal::GridVersion,
+    query::{astar::Expansion, path_query::PathQuery, planner::Planner},
+    request::{
+        order::{Order, Positions},
+        path::Path,
+        path_request::{Destination, PathRequest},
+        resolve::{Origin, ResolvedRequest},
+    },
+    search::{
+        cell_path::{CellPath, Ending},
+        dijkstra::Dijkstra,
+        error::PathError,
+        steps::Pruning,
+        trace::Trace,
+    },
+    smoothing::{join::SAME_POINT, mode::Smoothing, smoother::Smoother},
+    topology::movement::GridMovement,
+    work::budget::WorkBudget,
+};
+
+pub struct Job {
+    pub ticket: Ticket,
+    pub request: Arc<PathRequest>,
+    pub resolved: Result<ResolvedRequest, PathError>,
+    /// The search tries every neighbour, so that walls which appear meanwhile hide no way from it.
+    pub is_thorough: bool,
+    /// It is one of the first for its goal, and shows what a search for that goal costs.
+    pub is_sample: bool,
+    /// The state of the grid when the search began.
+    pub version: GridVersion,
+    pub start: IVec2,
+    /// The steps of all its turns.
+    pub steps: u64,
+    /// The steps of the search alone.
+    pub searched: u64,
+    overrides: Option<Box<Overrides>>,
+    phase: JobPhase,
+}
+
+enum JobPhase {
+    Starting,
+    Searching(Box<Planner>),
+    /// Reading the path from a field that many requests share.
+    Descending(Trace),
+    Smoothing(CellPath, Box<Smoother>),
+    Done(Result<AssembledPath, PathError>),
+}
+
+impl Job {
+    /// `None` if the order or the grid is gone.
+    pub fn new(
+        world: &mut World,
+        obstacles: &EntityHashMap<IRect>,
+        ticket: Ticket,
+    ) -> Option<Self> {
+        let (grid, order) = (
+            world.get_resource::<NavGrid>()?,
+            world.get::<Order>(ticket.entity)?,
+        );
+        let resolved = ResolvedRequest::new(world, grid, obstacles, ticket.entity, &order.request);
+        let job = Self {
+            ticket,
+            request: order.request.clone(),
+            start: resolved.as_ref().map_or(IVec2::ZERO, |it| it.origin.cell()),
+            resolved,
+            is_thorough: order.retries > 0,
+            is_sample: false,
+            version: grid.version(),
+            steps: 0,
+            searched: 0,
+            overrides: None,
+            phase: JobPhase::Starting,
+        };
+        let positions = Positions::of(world, grid, ticket.entity, &job.request);
+        world.get_mut::<Order>(ticket.entity)?.searched = positions;
+        Some(job)
+    }
+
+    /// Takes note of where the entity and its obstacle are by now.
+    pub fn follow_entity(
+        &mut self,
+        world: &World,
+        grid: &NavGrid,
+        obstacles: &EntityHashMap<IRect>,
+    ) {
+        let Ok(resolved) = &mut self.resolved else {
+            return;
+        };
+        let (entity, walker) = (self.ticket.entity, grid.walker_at(resolved.kind));
+        resolved.own_obstacle = obstacles.get(&entity).copied();
+        if resolved.own_obstacle.is_some() {
+            let query = PathQuery::new(walker, &resolved.goal, &self.request.options);
+            self.overrides = query.overrides_from(self.start, resolved.own_obstacle);
+        }
+        match Origin::of(world, walker, entity, &self.request) {
+            Ok(origin) => resolved.origin = origin,
+            Err(error) => self.resolved = Err(error),
+        }
+    }
+
+    pub fn can_use_field(&self) -> bool {
+        matches!(self.phase, JobPhase::Starting | JobPhase::Descending(_))
+    }
+
+    pub fn is_done(&self) -> bool {
+        matches!(self.phase, JobPhase::Done(_))
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        match &self.phase {
+            JobPhase::Done(Ok(assembled)) => Some(&assembled.path),
+            _ => None,
+        }
+    }
+
+    /// Takes the result of a job that is done.
+    pub fn take_result(&mut self) -> Result<AssembledPath, PathError> {
+        match std::mem::replace(&mut self.phase, JobPhase::Starting) {
+            JobPhase::Done(result) => result,
+            _ => unreachable!("only a job that is done is delivered"),
+        }
+    }
+
+    /// `field` leads to the job's goal, on the grid as it is.
+    pub fn advance(&mut self, grid: &NavGrid, field: Option<&Dijkstra>, budget: &mut WorkBudget) {
+        while !self.is_done() {
+            match self.next_phase(grid, field, budget) {
+                Poll::Ready(phase) => {
+                    self.phase = phase.unwrap_or_else(|error| JobPhase::Done(Err(error)))
+                }
+                Poll::Pending => return,
+            }
+        }
+    }
+
+    fn next_phase(
+        &mut self,
+        grid: &NavGrid,
+        field: Option<&Dijkstra>,
+        budget: &mut WorkBudget,
+    ) -> Poll<Result<JobPhase, PathError>> {
+        let resolved = self.resolved.as_ref().map_err(|&error| error)?;
+        let query = PathQuery::new(
+            grid.walker_at(resolved.kind),
+            &resolved.goal,
+            &self.request.options,
+        );
+        if matches!(self.phase, JobPhase::Starting) {
+            self.version = grid.version();
+            self.overrides = query.overrides_from(self.start, resolved.own_obstacle);
+        }
+        let query = query.with(&self.overrides);
+        let (graph, view) = (&query.layer.graph, query.view());
+        let smoothing = if resolved.steps_by_cells {
+            Smoothing::Off
+        } else {
+            self.request.smoothing
+        };
+        let smooth = |cells| {
+            let smoother = Smoother::new(graph, &cells, smoothing, resolved.radius);
+            JobPhase::Smoothing(cells, Box::new(smoother))
+        };
+        let mut cells = match &mut self.phase {
+            JobPhase::Starting => {
+                let walker = grid.walker_at(resolved.kind);
+                return Poll::Ready(Ok(
+                    if let Some(rest) = previewed(&self.request, walker, resolved, self.start) {
+                        smooth(rest)
+                    } else if let Some((field, (node, _))) =
+                        field.and_then(|field| Some((field, field.at(self.start)?)))
+                    {
+                        JobPhase::Descending(field.trace(node))
+                    } else {
+                        let expansion = if self.is_thorough {
+                            Expansion::Steps(Pruning::None)
+                        } else {
+                            Expansion::fastest(graph)
+                        };
+                        JobPhase::Searching(Box::new(Planner::new(query, self.start, expansion)?))
+                    },
+                ));
+            }
+            JobPhase::Searching(planner) => {
+                let before = budget.spent();
+                let progress = planner.advance(query, budget);
+                self.searched += budget.spent() - before;
+                ready!(progress)?
+            }
+            JobPhase::Descending(trace) => match field.filter(|_| self.version == grid.version()) {
+                Some(field) => ready!(trace.advance(field.store(), budget)),
+                None => return Poll::Ready(Ok(JobPhase::Starting)),
+            },
+            JobPhase::Smoothing(cells, smoother) => {
+                let line = ready!(smoother.advance(view, cells, budget));
+                let cells = std::mem::replace(cells, CellPath::at(IVec2::ZERO, 0));
+                return Poll::Ready(Ok(JobPhase::Done(Ok(assemble(
+                    grid,
+                    view,
+                    &self.request,
+                    resolved,
+                    cells,
+                    line,
+                )))));
+            }
+            JobPhase::Done(_) => unreachable!("a job that is done has no next phase"),
+        };
+        // Four-way searches take their vertical steps first. An agent that is sent to and fro
+        // between two far goals would then only ever go up and down.
+        let is_between_cells = matches!(resolved.origin, Origin::Walking(point) if !point.abs_diff_eq(point.round(), SAME_POINT));
+        if graph.rules.movement == GridMovement::FourWay && is_between_cells {
+            cells.lead_with_longer_leg(view);
+        }
+        Poll::Ready(Ok(smooth(cells)))
+    }
+}
+
+/// The rest of the request's own path, if `start` is on it and all of it can be walked.
+fn previewed(
+    request: &PathRequest,
+    walker: WalkerView,
+    resolved: &ResolvedRequest,
+    start: IVec2,
+) -> Option<CellPath> {
+    let Destination::Along(path) = &request.destination else {
+        return None;
+    };
+    let overrides = walker.ignoring(resolved.own_obstacle);
+    let view = View::new(walker.graph(), &overrides);
+    let usable = path.lies_in(walker.graph().bounds()) && view.is_walkable(start);
+    let done = usable.then(|| path.cells().position(|cell| cell == start))??;
+    let mut rest = path.walkable_part(view, done, u64::MAX);
+    rest.ending = Ending::AtGoal;
+    (rest.end() == path.end()).then_some(rest)
+}

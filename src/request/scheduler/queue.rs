@@ -1,0 +1,138 @@
+//! Whose turn it is to search. A waiting order costs a few bytes here, and no search memory.
+
+use std::collections::VecDeque;
+
+use bevy::{ecs::entity::EntityHashMap, prelude::*};
+
+use crate::request::path_request::Priority;
+
+/// Of this many turns, one goes first to normal priority, and of its square, one to low.
+const TURNS_PER_LOWER_TURN: u64 = 4;
+/// The lanes are swept of void entries when they hold this many, and more than live ones.
+const TOLERATED_VOID_ENTRIES: usize = 256;
+
+/// What an order waits for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stage {
+    /// An answer in this frame.
+    Plain,
+    /// Its first few steps, in which most searches finish.
+    Trial,
+    /// One of the few slots for long searches.
+    Long,
+}
+
+/// One order's claim to one search. It is void once the order has left the queue.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Ticket {
+    pub entity: Entity,
+    pub stage: Stage,
+    number: u64,
+}
+
+struct QueueEntry {
+    ticket: Ticket,
+    priority: Priority,
+    /// False once the search has begun.
+    is_waiting: bool,
+}
+
+#[derive(Default)]
+pub struct Queue {
+    entries: EntityHashMap<QueueEntry>,
+    /// By stage and priority.
+    lanes: [[VecDeque<Ticket>; 3]; 3],
+    issued: u64,
+    /// By stage.
+    called: [u64; 3],
+}
+
+impl Queue {
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// An order that is already here keeps its place, unless its priority rises.
+    pub fn join(&mut self, entity: Entity, priority: Priority) {
+        let stage = match self.entries.get(&entity) {
+            None => Some(Stage::Trial),
+            Some(entry) => {
+                (entry.is_waiting && priority > entry.priority).then_some(entry.ticket.stage)
+            }
+        };
+        if let Some(stage) = stage {
+            self.enter(entity, stage, priority);
+        }
+    }
+
+    pub fn join_plain(&mut self, entity: Entity) {
+        self.enter(entity, Stage::Plain, Priority::High);
+    }
+
+    /// Sends an order whose trial has run out to wait for a long slot.
+    pub fn defer(&mut self, entity: Entity) {
+        if let Some(entry) = self.entries.get(&entity) {
+            self.enter(entity, Stage::Long, entry.priority);
+        }
+    }
+
+    pub fn leave(&mut self, entity: Entity) {
+        self.entries.remove(&entity);
+    }
+
+    /// Whether work on it would be lost if it left.
+    pub fn has_begun(&self, entity: Entity) -> bool {
+        let entry = self.entries.get(&entity);
+        entry.is_some_and(|entry| !entry.is_waiting || entry.ticket.stage == Stage::Long)
+    }
+
+    pub fn is_valid(&self, ticket: Ticket) -> bool {
+        is_valid(&self.entries, ticket)
+    }
+
+    /// The next order of a stage, which is from now on being searched.
+    pub fn call(&mut self, stage: Stage) -> Option<Ticket> {
+        let count = self.called[stage as usize] + 1;
+        let favoured = if count.is_multiple_of(TURNS_PER_LOWER_TURN.pow(2)) {
+            Priority::Low
+        } else if count.is_multiple_of(TURNS_PER_LOWER_TURN) {
+            Priority::Normal
+        } else {
+            Priority::High
+        };
+        let order = [favoured, Priority::High, Priority::Normal, Priority::Low];
+        let ticket = order.into_iter().find_map(|priority| {
+            let lane = &mut self.lanes[stage as usize][priority as usize];
+            std::iter::from_fn(|| lane.pop_front()).find(|&ticket| is_valid(&self.entries, ticket))
+        })?;
+        self.called[stage as usize] = count;
+        self.entries.get_mut(&ticket.entity)?.is_waiting = false;
+        Some(ticket)
+    }
+
+    fn enter(&mut self, entity: Entity, stage: Stage, priority: Priority) {
+        self.issued += 1;
+
+        let ticket = Ticket {
+            entity,
+            stage,
+            number: self.issued,
+        };
+        let entry = QueueEntry {
+            ticket,
+            priority,
+            is_waiting: true,
+        };
+        self.entries.insert(entity, entry);
+        let lane = &mut self.lanes[stage as usize][priority as usize];
+        lane.push_back(ticket);
+        if lane.len() > 2 * self.entries.len() + TOLERATED_VOID_ENTRIES {
+            lane.retain(|&ticket| is_valid(&self.entries, ticket));
+        }
+    }
+}
+
+fn is_valid(entries: &EntityHashMap<QueueEntry>, ticket: Ticket) -> bool {
+    let entry = entries.get(&ticket.entity);
+    entry.is_some_and(|entry| entry.ticket.number == ticket.number)
+}

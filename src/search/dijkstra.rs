@@ -1,0 +1,129 @@
+//! Dijkstra's search outward from some cells, which can be resumed and read at any time.
+
+use std::task::{Poll, ready};
+
+use bevy::math::{IRect, IVec2};
+
+use super::{
+    best_first::{ByCost, Reached, Verdict},
+    cell_path::CellPath,
+    paged_store::{NodeRecord, PagedStore},
+    scratch::Scratch,
+    steps::{Pruning, Steps},
+    trace::Trace,
+};
+use crate::{
+    graph::{links::Flow, node::NodeId, rules::Rules, view::View, walker_graph::Graph},
+    work::budget::WorkBudget,
+};
+
+pub struct Dijkstra {
+    scratch: Scratch,
+    flow: Flow,
+    pub pruning: Pruning,
+    /// In units. Dearer cells are not reached.
+    limit: u64,
+    bounds: IRect,
+    offset: IVec2,
+    rules: &'static Rules,
+}
+
+impl Dijkstra {
+    pub fn new(
+        graph: &Graph,
+        seeds: impl IntoIterator<Item = NodeId>,
+        flow: Flow,
+        limit: u64,
+    ) -> Self {
+        let mut scratch = Scratch::new(graph);
+        for seed in seeds {
+            scratch.search(&ByCost).start_at(seed);
+        }
+        Self {
+            scratch,
+            flow,
+            pruning: Pruning::best_for(graph),
+            limit,
+            bounds: graph.bounds(),
+            offset: graph.offset(),
+            rules: graph.rules,
+        }
+    }
+
+    /// Shows `judge` each cell in order of cost, until none is left within the limit.
+    #[inline]
+    pub fn visit(
+        &mut self,
+        view: View,
+        budget: &mut WorkBudget,
+        mut judge: impl FnMut(&Reached) -> Verdict<()>,
+    ) -> Poll<()> {
+        let steps = Steps {
+            view,
+            flow: self.flow,
+            pruning: self.pruning,
+        };
+        let limit = self.limit;
+        let mut search = self.scratch.search(&ByCost);
+        ready!(search.run(&steps, budget, |reached| {
+            if reached.g > limit {
+                Verdict::Stop(())
+            } else {
+                judge(reached)
+            }
+        }));
+        Poll::Ready(())
+    }
+
+    pub fn fill(&mut self, view: View, budget: &mut WorkBudget) -> Poll<()> {
+        self.visit(view, budget, |_| Verdict::Expand)
+    }
+
+    pub fn store(&self) -> &PagedStore {
+        &self.scratch.store
+    }
+
+    /// The node of a node whose cost is final and within the limit.
+    #[inline]
+    pub fn settled(&self, node: NodeId) -> Option<&NodeRecord> {
+        self.store().get(node).filter(|record| self.counts(record))
+    }
+
+    #[inline]
+    fn counts(&self, record: &NodeRecord) -> bool {
+        record.closed && record.g <= self.limit
+    }
+
+    /// Takes any cell.
+    #[inline]
+    pub fn at(&self, cell: IVec2) -> Option<(NodeId, &NodeRecord)> {
+        let local = self.bounds.contains(cell).then(|| cell - self.offset)?;
+        let node = NodeId::new(local.x, local.y);
+        Some((node, self.settled(node)?))
+    }
+
+    #[inline]
+    pub fn cell(&self, node: NodeId) -> IVec2 {
+        node.xy() + self.offset
+    }
+
+    pub fn cells(&self) -> impl Iterator<Item = (IVec2, u64)> {
+        let settled = self
+            .store()
+            .iter()
+            .filter(|(_, record)| self.counts(record));
+        settled.map(|(node, record)| (self.cell(node), record.g))
+    }
+
+    pub fn trace(&self, node: NodeId) -> Trace {
+        Trace::new(self.store(), node, self.offset, self.rules, self.flow)
+    }
+
+    /// The path between a cell and its nearest seed, in the order of walking.
+    pub fn path(&self, cell: IVec2) -> Option<CellPath> {
+        let mut trace = self.trace(self.at(cell)?.0);
+        Some(WorkBudget::finish(|budget| {
+            trace.advance(self.store(), budget)
+        }))
+    }
+}

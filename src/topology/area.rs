@@ -1,0 +1,92 @@
+//! Rectangles of cells. Throughout the crate an `IRect` includes both of its corners.
+
+use bevy::math::{IRect, IVec2, UVec2, Vec2, ivec2};
+
+/// Beyond this, an `f32` cannot place a point within a cell finely enough.
+pub const MAX_COORDINATE: i32 = 32_768;
+
+/// The rectangle of one cell.
+pub fn single(cell: IVec2) -> IRect {
+    IRect {
+        min: cell,
+        max: cell,
+    }
+}
+
+/// The same rectangle with its corners in order.
+pub fn ordered(area: IRect) -> IRect {
+    IRect::from_corners(area.min, area.max)
+}
+
+pub fn size(area: IRect) -> UVec2 {
+    let span = area.max.wrapping_sub(area.min).as_uvec2();
+    span.saturating_add(UVec2::ONE)
+}
+
+pub fn count(area: IRect) -> u64 {
+    size(area).as_u64vec2().element_product()
+}
+
+/// Row by row, from the bottom.
+pub fn cells(area: IRect) -> impl Iterator<Item = IVec2> + Clone {
+    let (min, end) = (area.min, area.max + 1);
+    (min.y..end.y).flat_map(move |y| (min.x..end.x).map(move |x| ivec2(x, y)))
+}
+
+/// Row by row, from the top, as in a text.
+pub fn cells_as_read(area: IRect) -> impl Iterator<Item = IVec2> {
+    cells(area).map(move |cell| cell.with_y(area.min.y + area.max.y - cell.y))
+}
+
+pub fn overlap(a: IRect, b: IRect) -> Option<IRect> {
+    let (min, max) = (a.min.max(b.min), a.max.min(b.max));
+    min.cmple(max).all().then_some(IRect { min, max })
+}
+
+pub fn around(cells: impl IntoIterator<Item = IVec2>) -> Option<IRect> {
+    cells.into_iter().map(single).reduce(|a, b| a.union(b))
+}
+
+pub fn widened(area: IRect, margin: i32) -> IRect {
+    IRect {
+        min: area.min.saturating_sub(IVec2::splat(margin)),
+        max: area.max.saturating_add(IVec2::splat(margin)),
+    }
+}
+
+/// The cells on which a body of this size would overlap `area`.
+pub fn anchors(area: IRect, body_size: i32) -> IRect {
+    IRect {
+        min: area.min.saturating_sub(IVec2::splat(body_size - 1)),
+        max: area.max,
+    }
+}
+
+/// The cells under a body of this size that stands on `anchor`.
+pub fn footprint(anchor: IVec2, body_size: i32) -> IRect {
+    IRect {
+        min: anchor,
+        max: anchor.saturating_add(IVec2::splat(body_size - 1)),
+    }
+}
+
+/// The columns and rows to cross from one rectangle to the other.
+pub fn gap(a: IRect, b: IRect) -> IVec2 {
+    let apart = a.min.saturating_sub(b.max).max(b.min.saturating_sub(a.max));
+    apart.max(IVec2::ZERO)
+}
+
+/// The cell that holds a point of cell space, where centres have whole coordinates.
+#[inline]
+pub fn cell_at(point: Vec2) -> IVec2 {
+    // `floor` is a library call on the default x86-64 target.
+    let shifted = point + 0.5;
+    let truncated = shifted.as_ivec2();
+    truncated.saturating_sub(truncated.as_vec2().cmpgt(shifted).into())
+}
+
+/// Like [`cell_at`], unless the point is not a number, or too far from any grid to walk in from.
+pub fn cell_in_reach(point: Vec2) -> Option<IVec2> {
+    let is_near = point.abs().cmple(Vec2::splat(2.0 * MAX_COORDINATE as f32));
+    is_near.all().then(|| cell_at(point))
+}

@@ -1,0 +1,80 @@
+//! Counts work, so that any long job can stop and resume.
+
+use std::{task::Poll, time::Duration};
+
+use super::clock::SearchClock;
+
+/// The steps between two looks at the clock: some microseconds.
+const CLOCK_INTERVAL: u64 = 128;
+
+/// An allowance of work. A step is about what it takes to expand one cell.
+#[derive(Clone)]
+pub struct WorkBudget {
+    spent: u64,
+    /// Below this, there is no need to think about stopping.
+    checkpoint: u64,
+    limit: u64,
+    deadline: Option<(SearchClock, Duration)>,
+}
+
+impl WorkBudget {
+    pub fn new(limit: u64, deadline: Option<(SearchClock, Duration)>) -> Self {
+        Self {
+            spent: 0,
+            checkpoint: deadline
+                .as_ref()
+                .map_or(limit, |_| limit.min(CLOCK_INTERVAL)),
+            limit,
+            deadline,
+        }
+    }
+
+    pub fn steps(limit: u64) -> Self {
+        Self::new(limit, None)
+    }
+
+    /// Runs a job to its end.
+    #[inline]
+    pub fn finish<T>(mut job: impl FnMut(&mut Self) -> Poll<T>) -> T {
+        loop {
+            if let Poll::Ready(result) = job(&mut Self::steps(u64::MAX)) {
+                return result;
+            }
+        }
+    }
+
+    pub fn spent(&self) -> u64 {
+        self.spent
+    }
+
+    #[inline]
+    pub fn spend(&mut self, steps: u64) {
+        self.spent += steps;
+    }
+
+    #[inline]
+    pub fn is_spent(&mut self) -> bool {
+        self.spent >= self.checkpoint && self.must_stop()
+    }
+
+    #[cold]
+    fn must_stop(&mut self) -> bool {
+        let is_late = |(clock, end): &(SearchClock, Duration)| clock.now() >= *end;
+        if self.spent >= self.limit || self.deadline.as_ref().is_some_and(is_late) {
+            return true;
+        }
+        self.checkpoint = self.limit.min(self.spent + CLOCK_INTERVAL);
+        false
+    }
+
+    /// Lets a job use at most `steps` of what is left.
+    #[inline]
+    pub fn lend<T>(&mut self, steps: u64, job: impl FnOnce(&mut Self) -> T) -> T {
+        let limit = self.limit;
+        self.limit = limit.min(self.spent.saturating_add(steps));
+        self.checkpoint = self.checkpoint.min(self.limit);
+        let result = job(self);
+        self.limit = limit;
+        result
+    }
+}
