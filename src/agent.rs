@@ -24,9 +24,8 @@ pub use self::{
 };
 use self::{
     events::AgentEvents,
-    follow::LastCruise,
     last_open::LastOpen,
-    progress::{Led, Pushed, Steered, Unlocated},
+    progress::{LastWrites, Led, Pushed, Steered, Unlocated},
 };
 pub use crate::request::events::{Arrived, StoppedShort};
 use crate::{
@@ -52,7 +51,7 @@ impl Plugin for AgentPlugin {
         use GridPathSystems::*;
         let schedule = PluginSchedule::of(app);
         app.init_resource::<AgentEvents>()
-            .init_resource::<LastCruise>()
+            .init_resource::<LastWrites>()
             .init_resource::<LastOpen>()
             .init_resource::<Unlocated>()
             .register_type::<IdleWalker>()

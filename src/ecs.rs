@@ -1,5 +1,6 @@
 //! What the layers with systems share: their stages, and small helpers for the ECS.
 
+pub mod changed;
 pub mod disabled;
 pub mod place;
 pub mod schedule;

@@ -30,6 +30,7 @@ use self::{
     grid_state::GridState,
     inbox::OrderInbox,
     obstacle::ObstacleRuns,
+    order::Order,
 };
 pub use self::{
     budget::{PathStats, SearchBudget},
@@ -90,6 +91,7 @@ impl Plugin for RequestPlugin {
             .register_type::<PathStatus>()
             .register_type::<SearchBudget>();
         app.register_required_components::<DistanceField, Serial>();
+        app.register_required_components::<PathRequest, Order>();
         register_replaced::<DistanceField>(app);
         register_replaced::<PathRequest>(app);
         app.world_mut()

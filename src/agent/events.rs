@@ -56,7 +56,7 @@ pub fn trigger_events(world: &mut World) {
     for (entity, event) in events {
         match event {
             // An earlier observer may have ended the order.
-            _ if world.get::<Order>(entity).is_none() => {}
+            _ if Order::of(world, entity).is_none() => {}
             AgentEvent::CellEntered(cell) => trigger(world, CellEntered { entity, cell }),
             AgentEvent::LinkReached { from, to } => {
                 trigger(world, LinkReached { entity, from, to })

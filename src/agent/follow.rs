@@ -5,8 +5,8 @@
 
 use bevy::{
     ecs::{
-        change_detection::Tick as ChangeTick,
-        query::{QueryData, QueryFilter},
+        change_detection::{ContiguousMut, Tick as ChangeTick},
+        query::{ArchetypeFilter, QueryData},
         system::SystemChangeTick,
     },
     prelude::*,
@@ -15,7 +15,7 @@ use bevy::{
 use super::{
     components::{Agent, CellEvents, Drive, Facing, Gait, Pinned},
     events::{AgentEvent, AgentEvents},
-    progress::{Cruise, CruiseMode, Progress, Pushed, WayOut},
+    progress::{Cruise, CruiseMode, LastWrites, Progress, Pushed, WayOut},
     walk::{CORNER_REACH, Control, ROUNDING, Tick, Walk},
 };
 use crate::{
@@ -25,6 +25,7 @@ use crate::{
     },
     graph::view::View,
     request::{
+        cursor::Cursor,
         grid_state::ActiveGrid,
         inbox::OrderInbox,
         mover::Mover,
@@ -34,10 +35,6 @@ use crate::{
     },
     topology::area,
 };
-
-/// When the fast path last wrote transforms. Those with this tick have not been moved by the game.
-#[derive(Resource, Default)]
-pub struct LastCruise(pub ChangeTick);
 
 #[derive(QueryData)]
 #[query_data(mutable)]
@@ -65,9 +62,9 @@ type FastFollower = (
     Has<ChildOf>,
 );
 
-/// Runs in two stages, for the agents that `Stage` selects: those that only get a velocity, and
+/// Runs in two stages, for the agents that `Selected` names: those that only get a velocity, and
 /// those that it moves.
-pub fn follow<Selected: QueryFilter + 'static>(
+pub fn follow<Selected: ArchetypeFilter + 'static>(
     active: ActiveGrid,
     (time, fixed_time): (Option<Res<Time>>, Option<Res<Time<Fixed>>>),
     mut agents: ParamSet<(
@@ -76,30 +73,14 @@ pub fn follow<Selected: QueryFilter + 'static>(
     )>,
     escaping: Query<Entity, (Selected, With<WayOut>)>,
     (mut inbox, mut events, warnings): (ResMut<OrderInbox>, ResMut<AgentEvents>, Res<Warnings>),
-    (mut last_cruise, ticks): (ResMut<LastCruise>, SystemChangeTick),
+    (mut last_writes, ticks): (ResMut<LastWrites>, SystemChangeTick),
     mut commands: Commands,
 ) {
     let Some(grid) = active.get() else { return };
     let tick = &Tick::new(grid, time.as_deref(), fixed_time.as_deref());
-    last_cruise.0 = ticks.this_run();
+    last_writes.0[0] = ticks.this_run();
     let mut unusual: Vec<_> = escaping.iter().collect();
-    agents.p0().iter_mut().for_each(
-        |(entity, agent, mut cruise, path, transform, is_pushed, has_parent)| {
-            if has_parent
-                || path.is_changed()
-                || !take_usual_step(
-                    tick,
-                    cruise.bypass_change_detection(),
-                    agent,
-                    path,
-                    transform,
-                    is_pushed,
-                )
-            {
-                unusual.push(entity);
-            }
-        },
-    );
+    take_usual_steps(tick, agents.p0(), ticks.last_run(), &mut unusual);
     let (mut followers, places) = agents.p1();
     for entity in unusual {
         let Ok(mut follower) = followers.get_mut(entity) else {
@@ -117,59 +98,118 @@ pub fn follow<Selected: QueryFilter + 'static>(
     }
 }
 
-/// The fast path. Says whether the step was a usual one.
-#[inline(always)]
-fn take_usual_step(
+/// The fast path. It lists the agents whose step is not a usual one.
+fn take_usual_steps(
     tick: &Tick,
-    cruise: &mut Cruise,
-    mut agent: Mut<Agent>,
-    mut path: Mut<Path>,
-    mut transform: Mut<Transform>,
-    is_pushed: bool,
-) -> bool {
-    let (position, distance) = (transform.translation, cruise.speed * tick.seconds);
-    let is_same_pace =
-        |agent: &Agent| agent.speed == cruise.speed && can_cruise(agent) && distance > 0.0;
-    match cruise.mode {
-        CruiseMode::OnLine if !is_pushed && distance > 0.0 => {
-            let cursor = &mut path.bypass_change_detection().cursor;
-            let is_unchanged = !agent.is_changed()
-                || (is_same_pace(&agent)
-                    && agent.facing == Facing::Keep
-                    && agent.velocity == cruise.heading * cruise.speed);
-            if !is_unchanged || distance >= cursor.left * (1.0 - ROUNDING) {
-                return false;
+    mut followers: Query<FastFollower, impl ArchetypeFilter>,
+    last_run: ChangeTick,
+    unusual: &mut Vec<Entity>,
+) {
+    // Only a sparse component that disables entities keeps tables from being read whole.
+    let Ok(tables) = followers.contiguous_iter_mut() else {
+        return unusual.extend(followers.iter().map(|(entity, ..)| entity));
+    };
+    let mut one_of_each_table = Vec::new();
+    for (entities, agents, mut cruises, paths, transforms, is_pushed, has_parent) in tables {
+        let (agents, agent_ticks) = ContiguousMut::bypass_change_detection_split(agents);
+        let (paths, path_ticks) = ContiguousMut::bypass_change_detection_split(paths);
+        let (transforms, mut transform_ticks) =
+            ContiguousMut::bypass_change_detection_split(transforms);
+        let (now, mut moved) = (transform_ticks.this_run(), None);
+        let is_new = |tick: &ChangeTick| {
+            now.get().wrapping_sub(tick.get()) < now.get().wrapping_sub(last_run.get())
+        };
+        let rows = (agents.iter_mut().zip(agent_ticks.changed()))
+            .zip(paths.iter_mut().zip(path_ticks.changed()))
+            .zip(transforms.iter_mut().zip(transform_ticks.changed_mut()))
+            .zip(cruises.bypass_change_detection().iter_mut().zip(entities));
+        for ((((agent, agent_tick), (path, path_tick)), (transform, written)), (cruise, &entity)) in
+            rows
+        {
+            let (position, cursor) = (transform.translation, &mut path.cursor);
+            let is_usual = !has_parent
+                && !is_new(path_tick)
+                && match cruise.mode {
+                    CruiseMode::OnLine
+                        if !is_pushed && (!is_new(agent_tick) || keeps_heading(agent, cruise)) =>
+                    {
+                        let has_moved = walk_on(tick, cruise, cursor, position);
+                        if has_moved {
+                            // A second pass over all agents would cost more than the step itself.
+                            (transform.translation, *written, moved) =
+                                (cruise.shown, now, Some(entity));
+                        }
+                        has_moved
+                    }
+                    CruiseMode::InCell(cell) => {
+                        steer_on(tick, cruise, cursor, agent, position, cell)
+                    }
+                    CruiseMode::Resting => position == cruise.shown && !is_new(agent_tick),
+                    _ => false,
+                };
+            if !is_usual {
+                unusual.push(entity);
             }
-            if position != cruise.shown {
-                // Games sort sprites by their z, and put models on the ground.
-                if tick.plane.at_height_of(cruise.shown, position) != position {
-                    return false;
-                }
-                cruise.target = tick.plane.at_height_of(cruise.target, position);
-            }
-            // A second pass over all agents would cost more than the step, so this writes it.
-            cursor.left -= distance;
-            cruise.shown = cruise.target - cruise.heading * cursor.left;
-            transform.translation = cruise.shown;
-            true
         }
-        CruiseMode::InCell(cell) if is_same_pace(&agent) => {
-            let Path { plan, cursor } = path.bypass_change_detection();
-            let point = plan.projection.to_cell_space(position);
-            let span = tick.plane.at_height_of(cruise.target, position) - position;
-            let left = span.length();
-            let is_usual = area::cell_at(point) == cell
-                && left
-                    > (cruise.speed * tick.braking_seconds).max(CORNER_REACH * tick.cell_length);
-            if is_usual {
-                (cursor.from, cursor.left) = (point, left);
-                agent.velocity = span * (cruise.speed / left);
-            }
-            is_usual
-        }
-        CruiseMode::Resting => position == cruise.shown && !agent.is_changed(),
-        _ => false,
+        one_of_each_table.extend(moved);
     }
+    // Bevy may keep a summary of a column's ticks, which only its own calls update.
+    for entity in one_of_each_table {
+        followers
+            .get_mut(entity)
+            .into_iter()
+            .for_each(|mut follower| follower.4.set_changed());
+    }
+}
+
+#[inline(always)]
+fn walk_on(tick: &Tick, cruise: &mut Cruise, cursor: &mut Cursor, position: Vec3) -> bool {
+    let distance = cruise.speed * tick.seconds;
+    if !(0.0 < distance && distance < cursor.left * (1.0 - ROUNDING)) {
+        return false;
+    }
+    if position != cruise.shown {
+        // Games sort sprites by their z, and put models on the ground.
+        if tick.plane.at_height_of(cruise.shown, position) != position {
+            return false;
+        }
+        cruise.target = tick.plane.at_height_of(cruise.target, position);
+    }
+    cursor.left -= distance;
+    cruise.shown = cruise.target - cruise.heading * cursor.left;
+    true
+}
+
+#[inline]
+fn steer_on(
+    tick: &Tick,
+    cruise: &Cruise,
+    cursor: &mut Cursor,
+    agent: &mut Agent,
+    position: Vec3,
+    cell: IVec2,
+) -> bool {
+    let point = tick.projection.to_cell_space(position) - cruise.centre_offset;
+    let span = tick.plane.at_height_of(cruise.target, position) - position;
+    let left = span.length();
+    let is_usual = agent.speed == cruise.speed
+        && can_cruise(agent)
+        && tick.seconds > 0.0
+        && area::cell_at(point) == cell
+        && left > (cruise.speed * tick.braking_seconds).max(CORNER_REACH * tick.cell_length);
+    if is_usual {
+        (cursor.from, cursor.left) = (point, left);
+        agent.velocity = span * (cruise.speed / left);
+    }
+    is_usual
+}
+
+/// Whether the game has left an agent that it has written to as it was.
+fn keeps_heading(agent: &Agent, cruise: &Cruise) -> bool {
+    agent.speed == cruise.speed
+        && can_cruise(agent)
+        && agent.facing == Facing::Keep
+        && agent.velocity == cruise.heading * cruise.speed
 }
 
 /// Whether nothing happens to the agent at the border of a cell.
@@ -196,6 +236,9 @@ impl FollowerItem<'_, '_> {
     ) -> Option<WalkEnd> {
         let (agent, progress, cruise) = (&mut *self.agent, &mut *self.progress, &mut *self.cruise);
         let was_on_line = cruise.mode == CruiseMode::OnLine && cruise.shown == shown;
+        if was_on_line {
+            progress.note_position(shown);
+        }
         agent.velocity = Vec3::ZERO;
         *cruise = Cruise {
             mode: CruiseMode::Resting,
@@ -218,7 +261,9 @@ impl FollowerItem<'_, '_> {
         let path = match (&mut self.way_out, &mut self.path) {
             (Some(_), _) if self.is_pinned && self.order.is_none() => return None,
             (Some(way_out), _) => &mut way_out.0,
-            (None, Some(path)) if self.order.is_some() && !progress.is_in_wall => {
+            (None, Some(path))
+                if self.order.is_some_and(Order::is_active) && !progress.is_in_wall =>
+            {
                 path.bypass_change_detection()
             }
             _ => return None,
@@ -254,7 +299,7 @@ impl FollowerItem<'_, '_> {
         if let Some((target, heading)) = walk.aim().filter(|_| can_cruise(walk.agent)) {
             (cruise.target, cruise.heading) = (tick.plane.at_height_of(target, shown), heading);
             cruise.shown = progress.position(shown).as_vec3();
-            cruise.mode = walk.cruise_mode();
+            (cruise.mode, cruise.centre_offset) = (walk.cruise_mode(), walker.centre_offset());
         }
         let is_due = self.order.is_some_and(|order| order.state().awaits_end());
         let end = match walk.path.is_walked() && !walk.agent.is_paused() {

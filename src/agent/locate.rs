@@ -5,12 +5,12 @@ use bevy::{ecs::query::QueryData, prelude::*};
 use super::{
     components::{Agent, IdleWalker},
     escape::{Surroundings, way_out},
-    follow::LastCruise,
     last_open::LastOpen,
-    progress::{Cruise, CruiseMode, Led, Progress, Unlocated, WayOut},
+    progress::{Cruise, CruiseMode, LastWrites, Led, Progress, Unlocated, WayOut},
 };
 use crate::{
     ecs::{
+        changed::for_each_changed,
         place::{Hierarchy, Places},
         warnings::Warnings,
     },
@@ -50,22 +50,23 @@ pub struct Located {
 /// game has moved or given a request.
 pub fn locate<const AND_MOVED: bool>(
     active: ActiveGrid,
-    (mut last_open, mut unlocated, last_cruise): (
+    (mut last_open, mut unlocated, last_writes): (
         ResMut<LastOpen>,
         ResMut<Unlocated>,
-        Res<LastCruise>,
+        Res<LastWrites>,
     ),
     mut bodies: ParamSet<(
         Query<(
             Entity,
             &Progress,
-            Ref<Transform>,
+            &Transform,
             Option<&ChildOf>,
             Has<Obstacle>,
-            Has<Led>,
         )>,
         Query<Located>,
     )>,
+    roots: Query<(Entity, Ref<Transform>), (With<Progress>, Without<ChildOf>)>,
+    children: Query<Entity, (With<Progress>, With<ChildOf>)>,
     places: Places,
     (mut inbox, warnings): (ResMut<OrderInbox>, Res<Warnings>),
     mut commands: Commands,
@@ -86,10 +87,10 @@ pub fn locate<const AND_MOVED: bool>(
         bodies
             .p0()
             .iter()
-            .for_each(|(entity, progress, transform, parent, is_obstacle, _)| {
+            .for_each(|(entity, progress, transform, parent, is_obstacle)| {
                 let is_near = is_near
                     .as_ref()
-                    .is_some_and(|is_near| is_near(places.position(&transform, parent)));
+                    .is_some_and(|is_near| is_near(places.position(transform, parent)));
                 if is_new_grid || is_near || is_obstacle || progress.is_watched {
                     due.push(entity);
                 }
@@ -102,20 +103,8 @@ pub fn locate<const AND_MOVED: bool>(
                 .filter(|(_, input)| *input == OrderInput::Requested)
                 .map(|&(entity, _)| entity),
         );
-        bodies
-            .p0()
-            .iter()
-            .for_each(|(entity, progress, transform, parent, _, is_led)| {
-                let is_touched = parent.is_some()
-                    || (transform.is_changed() && transform.last_changed() != last_cruise.0);
-                // A led body has no `WayOut` whose end would tell that it has left the wall.
-                if is_touched
-                    && ((is_led && progress.is_in_wall)
-                        || progress.was_moved(places.position(&transform, parent)))
-                {
-                    due.push(entity);
-                }
-            });
+        for_each_changed(&roots, last_writes.0, |entity| due.push(entity));
+        due.extend(children);
     }
     let mut bodies = bodies.p1();
     for entity in due {
@@ -185,7 +174,7 @@ impl LocatedItem<'_, '_> {
         commands: &mut Commands,
     ) -> bool {
         let progress = self.progress.bypass_change_detection();
-        let was_moved = progress.was_moved(shown);
+        let was_moved = std::mem::take(&mut progress.was_displaced) || progress.was_moved(shown);
         progress.note_position(shown);
         let Some((agent, mover, cruise)) = &mut self.agent else {
             return false;

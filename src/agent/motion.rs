@@ -1,10 +1,10 @@
 //! Writes each agent's step to its `Transform`.
 
-use bevy::{math::ops, prelude::*};
+use bevy::{ecs::system::SystemChangeTick, math::ops, prelude::*};
 
 use super::{
     components::{Agent, Facing},
-    progress::Progress,
+    progress::{LastWrites, Progress, Unlocated},
 };
 use crate::{
     ecs::place::{Hierarchy, Places},
@@ -13,8 +13,16 @@ use crate::{
 
 pub fn take_steps(
     active: ActiveGrid,
+    (mut last_writes, ticks, mut unlocated): (
+        ResMut<LastWrites>,
+        SystemChangeTick,
+        ResMut<Unlocated>,
+    ),
     mut agents: ParamSet<(
-        Query<(&Agent, &mut Progress, &mut Transform), (Changed<Progress>, Without<ChildOf>)>,
+        Query<
+            (Entity, &Agent, &mut Progress, &mut Transform),
+            (Changed<Progress>, Without<ChildOf>),
+        >,
         (
             Query<(Entity, &Agent, &mut Progress, &Transform, &ChildOf), Changed<Progress>>,
             Places,
@@ -23,11 +31,16 @@ pub fn take_steps(
     )>,
 ) {
     let Some(grid) = active.grid else { return };
+    last_writes.0[1] = ticks.this_run();
     let up = grid.default_walker().projection().plane().normal();
     agents
         .p0()
         .iter_mut()
-        .for_each(|(agent, mut progress, mut transform)| {
+        .for_each(|(entity, agent, mut progress, mut transform)| {
+            // What is written here would hide that the game has moved the agent.
+            if progress.was_displaced || progress.was_moved(transform.translation) {
+                unlocated.0.push(entity);
+            }
             if let Some(position) = progress.take_step(transform.translation) {
                 transform.translation = position;
             }

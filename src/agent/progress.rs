@@ -1,7 +1,7 @@
 //! What this layer keeps about each body, and who moves that body.
 
 use bevy::{
-    ecs::{lifecycle::HookContext, world::DeferredWorld},
+    ecs::{change_detection::Tick as ChangeTick, lifecycle::HookContext, world::DeferredWorld},
     math::DVec3,
     prelude::*,
 };
@@ -41,6 +41,8 @@ pub struct Progress {
     exact: Option<DVec3>,
     /// The position from which a step to `exact` was decided, until that step is taken.
     step_from: Option<Vec3>,
+    /// A step was decided from a position to which the game had moved it.
+    pub was_displaced: bool,
     /// It is on a cell where it cannot stand, or on its way out of one.
     pub is_in_wall: bool,
     /// Any edit may concern it, wherever it is shown.
@@ -90,6 +92,7 @@ impl Progress {
     /// Decides a step, which `motion` writes to the `Transform`.
     #[inline]
     pub fn step(&mut self, shown: Vec3, to: impl Into<DVec3>) {
+        self.was_displaced |= self.was_moved(shown);
         (self.exact, self.step_from) = (Some(to.into()), Some(shown));
     }
 
@@ -103,9 +106,14 @@ impl Progress {
     }
 }
 
-/// The bodies that have gained or lost a component which bears on where they can stand.
+/// The bodies that must be looked at before the next searches, whatever their change ticks say.
 #[derive(Resource, Default)]
 pub struct Unlocated(pub Vec<Entity>);
+
+/// When this layer last wrote transforms: in the fast path, and in `motion`. Transforms with one of
+/// these ticks have not been moved by the game.
+#[derive(Resource, Default)]
+pub struct LastWrites(pub [ChangeTick; 2]);
 
 pub fn locate_soon(mut world: DeferredWorld, context: HookContext) {
     if let Some(mut unlocated) = world.get_resource_mut::<Unlocated>() {
@@ -124,6 +132,8 @@ pub struct Cruise {
     /// The unit vector towards it.
     pub heading: Vec3,
     pub speed: f32,
+    /// As in `WalkerView::centre_offset`.
+    pub centre_offset: f32,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]

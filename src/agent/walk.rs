@@ -11,7 +11,7 @@ use super::{
 use crate::{
     graph::view::View,
     grid::nav_grid::NavGrid,
-    map::layout::Plane,
+    map::layout::{Plane, Projection},
     request::{
         cursor::{Cursor, Segment},
         path::Path,
@@ -44,6 +44,7 @@ const STEERED_CLEARANCE: f32 = 0.05;
 /// What all agents share in one tick.
 pub struct Tick<'a> {
     pub grid: &'a NavGrid,
+    pub projection: Projection,
     pub plane: Plane,
     pub seconds: f32,
     /// How long the game may apply a velocity before it reads the next one.
@@ -56,6 +57,7 @@ impl<'a> Tick<'a> {
         let seconds = time.map_or(0.0, Time::delta_secs);
         Self {
             grid,
+            projection: grid.default_walker().projection(),
             plane: grid.default_walker().projection().plane(),
             seconds,
             braking_seconds: seconds.max(fixed_time.map_or(0.0, |it| it.timestep().as_secs_f32())),

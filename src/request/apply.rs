@@ -3,6 +3,8 @@
 //! `PathFound`, `PathFailed`, `Arrived` and `StoppedShort` all fire here. Their observers may change
 //! or despawn anything, so each input begins with a fresh look at the order.
 
+use std::sync::Arc;
+
 use bevy::{
     ecs::{lifecycle::HookContext, world::DeferredWorld},
     prelude::*,
@@ -41,9 +43,8 @@ pub fn apply_inbox(world: &mut World, queue: &mut Queue) {
 
 /// The entity's order, unless the game has changed the request since it was accepted.
 pub fn current_order(world: &World, entity: Entity) -> Option<&Order> {
-    let parts = world.get_entity(entity).ok()?;
-    let order = parts.get::<Order>()?;
-    order.is_for(parts.get()?).then_some(order)
+    let order = world.get::<Order>(entity)?;
+    order.is_for(world.get(entity)?).then_some(order)
 }
 
 fn accept_request(world: &mut World, queue: &mut Queue, entity: Entity) -> Option<()> {
@@ -51,25 +52,18 @@ fn accept_request(world: &mut World, queue: &mut Queue, entity: Entity) -> Optio
         return None;
     }
     let mut parts = world.get_entity_mut(entity).ok()?;
-    let mut order = Order::new(parts.get()?);
-    let (pace, priority, is_chase) = (
-        order.request.pace,
-        order.request.priority,
-        order.request.target().is_some(),
-    );
-    let old = parts
-        .get::<Order>()
-        .map(|old| (old.has_restarted, old.bounds));
-    let cancels = pace == Pace::AtOnce
-        || (queue.has_begun(entity) && old.is_none_or(|(has_restarted, _)| !has_restarted));
-    if let Some((has_restarted, bounds)) = old {
-        (order.has_restarted, order.bounds) = (has_restarted || cancels, bounds);
-    } else if parts.contains::<Path>() {
+    let request = Arc::new(parts.get::<PathRequest>()?.clone());
+    let (pace, priority, is_chase) = (request.pace, request.priority, request.target().is_some());
+    let mut order = parts.get_mut::<Order>()?;
+    let is_first = !order.is_active();
+    if is_first || pace == Pace::AtOnce || (queue.has_begun(entity) && !order.has_restarted) {
+        order.has_restarted = !is_first;
+        queue.leave(entity);
+    }
+    (order.request, order.retries) = (request, 0);
+    if is_first && parts.contains::<Path>() {
         // It came from a scene or from another entity.
         parts.remove::<Path>();
-    }
-    if cancels || old.is_none() {
-        queue.leave(entity);
     }
     match pace {
         Pace::AtOnce => queue.join_plain(entity),
@@ -79,10 +73,10 @@ fn accept_request(world: &mut World, queue: &mut Queue, entity: Entity) -> Optio
         mover.excluded_goals.clear();
     }
     match (is_chase, parts.contains::<Chasing>()) {
-        (true, _) => parts.insert((order, Chasing)),
-        (false, true) => parts.remove::<Chasing>().insert(order),
-        (false, false) => parts.insert(order),
-    };
+        (true, false) => _ = parts.insert(Chasing),
+        (false, true) => _ = parts.remove::<Chasing>(),
+        _ => {}
+    }
     apply(world, queue, entity, OrderInput::Requested, None);
     Some(())
 }
@@ -95,7 +89,9 @@ pub fn apply(
     input: OrderInput,
     new_path: Option<(Path, PathBounds)>,
 ) {
-    let Some(mut order) = world.get_mut::<Order>(entity) else {
+    let order = world.get_mut::<Order>(entity);
+    let Some(mut order) = order.filter(|order| order.is_active() || input == OrderInput::Requested)
+    else {
         return queue.leave(entity);
     };
     let before = order.state();
@@ -137,7 +133,7 @@ pub fn apply(
     // An observer of those changes may have ended the order, or despawned the entity.
     let still_applies = match state {
         OrderState::Ended => world.get_entity(entity).is_ok(),
-        _ => outcome.is_some() && world.get::<Order>(entity).is_some(),
+        _ => outcome.is_some() && Order::of(world, entity).is_some(),
     };
     match outcome.filter(|_| still_applies) {
         Some(Outcome::Found | Outcome::Partial) => trigger(world, PathFound { entity }),
@@ -154,12 +150,6 @@ fn remove_order(entity: &mut EntityWorldMut) {
 
 /// The hook for a request that is removed.
 pub fn cancel_order(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
-    if world
-        .get::<Order>(entity)
-        .is_some_and(|order| order.state() == OrderState::Ended)
-    {
-        return;
-    }
     // An input for an entity without an order takes that entity out of the queue.
     world
         .resource_mut::<OrderInbox>()

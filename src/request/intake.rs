@@ -11,16 +11,23 @@ use super::{
     state::{Cause, OrderInput, OrderState, Outcome},
 };
 use crate::{
-    ecs::place::{Hierarchy, Places},
+    ecs::{
+        changed::for_each_changed,
+        place::{Hierarchy, Places},
+    },
     search::error::PathError,
 };
 
 pub fn notice_requests(
-    requests: Query<(Entity, &PathRequest, Option<&Order>), Changed<PathRequest>>,
+    requests: Query<(Entity, Ref<PathRequest>)>,
+    orders: Query<(&PathRequest, &Order)>,
     mut inbox: ResMut<OrderInbox>,
 ) {
-    requests.iter().for_each(|(entity, request, order)| {
-        if order.is_none_or(|order| !order.is_for(request)) {
+    for_each_changed(&requests, [], |entity| {
+        if orders
+            .get(entity)
+            .is_ok_and(|(request, order)| !order.is_for(request))
+        {
             inbox.push((entity, OrderInput::Requested));
         }
     });
@@ -30,7 +37,9 @@ pub fn notice_requests(
 pub fn notice_movement(
     active: ActiveGrid,
     chases: Query<(Entity, &Order, &PathRequest), With<Chasing>>,
-    moved: Query<(Entity, &Order), (Without<Path>, Or<(Changed<Transform>, With<ChildOf>)>)>,
+    without_path: Query<(Entity, Ref<Transform>), (With<Order>, Without<Path>, Without<ChildOf>)>,
+    children: Query<Entity, (With<Order>, Without<Path>, With<ChildOf>)>,
+    orders: Query<&Order>,
     places: Places,
     mut inbox: ResMut<OrderInbox>,
 ) {
@@ -50,11 +59,15 @@ pub fn notice_movement(
             inbox.invalidate(entity, Cause::TargetMoved);
         }
     }
-    moved.iter().for_each(|(entity, order)| {
-        if matches!(order.state(), OrderState::Settled(Outcome::Failed(_)))
+    let mut check_start = |entity| {
+        if let Ok(order) = orders.get(entity)
+            && matches!(order.state(), OrderState::Settled(Outcome::Failed(_)))
             && positions(entity, order).start != order.searched.start
         {
             inbox.invalidate(entity, Cause::Retry);
         }
-    });
+    };
+    for_each_changed(&without_path, [], &mut check_start);
+    // A parent can carry its child without a change to the child's own transform.
+    children.iter().for_each(check_start);
 }

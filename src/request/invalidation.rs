@@ -40,6 +40,7 @@ pub fn check_orders(
                 let changes = Changes::since(&grid, before);
                 for (entity, order, path) in &mut orders {
                     let cause = match path {
+                        _ if !order.is_active() => None,
                         Some(path) => {
                             changes.check(&grid, &order.bounds, path, || state.obstacle(entity))
                         }

@@ -1,6 +1,6 @@
 //! The plugin's own record of a request.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use bevy::prelude::*;
 
@@ -55,16 +55,29 @@ impl Positions {
     }
 }
 
-impl Order {
-    pub fn new(request: &PathRequest) -> Self {
+/// Until its request has been accepted, an order counts as ended.
+impl Default for Order {
+    fn default() -> Self {
+        static NO_REQUEST: LazyLock<Arc<PathRequest>> =
+            LazyLock::new(|| PathRequest::to(IVec2::ZERO).into());
         Self {
-            request: Arc::new(request.clone()),
-            state: OrderState::Searching(None),
+            request: NO_REQUEST.clone(),
+            state: OrderState::Ended,
             searched: Positions::default(),
             retries: 0,
             has_restarted: false,
             bounds: PathBounds::default(),
         }
+    }
+}
+
+impl Order {
+    pub fn of(world: &World, entity: Entity) -> Option<&Self> {
+        world.get::<Self>(entity).filter(|order| order.is_active())
+    }
+
+    pub fn is_active(&self) -> bool {
+        self.state != OrderState::Ended
     }
 
     pub fn state(&self) -> OrderState {
@@ -86,7 +99,8 @@ impl Order {
     pub fn is_for(&self, request: &PathRequest) -> bool {
         // A request that holds a NaN does not even equal itself, and must still get its error.
         let holds_nan = |request: &PathRequest| request.ne(request);
-        *self.request == *request || (holds_nan(&self.request) && holds_nan(request))
+        self.is_active()
+            && (*self.request == *request || (holds_nan(&self.request) && holds_nan(request)))
     }
 
     /// The priority of the search that is due, if one is.

@@ -89,7 +89,8 @@ fn answer_plain(world: &mut World, state: &mut GridState, account: &mut BudgetAc
 /// Gives the sliced searches their turns for as long as the budget lasts. Returns how many ended.
 fn take_turns(world: &mut World, state: &mut GridState, budget: &mut WorkBudget) -> u64 {
     let mut finished = 0;
-    while !budget.is_spent() && state.is_ready(world) {
+    // Observers take time but no steps, so this looks at the clock itself.
+    while !budget.must_stop() && state.is_ready(world) {
         state
             .slots
             .drop_cancelled(&mut state.queue, world.resource::<NavGrid>().version());

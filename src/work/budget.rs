@@ -58,7 +58,7 @@ impl WorkBudget {
     }
 
     #[cold]
-    fn must_stop(&mut self) -> bool {
+    pub fn must_stop(&mut self) -> bool {
         let is_late = |(clock, end): &(SearchClock, Duration)| clock.now() >= *end;
         if self.spent >= self.limit || self.deadline.as_ref().is_some_and(is_late) {
             return true;

@@ -33,5 +33,6 @@ mod speed_ups;
 mod stepped;
 mod tables;
 mod text;
+mod time_budget;
 mod walking;
 mod walled_over;

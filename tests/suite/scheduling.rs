@@ -10,10 +10,10 @@ use bevy_gridpath::prelude::*;
 
 use crate::support::*;
 
-const FAR: IVec2 = ivec2(0, 200);
+pub const FAR: IVec2 = ivec2(0, 200);
 
 /// A grid on which the way to `FAR` takes thousands of steps, since nothing can be jumped.
-fn hard_game(budget: u32) -> Game {
+pub fn hard_game(budget: u32) -> Game {
     let mut grid = winding(60, 201, 1.0).with_table_memory(0);
     for x in (1..60).step_by(2) {
         grid.set_cost_rect(IRect::new(x, 0, x, 200), 2.0).unwrap();
@@ -21,7 +21,7 @@ fn hard_game(budget: u32) -> Game {
     Game::new(grid).with_budget(budget)
 }
 
-fn sliced(goal: IVec2) -> PathRequest {
+pub fn sliced(goal: IVec2) -> PathRequest {
     PathRequest::to(goal).time_sliced().starting_at(IVec2::ZERO)
 }
 

@@ -208,13 +208,21 @@ impl SoftMemberItem<'_, '_> {
             radius = AgentRadius::default().0;
         }
         let offset = self.progress.walker(grid).centre_offset();
-        let waypoint = self
-            .order
-            .as_ref()
-            .and_then(|(_, path)| path.plan.line.walked_to(path.cursor.next));
+        let waypoint = match (&self.agent, &self.order) {
+            (Some((.., cruise)), _)
+                if matches!(cruise.mode, CruiseMode::InCell(_)) && role == Role::Walking =>
+            {
+                Some(tick.projection.to_cell_space(cruise.target))
+            }
+            (_, Some((_, path))) => path.plan.line.walked_to(path.cursor.next).map(|_| {
+                tick.projection
+                    .to_cell_space(path.plan.waypoint(path.cursor.next))
+            }),
+            _ => None,
+        };
         Body {
             point,
-            waypoint: waypoint.map_or(point, |waypoint| waypoint + offset),
+            waypoint: waypoint.unwrap_or(point),
             radius: radius + offset,
             wanted,
             speed: match role {
@@ -231,10 +239,16 @@ impl SoftMemberItem<'_, '_> {
     fn goal_state(&self, role: Role) -> GoalState {
         let last = self.state.goal_state;
         match &self.order {
-            Some((order, path)) if order.state().awaits_end() => match last {
-                _ if path.is_walked() => GoalState::GatheredAt(path.plan.cells.end()),
-                GoalState::BoundFor(_) if !path.is_changed() => last,
-                _ => GoalState::BoundFor(path.plan.cells.end()),
+            Some((_, path))
+                if matches!(last, GoalState::BoundFor(_))
+                    && role == Role::Walking
+                    && !path.is_changed() =>
+            {
+                last
+            }
+            Some((order, path)) if order.state().awaits_end() => match path.is_walked() {
+                true => GoalState::GatheredAt(path.plan.cells.end()),
+                false => GoalState::BoundFor(path.plan.cells.end()),
             },
             _ if role != Role::Walking && matches!(last, GoalState::GatheredAt(_)) => last,
             _ => GoalState::None,

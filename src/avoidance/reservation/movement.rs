@@ -3,16 +3,19 @@
 use bevy::prelude::*;
 
 use super::{
+    holder::Holder,
     holders::{CellHolder, CellHolders},
+    route::Route,
     traffic::HolderReport,
 };
 use crate::{
     agent::{
         components::{Agent, CellEvents},
         events::{AgentEvent, AgentEvents},
-        progress::Progress,
+        progress::{Progress, Unlocated},
     },
     ecs::place::{Hierarchy, Places},
+    map::layout::GridLayout,
     request::{
         grid_state::ActiveGrid,
         inbox::OrderInbox,
@@ -41,14 +44,21 @@ pub fn move_holders(
         (With<CellHolder>, Without<Obstacle>),
     >,
     places: Places,
-    (mut inbox, mut events): (ResMut<OrderInbox>, ResMut<AgentEvents>),
+    (mut inbox, mut events, mut unlocated): (
+        ResMut<OrderInbox>,
+        ResMut<AgentEvents>,
+        ResMut<Unlocated>,
+    ),
 ) {
     let Some(grid) = active.get() else { return };
     let (CellHolders { traffic, ids, .. }, seconds) =
         (&mut *holders, time.map_or(0.0, |time| time.delta_secs()));
     traffic.tick(seconds, grid);
+    let layout = grid.layout();
     for (entity, mut agent, mut progress, mut mover, order, transform, parent) in &mut agents {
         let mut velocity = Vec3::ZERO;
+        // A holder has no `WayOut` whose end would tell that it has left the wall.
+        unlocated.0.extend(progress.is_in_wall.then_some(entity));
         if let Some(&id) = ids
             .get(&entity)
             .filter(|_| !(agent.link_exit.is_some() && agent.is_paused()))
@@ -69,16 +79,11 @@ pub fn move_holders(
                 );
                 progress.step(shown, holder.shown);
                 if let (Some(route), Some((_, mut path))) = (&holder.route, order) {
-                    let is_entering =
-                        holder.step.is_some() && route.cells[route.passed] == holder.at;
-                    let next =
-                        (route.passed + usize::from(!is_entering)).min(route.cells.len() - 1);
-                    let next = next.clamp(1, path.plan.line.points.len());
-                    path.bypass_change_detection().head_for(next, point);
+                    publish_place(holder, route, &mut path, point, layout);
                 }
             }
             if seconds > 0.0 {
-                velocity = grid.layout().span(holder.heading) / seconds;
+                velocity = layout.span(holder.heading) / seconds;
             }
         }
         if agent.velocity != velocity {
@@ -132,5 +137,25 @@ pub fn move_holders(
             HolderReport::Event(event) => events.push((entity, event)),
             HolderReport::Input(input) => inbox.push((entity, input)),
         }
+    }
+}
+
+/// Moves the path's cursor to where the holder is.
+#[inline]
+fn publish_place(
+    holder: &Holder,
+    route: &Route,
+    path: &mut Mut<Path>,
+    point: Vec2,
+    layout: GridLayout,
+) {
+    let is_entering = holder.step.is_some() && route.cells[route.passed] == holder.at;
+    let next = (route.passed + usize::from(!is_entering)).min(route.cells.len() - 1);
+    let path = path.bypass_change_detection();
+    if is_entering && next == path.cursor.next {
+        (path.cursor.from, path.cursor.left) =
+            (point, layout.span(holder.at.as_vec2() - point).length());
+    } else {
+        path.head_for(next.clamp(1, path.plan.line.points.len()), point);
     }
 }

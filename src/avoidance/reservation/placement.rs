@@ -63,12 +63,11 @@ pub fn place_holders(
     holders.catch_up(grid);
     let (mut newcomers, mut rerouted, mut kept) = (Vec::new(), Vec::new(), 0);
     for member in &members {
-        let point = member.point(grid, &places);
         match holders
             .ids
             .get(&member.entity)
             .copied()
-            .filter(|&id| member.keeps_place(&holders.traffic.table[id], point, grid, &places))
+            .filter(|&id| member.keeps_place(&holders.traffic.table[id], grid, &places))
         {
             Some(id) if member.has_new_path(&holders.traffic.table[id]) => {
                 rerouted.push((id, member))
@@ -77,16 +76,16 @@ pub fn place_holders(
                 member.update(id, &mut holders.traffic, grid, &warnings);
                 kept += 1;
             }
-            None => newcomers.push((member, point)),
+            None => newcomers.push((member.point(grid, &places), member)),
         }
     }
     // Ids and tickets decide who goes first, so they are given out in a stable order. Bodies that
     // the game moves choose first, since they cannot be put elsewhere.
-    newcomers.sort_by_key(|(member, _)| (member.walking_agent().is_some(), *member.serial));
+    newcomers.sort_by_key(|(_, member)| (member.walking_agent().is_some(), *member.serial));
     rerouted.sort_by_key(|(_, member)| *member.serial);
     newcomers
         .iter()
-        .for_each(|(member, _)| _ = holders.release(member.entity));
+        .for_each(|(_, member)| _ = holders.release(member.entity));
     if kept + rerouted.len() < holders.ids.len() {
         // Some have been disabled.
         let all = holders.traffic.table.iter().map(|(_, it)| it.entity);
@@ -98,7 +97,7 @@ pub fn place_holders(
         .for_each(|(id, member)| member.update(*id, &mut holders.traffic, grid, &warnings));
     // Those who can stay where they are go before those who must look for a cell.
     for widest in [1, WIDEST_SEARCH] {
-        newcomers.retain(|(member, point)| {
+        newcomers.retain(|(point, member)| {
             let Some(id) = holders.place(member, *point, grid, widest) else {
                 return true;
             };
@@ -115,9 +114,9 @@ pub fn place_holders(
         });
     }
     holders.traffic.queue_without_field();
-    if let Some((member, _)) = newcomers
+    if let Some((_, member)) = newcomers
         .iter()
-        .find(|(it, point)| it.walking_agent().is_some() && point.is_finite())
+        .find(|(point, it)| it.walking_agent().is_some() && point.is_finite())
     {
         warnings.once(
             member.entity,
@@ -144,17 +143,19 @@ impl HolderMemberItem<'_, '_> {
             .map_or_else(shown, |exit| exit.as_vec2())
     }
 
-    fn keeps_place(&self, holder: &Holder, point: Vec2, grid: &NavGrid, places: &Places) -> bool {
+    fn keeps_place(&self, holder: &Holder, grid: &NavGrid, places: &Places) -> bool {
         let walker = self.progress.walker(grid);
         let is_same_build =
             (holder.build.walker, holder.build.size) == (self.progress.kind(grid), walker.size());
         if self.walking_agent().is_none() {
-            return is_same_build && holder.step.is_none() && holder.at == area::cell_at(point);
+            return is_same_build
+                && holder.step.is_none()
+                && holder.at == area::cell_at(self.point(grid, places));
         }
         let is_in_link = holder.step.is_some_and(|step| step.kind == StepKind::Link);
         let is_in_place = is_in_link
             || places.position(self.transform, self.parent) == holder.shown
-            || holder.point().distance(point) <= IN_PLACE;
+            || holder.point().distance(self.point(grid, places)) <= IN_PLACE;
         is_same_build
             && is_in_place
             && (walker.is_walkable(holder.at) || holder.step.is_some_and(Step::is_centring))
@@ -184,7 +185,10 @@ impl HolderMemberItem<'_, '_> {
             ),
             _ => {}
         }
-        let is_own = |(_, path): &&(_, Ref<Path>)| path.plan.kind == traffic.table[id].build.walker;
+        let is_own = |(_, path): &&(_, Ref<Path>)| {
+            (traffic.table[id].route.is_some() && !path.is_changed())
+                || path.plan.kind == traffic.table[id].build.walker
+        };
         match self.order.as_ref().filter(is_own) {
             Some((order, path)) if self.has_new_path(&traffic.table[id]) => {
                 let ticket = traffic.next_ticket();

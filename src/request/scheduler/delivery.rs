@@ -77,7 +77,7 @@ fn judge(world: &World, job: &mut Job) -> Option<Delivery> {
     let grid = world
         .get_resource::<NavGrid>()
         .filter(|grid| grid.version().is_same_grid(job.version))?;
-    let order = world.get::<Order>(entity)?;
+    let order = Order::of(world, entity)?;
     let changes = (grid.version() != job.version).then(|| Changes::since(grid, job.version));
     let fell_short = result
         .as_ref()

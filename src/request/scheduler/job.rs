@@ -71,7 +71,7 @@ impl Job {
     ) -> Option<Self> {
         let (grid, order) = (
             world.get_resource::<NavGrid>()?,
-            world.get::<Order>(ticket.entity)?,
+            Order::of(world, ticket.entity)?,
         );
         let resolved = ResolvedRequest::new(world, grid, obstacles, ticket.entity, &order.request);
         let job = Self {

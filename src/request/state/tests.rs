@@ -1,10 +1,7 @@
 use bevy::math::IRect;
 
-use super::{EndRules, transition};
-use crate::{
-    request::events::{Arrived, PathFound, StoppedShort},
-    search::error::PathError,
-};
+use super::{Cause::*, EndRules, OrderInput::*, OrderState::*, Outcome::*, transition};
+use crate::search::error::PathError;
 
 const PLAIN: EndRules = EndRules {
     ends_on_failure: false,
