@@ -136,11 +136,8 @@ impl Landmarks {
                 }
                 BuildStage::Flooding { lane, repairs } => {
                     let quantizer = self.table.quantizer;
-                    ready!(
-                        self.table
-                            .lane(graph, lane)
-                            .flood(quantizer, &mut self.open, budget)
-                    );
+                    let mut distances = self.table.lane(graph, lane);
+                    ready!(distances.flood(quantizer, &mut self.open, budget));
                     self.end_flood(lane, repairs);
                 }
                 _ => return Poll::Ready(()),
@@ -223,11 +220,7 @@ impl Landmarks {
         let table = std::sync::Mutex::new(self.table.entries_mut());
         threads::for_each_on_all_cores(lanes.iter(), |&lane| {
             let (mut nearness, mut open) = (vec![0; graph.node_count()], OpenList::default());
-            let mut distances = Lane {
-                graph,
-                nearness: &mut nearness,
-                stride: 1,
-            };
+            let mut distances = Lane::new(graph, &mut nearness, 1);
             distances.plant(landmarks[lane].node, &mut open);
             WorkBudget::finish(|budget| distances.flood(quantizer, &mut open, budget));
             let mut table = table.lock().expect("no holder panics");

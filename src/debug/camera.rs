@@ -45,9 +45,7 @@ impl CameraView {
                 ..Self::everything(grid)
             });
         }
-        let area = corners
-            .into_iter()
-            .fold(Rect::EMPTY, |area, corner| area.union_point(corner));
+        let area = corners.iter().fold(Rect::EMPTY, |a, &b| a.union_point(b));
         let focus = meet(Vec2::ZERO).unwrap_or(first);
         Some(Self { area, focus })
     }

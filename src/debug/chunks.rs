@@ -122,13 +122,10 @@ impl Cache {
         self.frame += 1;
         self.chunks
             .retain(|_, chunk| chunk.stamp.grid.is_same_grid(stamp.grid));
+        let known = |place: &IVec2| self.chunks.get(place);
         let mut due = places.to_vec();
-        due.retain(|place| {
-            self.chunks
-                .get(place)
-                .is_none_or(|chunk| chunk.stamp != stamp)
-        });
-        due.sort_by_key(|place| self.chunks.get(place).map(|chunk| chunk.sketched_in));
+        due.retain(|place| known(place).is_none_or(|chunk| chunk.stamp != stamp));
+        due.sort_by_key(|place| known(place).map(|chunk| chunk.sketched_in));
         for place in due.into_iter().take(MOST_SKETCHES_A_FRAME) {
             let cells = area::footprint(place * CHUNK_SIDE, CHUNK_SIDE).intersect(grid.bounds());
             let strokes = ground::strokes(walker, cells, settings).into_iter();

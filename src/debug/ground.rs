@@ -33,11 +33,10 @@ pub fn strokes(walker: WalkerView, cells: IRect, parts: &GridPathDebug) -> Vec<S
         sketch.outline(&costs, SIDE);
     }
     if parts.walls {
-        let closed = |cell| match grid.is_blocked(cell) {
-            true => Some(colours::WALL),
-            false => {
-                (grid.bounds().contains(cell) && open(cell).is_none()).then_some(colours::CLOSED)
-            }
+        let closed = |cell| match open(cell) {
+            _ if grid.is_blocked(cell) => Some(colours::WALL),
+            None if grid.bounds().contains(cell) => Some(colours::CLOSED),
+            _ => None,
         };
         let walls = Patches::new(cells, closed, |colour| colour);
         sketch.hatch(&walls, IVec2::ONE);
@@ -69,8 +68,7 @@ impl<K: Copy> Patches<K> {
     }
 
     fn at(&self, cell: IVec2) -> Option<K> {
-        let offset = cell - self.area.min;
-        self.kinds[(offset.y * (self.area.width() + 1) + offset.x) as usize]
+        self.kinds[area::index(self.area, cell)]
     }
 }
 

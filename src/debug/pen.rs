@@ -27,18 +27,14 @@ impl Pen<'_, '_> {
     /// Round the outside of these cells.
     pub fn frame(&mut self, cells: IRect, colour: Color) {
         let Rect { min, max } = cells.as_rect().inflate(0.5);
-        self.line(
-            [min, min.with_x(max.x), max, min.with_y(max.y), min],
-            colour,
-        );
+        let corners = [min, min.with_x(max.x), max, min.with_y(max.y), min];
+        self.line(corners, colour);
     }
 
     pub fn ring(&mut self, centre: Vec2, colour: Color) {
         let corner = |index| Vec2::from_angle(TAU * index as f32 / RING_CORNERS as f32);
-        self.line(
-            (0..=RING_CORNERS).map(|index| centre + corner(index) * MARK),
-            colour,
-        );
+        let corners = (0..=RING_CORNERS).map(|index| centre + corner(index) * MARK);
+        self.line(corners, colour);
     }
 
     pub fn cross(&mut self, centre: Vec2, colour: Color) {

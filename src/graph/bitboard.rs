@@ -1,5 +1,7 @@
 //! One bit a cell, for scanning 64 cells of a row or a column at once.
 
+use crate::topology::direction::Direction;
+
 pub const WORD_BITS: i32 = u64::BITS as i32;
 
 /// Bits addressed by line and by position along it. All start set, and those of the graph's border
@@ -95,6 +97,15 @@ pub enum Axis {
 }
 
 impl Axis {
+    /// The axis whose lines run in a straight direction.
+    #[inline]
+    pub fn along(direction: Direction) -> Self {
+        match direction.offset().y {
+            0 => Self::Rows,
+            _ => Self::Columns,
+        }
+    }
+
     /// Splits coordinates into a line and a position along it.
     #[inline]
     pub fn split<T>(self, x: T, y: T) -> (T, T) {

@@ -2,7 +2,7 @@
 //!
 //! Labels belong to runs of open cells, not to cells, so they take a few bits a cell.
 
-use std::{cmp::Ordering, ops::Range};
+use std::ops::Range;
 
 use bevy::platform::collections::HashMap;
 
@@ -163,10 +163,8 @@ fn new_region(regions: &mut Vec<Region>, seed: NodeId) -> RegionId {
 /// The bits of a word shifted up by one cell. Rows end in the closed border, so none carries over.
 #[inline]
 fn shifted(open: &[u64], word: usize) -> u64 {
-    let carry = word
-        .checked_sub(1)
-        .map_or(0, |before| open[before] >> (WORD_BITS - 1));
-    open[word] << 1 | carry
+    let before = word.checked_sub(1).map_or(0, |before| open[before]);
+    open[word] << 1 | before >> (WORD_BITS - 1)
 }
 
 #[inline]
@@ -203,9 +201,5 @@ fn join_runs(runs: &mut [u32], a: u32, b: u32) {
         }
         run
     });
-    match a.cmp(&b) {
-        Ordering::Less => runs[b as usize] = a,
-        Ordering::Greater => runs[a as usize] = b,
-        Ordering::Equal => {}
-    }
+    runs[a.max(b) as usize] = a.min(b);
 }

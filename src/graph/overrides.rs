@@ -42,28 +42,21 @@ impl Overrides {
     ) -> Option<Box<Self>> {
         let size = graph.profile.size;
         let anchors = |area| {
-            area::overlap(area::anchors(area, size), graph.bounds())
-                .into_iter()
-                .flat_map(area::cells)
+            let inside = area::overlap(area::anchors(area, size), graph.bounds());
+            inside.into_iter().flat_map(area::cells)
         };
-        let excepted = excepted
-            .into_iter()
-            .filter(|&at| graph.bounds().contains(at));
         let excepted: HashSet<IVec2> = excepted
+            .into_iter()
+            .filter(|&at| graph.bounds().contains(at))
             .flat_map(|at| area::cells(area::footprint(at, size)))
             .collect();
+        let node = |anchor| graph.node_within(anchor);
         let mut entries = Vec::new();
         for (cell, surcharge) in cells.filter(|(cell, _)| !excepted.contains(cell)) {
-            entries
-                .extend(anchors(area::single(cell)).map(|at| (graph.node_within(at), surcharge)));
+            entries.extend(anchors(area::single(cell)).map(|at| (node(at), surcharge)));
         }
         let under_own = own_obstacle.into_iter().flat_map(anchors);
-        let costs = under_own.map(|at| {
-            (
-                graph.node_within(at),
-                graph.profile.cost(map, at, own_obstacle),
-            )
-        });
+        let costs = under_own.map(|at| (node(at), graph.profile.cost(map, at, own_obstacle)));
         let reopened: Vec<_> = costs.filter(|&(_, cost)| cost != CLOSED).collect();
         entries.extend(reopened.iter().map(|&(node, _)| (node, 0)));
         entries.sort_unstable_by_key(|&(node, surcharge)| (node, !surcharge));
@@ -97,10 +90,8 @@ impl Overrides {
             return cost;
         };
         let own = self.reopened.binary_search_by_key(&node, |&(node, _)| node);
-        match (
-            own.map_or(cost, |own| self.reopened[own].1),
-            self.surcharges[index],
-        ) {
+        let cost = own.map_or(cost, |own| self.reopened[own].1);
+        match (cost, self.surcharges[index]) {
             (CLOSED, _) | (_, BLOCKED) => CLOSED,
             (cost, surcharge) => cost + surcharge,
         }
@@ -115,11 +106,8 @@ impl Overrides {
         mut first: i32,
         last: i32,
     ) -> bool {
-        while let Some(next) = self
-            .cells
-            .beside(axis, line, first)
-            .1
-            .filter(|&next| next <= last)
+        while let (_, Some(next)) = self.cells.beside(axis, line, first)
+            && next <= last
         {
             let (y, x) = axis.split(next, line);
             let index = self.cells.find(NodeId::new(x, y));

@@ -67,13 +67,11 @@ impl Regions {
         start: NodeId,
     ) -> impl Fn(NodeId) -> bool + 'a {
         // A reopened cell can join the regions around it, which the labels do not show.
-        let joined = view
-            .reopened()
-            .iter()
-            .flat_map(|&(node, _)| adjoining(view.graph, node));
-        let (own, mut joined): (_, Vec<_>) =
-            (self.id(start), joined.map(|node| self.id(node)).collect());
+        let reopened = view.reopened().iter();
+        let around = reopened.flat_map(|&(node, _)| adjoining(view.graph, node));
+        let mut joined: Vec<_> = around.map(|node| self.id(node)).collect();
         joined.dedup();
+        let own = self.id(start);
         move |node| {
             let region = self.id(node);
             region == own || joined.contains(&region) || !view.graph.is_open(node)

@@ -29,8 +29,13 @@ impl Rules {
         use CornerCutting::*;
         use GridMovement::*;
         static RULES: LazyLock<[Rules; 4]> = LazyLock::new(|| {
-            let eight_way = [Never, PastOneWall, Always].map(EightWay);
-            [FourWay, eight_way[0], eight_way[1], eight_way[2]].map(Rules::new)
+            [
+                FourWay,
+                EightWay(Never),
+                EightWay(PastOneWall),
+                EightWay(Always),
+            ]
+            .map(Rules::new)
         });
         match movement {
             FourWay => &RULES[0],
@@ -39,11 +44,9 @@ impl Rules {
     }
 
     fn new(movement: GridMovement) -> Self {
+        let vertical = Directions(0).with(Direction::NORTH).with(Direction::SOUTH);
         let (sweeps, branch) = match movement {
-            GridMovement::FourWay => (
-                Directions(0).with(Direction::NORTH).with(Direction::SOUTH),
-                2,
-            ),
+            GridMovement::FourWay => (vertical, 2),
             GridMovement::EightWay(_) => (Directions(!Directions::STRAIGHT.0), 1),
         };
         let mut rules = Self {

@@ -7,7 +7,7 @@ use std::hint::select_unpredictable;
 
 use bevy::math::IVec2;
 
-use super::node::NodeId;
+use super::{bitboard::Axis, node::NodeId};
 use crate::topology::direction::{Direction, Directions};
 
 /// For 64 cells of a line.
@@ -41,21 +41,17 @@ pub struct Jump {
 
 impl StopBoard {
     fn new(extent: IVec2, direction: Direction) -> Self {
-        let (along_rows, sign) = (direction.offset().y == 0, direction.offset().element_sum());
-        let (lines, length) = if along_rows {
-            (extent.y as usize, extent.x)
-        } else {
-            (extent.x as usize, extent.y)
-        };
+        let (axis, sign) = (Axis::along(direction), direction.offset().element_sum());
+        let (lines, length) = axis.split(extent.x as usize, extent.y as usize);
         let closed = Word {
             stops: u64::MAX,
             closed: u64::MAX,
         };
         Self {
-            words: vec![closed; lines * (length as u32).div_ceil(u64::BITS) as usize],
+            words: vec![closed; lines * length.div_ceil(u64::BITS as usize)],
             lines,
-            along_rows,
-            origin: if sign > 0 { 0 } else { length - 1 },
+            along_rows: axis == Axis::Rows,
+            origin: if sign > 0 { 0 } else { length as i32 - 1 },
             sign,
         }
     }

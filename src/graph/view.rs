@@ -16,10 +16,7 @@ pub struct View<'a> {
 
 impl<'a> From<&'a Graph> for View<'a> {
     fn from(graph: &'a Graph) -> Self {
-        Self {
-            graph,
-            overrides: None,
-        }
+        Self::new(graph, &None)
     }
 }
 
@@ -55,19 +52,15 @@ impl<'a> View<'a> {
     /// No open cell costs less.
     #[inline]
     pub fn cheapest(&self) -> Cost {
-        self.reopened()
-            .iter()
-            .fold(self.graph.cheapest(), |least, &(_, cost)| least.min(cost))
+        let costs = self.reopened().iter().map(|&(_, cost)| cost);
+        costs.fold(self.graph.cheapest(), Cost::min)
     }
 
     /// Whether all open cells cost the same, apart from surcharges.
     #[inline]
     pub fn has_one_cost(&self) -> bool {
-        self.graph.has_one_cost()
-            && self
-                .reopened()
-                .iter()
-                .all(|&(_, cost)| cost == self.graph.cheapest())
+        let mut costs = self.reopened().iter().map(|&(_, cost)| cost);
+        self.graph.has_one_cost() && costs.all(|cost| cost == self.graph.cheapest())
     }
 
     #[inline(always)]

@@ -66,7 +66,7 @@ pub struct Graph {
     seams: Bitboard,
     links: Links,
     /// How many open cells have each cost.
-    cost_histogram: BTreeMap<Cost, u32>,
+    histogram: BTreeMap<Cost, u32>,
     cheapest: Cost,
     open_cells: u64,
     uneven_cells: u64,
@@ -92,7 +92,7 @@ impl Graph {
             stops: Stops::new(padded),
             seams: rows,
             links: Links::default(),
-            cost_histogram: BTreeMap::new(),
+            histogram: BTreeMap::new(),
             cheapest: cost::ONE,
             open_cells: 0,
             uneven_cells: 0,
@@ -134,12 +134,7 @@ impl Graph {
         });
         if batch.2 > 0 {
             self.recount(batch);
-            self.cheapest = self
-                .cost_histogram
-                .keys()
-                .next()
-                .copied()
-                .unwrap_or(cost::ONE);
+            self.cheapest = *self.histogram.keys().next().unwrap_or(&cost::ONE);
             let beside = area::widened(anchors, 1).intersect(self.bounds);
             area::cells(beside).for_each(|cell| self.derive(self.node_within(cell)));
         }
@@ -154,15 +149,15 @@ impl Graph {
     }
 
     fn recount(&mut self, (before, after, cells): (Cost, Cost, u32)) {
-        if let Some(count) = self.cost_histogram.get_mut(&before) {
+        if let Some(count) = self.histogram.get_mut(&before) {
             *count -= cells;
             self.open_cells -= u64::from(cells);
             if *count == 0 {
-                self.cost_histogram.remove(&before);
+                self.histogram.remove(&before);
             }
         }
         if after != CLOSED {
-            *self.cost_histogram.entry(after).or_default() += cells;
+            *self.histogram.entry(after).or_default() += cells;
             self.open_cells += u64::from(cells);
         }
     }
@@ -223,6 +218,7 @@ impl Graph {
     /// The node of a cell known to be in bounds.
     #[inline]
     pub fn node_within(&self, cell: IVec2) -> NodeId {
+        debug_assert!(self.bounds.contains(cell));
         NodeId::new(cell.x - self.offset.x, cell.y - self.offset.y)
     }
 
@@ -311,14 +307,12 @@ impl Graph {
 
     /// Each cost, with the number of open cells that have it.
     pub fn cost_histogram(&self) -> impl Iterator<Item = (Cost, u32)> {
-        self.cost_histogram
-            .iter()
-            .map(|(&cost, &cells)| (cost, cells))
+        self.histogram.iter().map(|(&cost, &cells)| (cost, cells))
     }
 
     #[inline]
     pub fn has_one_cost(&self) -> bool {
-        self.cost_histogram.len() <= 1
+        self.histogram.len() <= 1
     }
 
     pub fn open_cells(&self) -> u64 {

@@ -195,10 +195,8 @@ impl NavGrid {
     /// Its place among `kinds`.
     #[inline]
     pub(crate) fn kind_named(&self, name: Option<&str>) -> Result<usize, PathError> {
-        let index = self
-            .kinds
-            .iter()
-            .position(|kind| kind.name.as_deref() == name);
+        let mut names = self.kinds.iter().map(|kind| kind.name.as_deref());
+        let index = names.position(|known| known == name);
         index.ok_or(PathError::UnknownWalker)
     }
 }

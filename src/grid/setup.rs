@@ -218,12 +218,9 @@ impl NavGrid {
     /// Names a kind of ground, and says what it is to walkers that do not mention it. Naming one
     /// again changes that.
     pub fn add_terrain(&mut self, name: &str, ground: Ground) -> Result<(), GridError> {
-        let before = self
-            .map
-            .terrains
-            .id(name)
-            .map(|id| self.map.terrains.cost(id));
-        self.map.terrains.define(name, ground)?;
+        let terrains = &mut self.map.terrains;
+        let before = terrains.id(name).map(|id| terrains.cost(id));
+        terrains.define(name, ground)?;
         for kind in &mut self.kinds {
             kind.layer.graph.profile = Profile::new(&kind.walker, &self.map.terrains)?;
         }

@@ -12,7 +12,7 @@ use bevy::math::{IVec2, UVec2};
 use super::text::{
     error::{MapError, MapErrorKind},
     header::Header,
-    legend::{Format, Legend, Meaning, Symbols},
+    legend::{Format, Legend, Meaning, Symbol},
     rows::{Row, Rows},
     span::Span,
 };
@@ -65,7 +65,7 @@ impl TextMap {
             None => Format::of(rows.symbols()),
         };
         let mut reader = Reader {
-            symbols: Symbols::new(legend, format),
+            symbols: legend.over(format),
             pads: legend.defines(' '),
             cells: Vec::new(),
         };
@@ -117,7 +117,7 @@ impl NavGrid {
 }
 
 struct Reader {
-    symbols: Symbols,
+    symbols: Vec<Symbol>,
     /// Where a space is a cell, short rows are filled with it: editors drop trailing spaces.
     pads: bool,
     /// Places in `symbols`, top row first. It grows with the text, never by a header's promise.
@@ -145,7 +145,7 @@ impl Reader {
             self.cells.push(self.look_up(cell)?);
         }
         let found = self.cells.len() - start;
-        if let Some(space) = self.symbols.position(' ').filter(|_| found < width) {
+        if let Some(space) = self.position(' ').filter(|_| found < width) {
             self.cells.resize(start + width, space);
         } else if found == 0 {
             return Err(row.end().error(MapErrorKind::BlankRow));
@@ -157,14 +157,24 @@ impl Reader {
         Ok(())
     }
 
+    fn position(&self, character: char) -> Option<u32> {
+        let mut characters = self.symbols.iter().map(|symbol| symbol.character);
+        Some(characters.position(|known| known == character)? as u32)
+    }
+
+    fn list_symbols(&self) -> String {
+        let quote = |symbol: &Symbol| format!("{:?}", symbol.character);
+        self.symbols.iter().map(quote).collect::<Vec<_>>().join(" ")
+    }
+
     fn look_up(&self, cell: Span) -> Result<u32, MapError> {
-        let known = cell.symbol().and_then(|c| self.symbols.position(c));
+        let known = cell.symbol().and_then(|c| self.position(c));
         known.ok_or_else(|| {
             cell.error(match cell.text {
                 "" => MapErrorKind::EmptyCell,
                 text => MapErrorKind::UnknownSymbol {
                     found: error::excerpt(text),
-                    known: self.symbols.list(),
+                    known: self.list_symbols(),
                 },
             })
         })
@@ -185,7 +195,7 @@ impl Reader {
             let (tile, terrain) = paints[position as usize];
             *map.tile_mut(cell) = tile;
             map.set_terrain(cell, terrain);
-            let symbol = self.symbols.get(position);
+            let symbol = &self.symbols[position as usize];
             if symbol.meaning == Meaning::Marker {
                 markers.0.push((symbol.character, cell));
             }

@@ -24,10 +24,10 @@ impl Tile {
     pub const OPEN: Self = Self(cost::ONE);
 
     pub fn new(ground: Ground) -> Result<Self, GridError> {
-        Ok(match ground.parse()? {
-            cost::CLOSED => Self::OPEN.with_wall(true),
-            cost => Self::OPEN.with_cost(cost),
-        })
+        match ground.parse()? {
+            cost::CLOSED => Ok(Self::OPEN.with_wall(true)),
+            cost => Ok(Self(cost)),
+        }
     }
 
     pub fn cost(self) -> Cost {
@@ -93,30 +93,23 @@ impl Map {
         inside.ok_or(GridError::OutOfBounds { cell, bounds })
     }
 
-    fn index(&self, cell: IVec2) -> usize {
-        let local = cell - self.bounds.min;
-        (local.y * (self.bounds.width() + 1) + local.x) as usize
-    }
-
     pub fn tile(&self, cell: IVec2) -> Tile {
-        self.tiles[self.index(cell)]
+        self.tiles[area::index(self.bounds, cell)]
     }
 
     pub fn tile_mut(&mut self, cell: IVec2) -> &mut Tile {
-        let index = self.index(cell);
-        &mut self.tiles[index]
+        &mut self.tiles[area::index(self.bounds, cell)]
     }
 
     pub fn terrain(&self, cell: IVec2) -> TerrainId {
-        let terrain = self.terrain.get(self.index(cell));
+        let terrain = self.terrain.get(area::index(self.bounds, cell));
         terrain.copied().unwrap_or_default()
     }
 
     pub fn set_terrain(&mut self, cell: IVec2, terrain: TerrainId) {
         if self.terrain(cell) != terrain {
-            let index = self.index(cell);
             self.terrain.resize(self.tiles.len(), TerrainId::default());
-            self.terrain[index] = terrain;
+            self.terrain[area::index(self.bounds, cell)] = terrain;
         }
     }
 

@@ -87,12 +87,9 @@ pub struct Journal {
 impl Default for Journal {
     fn default() -> Self {
         static IDENTITIES: AtomicU64 = AtomicU64::new(0);
-        let identity = IDENTITIES.fetch_add(1, Ordering::Relaxed);
+        let (identity, revision) = (IDENTITIES.fetch_add(1, Ordering::Relaxed), 0);
         Self {
-            version: GridVersion {
-                identity,
-                revision: 0,
-            },
+            version: GridVersion { identity, revision },
             edits: VecDeque::new(),
         }
     }
@@ -120,10 +117,9 @@ impl Journal {
 
     /// The edits after `version`. If they are not all known, that is one edit of all of `bounds`.
     pub fn since(&self, version: GridVersion, bounds: IRect) -> Vec<Edit> {
-        let missed = version
-            .is_same_grid(self.version)
-            .then(|| self.version.revision - version.revision);
-        match missed.and_then(|missed| (self.edits.len() as u64).checked_sub(missed)) {
+        let oldest = self.version.revision - self.edits.len() as u64;
+        let first = version.revision.checked_sub(oldest);
+        match first.filter(|_| version.is_same_grid(self.version)) {
             Some(first) => self.edits.range(first as usize..).copied().collect(),
             None => vec![Edit {
                 area: bounds,

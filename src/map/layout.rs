@@ -79,10 +79,7 @@ impl GridLayout {
     /// The longer side of a cell.
     #[inline]
     pub(crate) fn cell_length(&self) -> f32 {
-        self.x_axis
-            .length_squared()
-            .max(self.y_axis.length_squared())
-            .sqrt()
+        f32::max(self.x_axis.length_squared(), self.y_axis.length_squared()).sqrt()
     }
 }
 

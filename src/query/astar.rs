@@ -85,11 +85,8 @@ impl AStar {
         budget: &mut WorkBudget,
     ) -> Poll<Result<NodeId, PathError>> {
         // Landmarks know no way through reopened cells. A single one is the start, which is safe.
-        let landmarks = query
-            .layer
-            .landmarks
-            .usable()
-            .filter(|_| query.view().reopened().len() <= 1);
+        let usable = query.layer.landmarks.usable();
+        let landmarks = usable.filter(|_| query.view().reopened().len() <= 1);
         let one_goal = matches!(self.target, Target::Cell(_));
         if landmarks.is_none_or(|(table, _)| one_goal && table.bytes() < LARGE_TABLE_BYTES) {
             self.unaided = 0;
@@ -138,12 +135,7 @@ impl AStar {
         let end = ready!(match self.expansion {
             Expansion::Jumps => search.run(&jumps(view, target), budget, judge),
             Expansion::Steps(pruning) => {
-                let steps = Steps {
-                    view,
-                    flow: Flow::Forward,
-                    pruning,
-                };
-                search.run(&steps, budget, judge)
+                search.run(&Steps::new(view, Flow::Forward, pruning), budget, judge)
             }
         });
         Poll::Ready(end.ok_or(self.failure))

@@ -72,34 +72,33 @@ impl BestCell {
         if let Some(threat) = &mut self.threat {
             ready!(threat.dijkstra.fill(graph.into(), budget));
         }
-        self.dijkstra
-            .visit(view, budget, |&Reached { node, g, .. }| {
-                let score = match (&self.threat, query.goal) {
-                    (Some(threat), _) => match threat.distance(graph, node) {
-                        distance if distance < g => return Verdict::Skip,
-                        distance => u64::MAX - distance,
-                    },
-                    (_, Goal::Wander { .. }) if node == self.start => u64::MAX,
-                    (_, &Goal::Wander { seed, .. }) => {
-                        random::hash([seed, graph.index(node) as u64])
-                    }
-                    (_, goal) => nearness(graph, goal, node),
-                };
-                if score < self.best.0 {
-                    self.best = (score, node);
-                }
-                Verdict::Expand
-            })
+        let judge = |&Reached { node, g, .. }: &Reached| {
+            let score = match (&self.threat, query.goal) {
+                (Some(threat), _) => match threat.distance(graph, node) {
+                    distance if distance < g => return Verdict::Skip,
+                    distance => u64::MAX - distance,
+                },
+                (_, Goal::Wander { .. }) if node == self.start => u64::MAX,
+                (_, &Goal::Wander { seed, .. }) => random::hash([seed, graph.index(node) as u64]),
+                (_, goal) => nearness(graph, goal, node),
+            };
+            if score < self.best.0 {
+                self.best = (score, node);
+            }
+            Verdict::Expand
+        };
+        self.dijkstra.visit(view, budget, judge)
     }
 }
 
 impl Threat {
     fn distance(&self, graph: &Graph, node: NodeId) -> u64 {
-        let beyond =
-            || self.limit + Metric::of(graph.into()).across((node.xy() - self.node.xy()).abs());
-        self.dijkstra
-            .settled(node)
-            .map_or_else(beyond, |record| record.g)
+        match self.dijkstra.settled(node) {
+            Some(record) => record.g,
+            None => {
+                self.limit + Metric::of(graph.into()).across((node.xy() - self.node.xy()).abs())
+            }
+        }
     }
 }
 

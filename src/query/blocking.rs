@@ -50,11 +50,8 @@ impl<'a> BlockCheck<'a> {
     /// Whether the cells around the walls still reach each other. If so, any path can go round.
     pub fn leaves_a_way_round(&self) -> bool {
         let links = self.query.layer.graph.links();
-        let fringe = self.walls.fringe.nodes();
-        if fringe
-            .iter()
-            .any(|&node| links.touching(node).next().is_some())
-        {
+        let mut fringe = self.walls.fringe.nodes().iter();
+        if fringe.any(|&node| links.touching(node).next().is_some()) {
             return false;
         }
         let pieces = self.pieces_of_rim();
@@ -94,13 +91,12 @@ impl<'a> BlockCheck<'a> {
         let mut searches = [(a, b, None), (b, a, None)];
         loop {
             for (from, to, astar) in &mut searches {
-                let begin =
-                    || AStar::new(graph, *from, Target::Cell(*to), Expansion::fastest(graph));
-                let (astar, budget) = (
-                    astar.get_or_insert_with(begin),
-                    &mut WorkBudget::steps(TURN_STEPS),
-                );
-                if let Poll::Ready(end) = astar.pursue(self.query, budget) {
+                let astar = astar.get_or_insert_with(|| {
+                    AStar::new(graph, *from, Target::Cell(*to), Expansion::fastest(graph))
+                });
+                if let Poll::Ready(end) =
+                    astar.pursue(self.query, &mut WorkBudget::steps(TURN_STEPS))
+                {
                     return end.is_ok();
                 }
             }

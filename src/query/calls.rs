@@ -86,11 +86,8 @@ impl NavGrid {
         options: &SearchOptions,
     ) -> Result<MovementRange, PathError> {
         let goal = Goal::Cell(start);
-        MovementRange::new(
-            PathQuery::new(self.walker_for(options)?, &goal, options),
-            start,
-            max_cost,
-        )
+        let query = PathQuery::new(self.walker_for(options)?, &goal, options);
+        MovementRange::new(query, start, max_cost)
     }
 
     /// The cost to the nearest of `goals` from every cell.
@@ -140,13 +137,8 @@ impl NavGrid {
             if let Some(check) = &check {
                 return Ok(harmless || check.reaches_goal(graph.node_within(start)));
             }
-            let overrides = Overrides::new(
-                &self.map,
-                graph,
-                options.surcharges().chain(walls()),
-                [start, goal],
-                None,
-            );
+            let surcharges = options.surcharges().chain(walls());
+            let overrides = Overrides::new(&self.map, graph, surcharges, [start, goal], None);
             match answer(query.with(&overrides), start) {
                 Ok(_) => Ok(true),
                 Err(PathError::Unreachable | PathError::TooCostly) => Ok(false),

@@ -51,15 +51,10 @@ impl GoalField {
         let graph = walker.graph();
         let seeds = goals.iter().filter_map(|&goal| graph.node(goal));
         let seeds = seeds.filter(|&seed| graph.is_open(seed));
+        let (map, excepted) = (&walker.grid.map, goals.iter().copied());
         Self {
             dijkstra: Dijkstra::new(graph, seeds, Flow::Backward, options.cost_limit()),
-            overrides: Overrides::new(
-                &walker.grid.map,
-                graph,
-                options.surcharges(),
-                goals.iter().copied(),
-                None,
-            ),
+            overrides: Overrides::new(map, graph, options.surcharges(), excepted, None),
             version: walker.grid.version(),
         }
     }

@@ -69,14 +69,9 @@ impl NearestScan {
                     && self.may_beat(distance_squared(cell, self.body_size, area))
                 {
                     rows_in_reach += 1;
+                    let west = NodeId::new(node.x() - 1, node.y());
                     budget.spend(self.scan(view, area, node, 1, &eligible));
-                    budget.spend(self.scan(
-                        view,
-                        area,
-                        NodeId::new(node.x() - 1, node.y()),
-                        -1,
-                        &eligible,
-                    ));
+                    budget.spend(self.scan(view, area, west, -1, &eligible));
                 }
             }
             (self.area, self.offset) = match rows_in_reach {

@@ -66,13 +66,8 @@ impl<'a> PathQuery<'a> {
             _ => &[],
         };
         let excepted = goals.iter().copied().chain([start]);
-        Overrides::new(
-            self.map,
-            &self.layer.graph,
-            self.options.surcharges(),
-            excepted,
-            own_obstacle,
-        )
+        let (graph, surcharges) = (&self.layer.graph, self.options.surcharges());
+        Overrides::new(self.map, graph, surcharges, excepted, own_obstacle)
     }
 
     /// Checks the options and the start.
@@ -80,10 +75,8 @@ impl<'a> PathQuery<'a> {
     pub fn checked_start(&self, start: IVec2) -> Result<NodeId, PathError> {
         self.options.check()?;
         let node = self.layer.graph.node(start).ok_or(PathError::OutOfBounds)?;
-        self.view()
-            .is_open(node)
-            .then_some(node)
-            .ok_or(PathError::StartBlocked)
+        let is_open = self.view().is_open(node);
+        is_open.then_some(node).ok_or(PathError::StartBlocked)
     }
 
     /// Whether a goal may lie on the cell. Cells that the options close count, as they are no walls.

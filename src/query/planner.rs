@@ -131,8 +131,7 @@ impl Planner {
         budget: &mut WorkBudget,
     ) -> Poll<Result<NodeId, PathError>> {
         let (layer, options, start) = (query.layer, query.options, self.start);
-        let graph = &layer.graph;
-        let view = query.view();
+        let (graph, view) = (&layer.graph, query.view());
         let astar_to = |target| Phase::AStar(AStar::new(graph, start, target, self.expansion));
         loop {
             self.phase = match &mut self.phase {
@@ -150,10 +149,7 @@ impl Planner {
                     }
                     // Regions could not tell what is in reach, so every cell has to be seen.
                     self.ending = Ending::Short;
-                    match BestCell::new(query, start) {
-                        Ok(best_cell) => Phase::BestCell(best_cell),
-                        Err(error) => return Poll::Ready(Err(error)),
-                    }
+                    Phase::BestCell(BestCell::new(query, start)?)
                 }
                 Phase::Scanning(scan) => {
                     let in_reach = layer.regions.may_reach_from(view, start);
@@ -185,13 +181,10 @@ impl Planner {
             Phase::DirectPath { .. } | Phase::Scanning(_) => self.start,
             Phase::BestCell(best_cell) => best_cell.best(),
             Phase::AStar(astar) => {
-                let store = astar
-                    .scratch
-                    .store
-                    .iter()
-                    .filter(|(_, record)| record.g <= limit);
-                let rated =
-                    store.map(|(node, record)| (nearness(graph, query.goal, node), record.g, node));
+                let records = astar.scratch.store.iter();
+                let rated = records
+                    .filter(|(_, record)| record.g <= limit)
+                    .map(|(node, record)| (nearness(graph, query.goal, node), record.g, node));
                 rated.min().map_or(self.start, |(.., node)| node)
             }
         })

@@ -42,9 +42,8 @@ impl MovementRange {
 
     /// What it costs to get to a cell in range.
     pub fn cost_to(&self, cell: IVec2) -> Option<f32> {
-        self.0
-            .at(cell)
-            .map(|(_, record)| cost::from_units(record.g))
+        let (_, record) = self.0.at(cell)?;
+        Some(cost::from_units(record.g))
     }
 
     /// A cheapest path to a cell in range.

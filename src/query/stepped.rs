@@ -21,7 +21,7 @@ use crate::{
     grid::nav_grid::NavGrid,
     map::{cost, journal::GridVersion},
     search::{
-        best_first::{Arrival, PriorityFn},
+        best_first::{Arrival, PriorityFn, Reached},
         cell_path::CellPath,
         error::PathError,
         paged_store::{NodeRecord, Revisit},
@@ -191,13 +191,8 @@ impl SteppedSearch {
     /// Expands up to this many cells. If the grid has changed, the search starts again first.
     pub fn step(&mut self, grid: &NavGrid, expansions: u32) -> &SearchState {
         if std::mem::replace(&mut self.version, grid.version()) != grid.version() {
-            match Self::new(
-                grid,
-                self.start,
-                self.goal.clone(),
-                self.algorithm,
-                &self.options,
-            ) {
+            let goal = self.goal.clone();
+            match Self::new(grid, self.start, goal, self.algorithm, &self.options) {
                 Ok(fresh) => *self = fresh,
                 Err(error) => self.state = SearchState::Failed(error),
             }
@@ -220,16 +215,15 @@ impl SteppedSearch {
             estimates: RefCell::new(&mut self.estimates),
         };
         priority.key(graph.node_within(self.start), 0);
+        let mut watch = |reached: &Reached| {
+            self.current = Some(graph.cell(reached.node));
+            self.expanded += 1;
+        };
         for _ in 0..expansions {
-            let progress =
-                self.astar
-                    .advance(query, &priority, &mut WorkBudget::steps(1), |reached| {
-                        self.current = Some(graph.cell(reached.node));
-                        self.expanded += 1;
-                    });
-            if let Poll::Ready(end) = progress {
-                let (mut trace, store) = (self.astar.trace(graph, end?), &self.astar.scratch.store);
-                let mut path = WorkBudget::finish(|budget| trace.advance(store, budget));
+            let budget = &mut WorkBudget::steps(1);
+            if let Poll::Ready(end) = self.astar.advance(query, &priority, budget, &mut watch) {
+                let store = &self.astar.scratch.store;
+                let mut path = self.astar.trace(graph, end?).finish(store);
                 path.reprice(query.view());
                 return Ok(SearchState::Found(path));
             }
@@ -268,15 +262,12 @@ impl SteppedSearch {
     fn describe(&self, node: NodeId, record: &NodeRecord) -> SearchedCell {
         let estimate = self.estimates.get(&node).copied().unwrap_or(0);
         let (g, h) = (cost::from_units(record.g), cost::from_units(estimate));
+        let is_greedy = self.algorithm == Algorithm::Greedy;
         SearchedCell {
             cell: node.xy() + self.offset,
             g,
             h,
-            f: if self.algorithm == Algorithm::Greedy {
-                h
-            } else {
-                g + h
-            },
+            f: if is_greedy { h } else { g + h },
             parent: (record.arrival != Arrival::Start).then(|| record.parent.xy() + self.offset),
             list: if record.closed {
                 SearchList::Closed

@@ -49,13 +49,10 @@ impl Target {
                     .then_some(Self::Cell(node))
                     .ok_or(PathError::Unreachable)
             }
-            Goal::AnyOf(ref cells) if !cells.is_empty() => several(
-                cells
-                    .iter()
-                    .copied()
-                    .map(inside)
-                    .collect::<Result<_, _>>()?,
-            ),
+            Goal::AnyOf(ref cells) if !cells.is_empty() => {
+                let nodes: Result<_, _> = cells.iter().copied().map(inside).collect();
+                several(nodes?)
+            }
             Goal::NextTo(_) | Goal::NextToAny(_) if query.goal.area(0).is_some() => {
                 let mut nodes = Vec::new();
                 for thing in query.goal.areas() {

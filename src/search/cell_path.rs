@@ -119,10 +119,7 @@ impl CellPath {
             if leg == Leg::Walk && view.has_one_cost() {
                 return Metric::of(view).across((to - from).abs());
             }
-            let moves = moves_of(from, to, leg);
-            moves
-                .filter_map(|(from, to, leg)| move_cost(view, from, to, leg))
-                .sum()
+            move_costs(view, from, to, leg).flatten().sum()
         };
         self.units = self.legs().map(price).sum();
     }
@@ -158,10 +155,8 @@ impl CellPath {
         };
         let (start, swapped) = (self.start, self.start + end - bend);
         let price = |bend| -> Option<u64> {
-            let moves = moves_of(start, bend, Leg::Walk).chain(moves_of(bend, end, Leg::Walk));
-            moves
-                .map(|(from, to, leg)| move_cost(view, from, to, leg))
-                .sum()
+            let first = move_costs(view, start, bend, Leg::Walk);
+            first.chain(move_costs(view, bend, end, Leg::Walk)).sum()
         };
         if bend.chebyshev_distance(end) > bend.chebyshev_distance(start)
             && price(swapped).is_some_and(|units| Some(units) == price(bend))
@@ -220,6 +215,11 @@ pub fn move_cost(view: View, from: IVec2, to: IVec2, leg: Leg) -> Option<u64> {
     let direction = Direction::towards(to - from);
     let legal = view.moves(here).has(direction);
     legal.then(|| graph.length(direction) * u64::from(entered))
+}
+
+/// What each move of a leg costs, if it is legal.
+fn move_costs(view: View, from: IVec2, to: IVec2, leg: Leg) -> impl Iterator<Item = Option<u64>> {
+    moves_of(from, to, leg).map(move |(from, to, leg)| move_cost(view, from, to, leg))
 }
 
 /// One move of a leg, and how many the leg has.

@@ -1,6 +1,6 @@
 //! Dijkstra's search outward from some cells, which can be resumed and read at any time.
 
-use std::task::{Poll, ready};
+use std::task::Poll;
 
 use bevy::math::{IRect, IVec2};
 
@@ -58,21 +58,14 @@ impl Dijkstra {
         budget: &mut WorkBudget,
         mut judge: impl FnMut(&Reached) -> Verdict<()>,
     ) -> Poll<()> {
-        let steps = Steps {
-            view,
-            flow: self.flow,
-            pruning: self.pruning,
-        };
+        let steps = Steps::new(view, self.flow, self.pruning);
         let limit = self.limit;
         let mut search = self.scratch.search(&ByCost);
-        ready!(search.run(&steps, budget, |reached| {
-            if reached.g > limit {
-                Verdict::Stop(())
-            } else {
-                judge(reached)
-            }
-        }));
-        Poll::Ready(())
+        let within_limit = |reached: &Reached| match reached.g {
+            g if g > limit => Verdict::Stop(()),
+            _ => judge(reached),
+        };
+        search.run(&steps, budget, within_limit).map(drop)
     }
 
     pub fn fill(&mut self, view: View, budget: &mut WorkBudget) -> Poll<()> {
@@ -108,10 +101,8 @@ impl Dijkstra {
     }
 
     pub fn cells(&self) -> impl Iterator<Item = (IVec2, u64)> {
-        let settled = self
-            .store()
-            .iter()
-            .filter(|(_, record)| self.counts(record));
+        let records = self.store().iter();
+        let settled = records.filter(|(_, record)| self.counts(record));
         settled.map(|(node, record)| (self.cell(node), record.g))
     }
 
@@ -121,9 +112,6 @@ impl Dijkstra {
 
     /// The path between a cell and its nearest seed, in the order of walking.
     pub fn path(&self, cell: IVec2) -> Option<CellPath> {
-        let mut trace = self.trace(self.at(cell)?.0);
-        Some(WorkBudget::finish(|budget| {
-            trace.advance(self.store(), budget)
-        }))
+        Some(self.trace(self.at(cell)?.0).finish(self.store()))
     }
 }

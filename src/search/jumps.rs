@@ -54,16 +54,8 @@ impl Successors for Jumps<'_> {
         };
         let (sweeps, mut swept) = (graph.rules.sweeps.0, 0);
         for direction in Directions(directions.0 & !sweeps) {
-            let marked = self.is_in_line_with_mark(node);
-            self.scan(
-                node,
-                node,
-                from.g,
-                direction,
-                cost(direction),
-                marked,
-                search,
-            );
+            let (marked, cost) = (self.is_in_line_with_mark(node), cost(direction));
+            self.scan(node, node, from.g, direction, cost, marked, search);
         }
         for direction in Directions(directions.0 & sweeps) {
             swept += self.sweep(from, direction, cost(direction), search);
@@ -82,12 +74,7 @@ impl Jumps<'_> {
         from: Reached,
         search: &mut Search<L, R>,
     ) -> u64 {
-        let steps = Steps {
-            view: self.view,
-            flow: Flow::Forward,
-            pruning: Pruning::None,
-        };
-        steps.expand(from, search)
+        Steps::new(self.view, Flow::Forward, Pruning::None).expand(from, search)
     }
 
     #[inline]
@@ -100,13 +87,11 @@ impl Jumps<'_> {
     #[inline(always)]
     fn is_in_line_with_mark(&self, node: NodeId) -> bool {
         let IRect { min, max } = self.goal_zone;
+        let overrides = self.view.overrides;
         ((min.x <= node.x()) & (node.x() <= max.x))
             | ((min.y <= node.y()) & (node.y() <= max.y))
             | self.goal_marks.is_some_and(|marks| marks.is_in_line(node))
-            | self
-                .view
-                .overrides
-                .is_some_and(|overrides| overrides.fringe.is_in_line(node))
+            | overrides.is_some_and(|overrides| overrides.fringe.is_in_line(node))
     }
 
     /// Returns how many cells it passed.
@@ -119,10 +104,8 @@ impl Jumps<'_> {
         search: &mut Search<L, R>,
     ) -> u32 {
         let (graph, rules) = (self.view.graph, self.view.graph.rules);
-        let (left, right) = (
-            direction.turned(rules.branch),
-            direction.turned(-rules.branch),
-        );
+        let left = direction.turned(rules.branch);
+        let right = direction.turned(-rules.branch);
         let (mut node, mut g, mut swept) = (from.node, from.g, 0u32);
         loop {
             node = node.step(direction);
@@ -186,11 +169,7 @@ impl Jumps<'_> {
     #[inline(never)]
     fn steps_to_mark(&self, node: NodeId, direction: Direction) -> i32 {
         let (offset, zone) = (direction.offset(), self.goal_zone);
-        let axis = if offset.y == 0 {
-            Axis::Rows
-        } else {
-            Axis::Columns
-        };
+        let axis = Axis::along(direction);
         let ascends = offset.element_sum() > 0;
         let (line, position) = axis.split(node.x(), node.y());
         let (first_line, low) = axis.split(zone.min.x, zone.min.y);

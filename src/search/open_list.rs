@@ -151,6 +151,7 @@ impl OpenList {
     /// The first head in use after the bucket in hand. There is one.
     #[inline]
     fn next_head(&self) -> usize {
+        debug_assert_ne!(self.occupied_words, 0);
         let from = self.current as usize % BUCKETS;
         let (word, bit) = (from / WORD_BITS, from % WORD_BITS);
         let ahead = self.occupied[word] >> bit;

@@ -78,11 +78,8 @@ impl Drop for Scratch {
         // The pool is gone if the thread is ending, and then the memory is simply freed.
         let _ = POOL.try_with(|pool| {
             let mut pool = pool.borrow_mut();
-            let bytes: usize = pool
-                .iter()
-                .chain(&self.0)
-                .map(|kept| kept.store.bytes())
-                .sum();
+            let kept = pool.iter().chain(&self.0);
+            let bytes: usize = kept.map(|memory| memory.store.bytes()).sum();
             if pool.len() < POOLED_COUNT && bytes <= POOLED_BYTES {
                 pool.extend(self.0.take());
             }

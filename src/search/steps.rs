@@ -32,9 +32,20 @@ impl Pruning {
 }
 
 pub struct Steps<'a> {
-    pub view: View<'a>,
-    pub flow: Flow,
-    pub pruning: Pruning,
+    view: View<'a>,
+    flow: Flow,
+    pruning: Pruning,
+}
+
+impl<'a> Steps<'a> {
+    #[inline]
+    pub fn new(view: View<'a>, flow: Flow, pruning: Pruning) -> Self {
+        Self {
+            view,
+            flow,
+            pruning,
+        }
+    }
 }
 
 impl Successors for Steps<'_> {

@@ -38,6 +38,7 @@ impl Trace {
         rules: &'static Rules,
         flow: Flow,
     ) -> Self {
+        debug_assert!(store.get(node).is_some());
         let mut path = CellPath::at(node.xy() + offset, USUAL_CORNERS);
         path.units = store.get(node).map_or(0, |record| record.g);
         Self {
@@ -65,13 +66,15 @@ impl Trace {
         Poll::Pending
     }
 
+    /// Gives the whole path at once.
+    pub fn finish(mut self, store: &PagedStore) -> CellPath {
+        WorkBudget::finish(|budget| self.advance(store, budget))
+    }
+
     #[inline]
     fn follow_parent(&mut self, store: &PagedStore) -> Option<()> {
         let record = store.get(self.node)?;
-        let (cell, parent) = (
-            self.node.xy() + self.offset,
-            record.parent.xy() + self.offset,
-        );
+        let [cell, parent] = [self.node, record.parent].map(|node| node.xy() + self.offset);
         match record.arrival {
             Arrival::Start => return None,
             Arrival::Link => self.path.push(parent, Leg::Link),

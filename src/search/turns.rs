@@ -32,10 +32,8 @@ pub fn across_costs(graph: &Graph, node: NodeId, arrival: Direction) -> Directio
         } else {
             let (through, past) = (STRAIGHT * here, diagonal * cost(beside));
             keep(beside, past >= through + STRAIGHT * cost(beside));
-            keep(
-                slant,
-                past + STRAIGHT * cost(slant) > through + diagonal * cost(slant),
-            );
+            let ahead = cost(slant);
+            keep(slant, past + STRAIGHT * ahead > through + diagonal * ahead);
         }
     }
     Directions(graph.rules.onward(arrival, open).0 | kept & graph.rules.moves(open).0)

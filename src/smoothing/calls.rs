@@ -27,9 +27,7 @@ impl WalkerView<'_> {
         }
         let mut smoother = Smoother::new(graph, path, smoothing, radius);
         let line = WorkBudget::finish(|budget| smoother.advance(graph.into(), path, budget));
-        line.points
-            .iter()
-            .map(|&point| projection.to_world(point))
-            .collect()
+        let points = line.points.iter();
+        points.map(|&point| projection.to_world(point)).collect()
     }
 }

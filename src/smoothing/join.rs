@@ -19,7 +19,7 @@ impl Polyline {
         if first.abs_diff_eq(position, SAME_POINT) {
             return;
         }
-        let Some(&next) = self.points.get(1).filter(|_| !self.is_link_exit(1)) else {
+        let Some(next) = self.walked_to(1) else {
             return self.replace_start(1, &[position, first]);
         };
         // To where the line is one cell further on.
@@ -64,14 +64,8 @@ impl Polyline {
         let graph = body.view.graph;
         if area::cell_at(beside) == area::cell_at(position) {
             let is_bend = beside.abs_diff_eq(self.points[index], SAME_POINT);
-            self.replace_start(
-                index,
-                if is_bend {
-                    &[]
-                } else {
-                    std::slice::from_ref(&beside)
-                },
-            );
+            let lead_in: &[Vec2] = if is_bend { &[] } else { &[beside] };
+            self.replace_start(index, lead_in);
             self.join_start(body, smoothing, position);
         } else if distance <= FURTHEST_JOIN
             && smoothing.on(graph) == Smoothing::AnyAngle

@@ -28,10 +28,8 @@ impl Polyline {
 
     /// The point of this index, if there is one and no link leads to it.
     pub fn walked_to(&self, index: usize) -> Option<Vec2> {
-        self.points
-            .get(index)
-            .copied()
-            .filter(|_| !self.is_link_exit(index))
+        let point = *self.points.get(index)?;
+        (!self.is_link_exit(index)).then_some(point)
     }
 
     pub fn reverse(&mut self) {

@@ -10,7 +10,7 @@ use bevy::math::Vec2;
 use super::{clearance::Disc, funnel::Funnel, mode::Smoothing, polyline::Polyline};
 use crate::{
     graph::{view::View, walker_graph::Graph},
-    search::cell_path::{CellPath, Leg},
+    search::cell_path::{CellPath, Leg, moves_of},
     work::budget::WorkBudget,
 };
 
@@ -58,10 +58,8 @@ impl Smoother {
             if budget.is_spent() {
                 return Poll::Pending;
             }
-            let from = self
-                .taken
-                .checked_sub(1)
-                .map_or(path.start(), |last| corners[last].0);
+            let previous = corners[..self.taken].last();
+            let from = previous.map_or(path.start(), |&(cell, _)| cell);
             self.taken += 1;
             let mut rows = (to.y - from.y).unsigned_abs().into();
             match (leg, self.smoothing) {
@@ -71,12 +69,8 @@ impl Smoother {
                     rows = 0;
                 }
                 (_, Smoothing::Off) => {
-                    let steps = 1..=(to - from).abs().max_element();
-                    let cells = steps.map(|steps| from + (to - from).signum() * steps);
-                    self.bends
-                        .line
-                        .points
-                        .extend(cells.map(|cell| cell.as_vec2()));
+                    let cells = moves_of(from, to, leg).map(|(_, cell, _)| cell.as_vec2());
+                    self.bends.line.points.extend(cells);
                 }
                 (_, Smoothing::StraightRuns) => self.bends.line.points.push(to.as_vec2()),
                 _ if radius > CENTRE_CLEARANCE => rows += self.bends.add(body, to.as_vec2()),

@@ -7,10 +7,7 @@ pub const MAX_COORDINATE: i32 = 32_768;
 
 /// The rectangle of one cell.
 pub fn single(cell: IVec2) -> IRect {
-    IRect {
-        min: cell,
-        max: cell,
-    }
+    IRect::from_corners(cell, cell)
 }
 
 /// The same rectangle with its corners in order.
@@ -31,6 +28,14 @@ pub fn count(area: IRect) -> u64 {
 pub fn cells(area: IRect) -> impl Iterator<Item = IVec2> + Clone {
     let (min, end) = (area.min, area.max + 1);
     (min.y..end.y).flat_map(move |y| (min.x..end.x).map(move |x| ivec2(x, y)))
+}
+
+/// The position of a cell of `area` among its [`cells`].
+#[inline]
+pub fn index(area: IRect, cell: IVec2) -> usize {
+    debug_assert!(area.contains(cell));
+    let local = cell - area.min;
+    (local.y * (area.width() + 1) + local.x) as usize
 }
 
 /// Row by row, from the top, as in a text.

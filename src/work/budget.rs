@@ -21,9 +21,7 @@ impl WorkBudget {
     pub fn new(limit: u64, deadline: Option<(SearchClock, Duration)>) -> Self {
         Self {
             spent: 0,
-            checkpoint: deadline
-                .as_ref()
-                .map_or(limit, |_| limit.min(CLOCK_INTERVAL)),
+            checkpoint: limit.min(deadline.as_ref().map_or(u64::MAX, |_| CLOCK_INTERVAL)),
             limit,
             deadline,
         }

@@ -11,10 +11,7 @@ use bevy::{
 const WORTH_SHARING: Duration = Duration::from_micros(40);
 
 /// Uses the app's compute pool if there is one, and this thread.
-pub fn for_each<I>(mut jobs: I, run: impl Fn(I::Item) + Sync)
-where
-    I: ExactSizeIterator + Send,
-{
+pub fn for_each<I: ExactSizeIterator + Send>(mut jobs: I, run: impl Fn(I::Item) + Sync) {
     let started = Instant::now();
     while let Some(job) = jobs.next() {
         run(job);
@@ -28,10 +25,7 @@ where
 }
 
 /// For long jobs. Without an app it uses a pool of its own, and leaves the app to set up Bevy's.
-pub fn for_each_on_all_cores<I>(jobs: I, run: impl Fn(I::Item) + Sync)
-where
-    I: ExactSizeIterator + Send,
-{
+pub fn for_each_on_all_cores<I: ExactSizeIterator + Send>(jobs: I, run: impl Fn(I::Item) + Sync) {
     match ComputeTaskPool::try_get() {
         Some(pool) => share(pool, jobs, run),
         None if jobs.len() > 1 => share(&TaskPool::new(), jobs, run),
@@ -39,10 +33,7 @@ where
     }
 }
 
-fn share<I>(pool: &TaskPool, jobs: I, run: impl Fn(I::Item) + Sync)
-where
-    I: ExactSizeIterator + Send,
-{
+fn share<I: ExactSizeIterator + Send>(pool: &TaskPool, jobs: I, run: impl Fn(I::Item) + Sync) {
     let helpers = pool.thread_num().min(jobs.len().saturating_sub(1));
     let jobs = Mutex::new(jobs);
     let take = || jobs.lock().ok()?.next();

@@ -4,10 +4,7 @@
 //! step's cost between its two cells, and giving the halves at a path's ends back as a *potential*,
 //! makes them symmetric at almost no loss. One table then bounds the way to a landmark and from it.
 
-use std::{
-    cmp::Reverse,
-    task::{Poll, ready},
-};
+use std::{cmp::Reverse, task::Poll};
 
 use crate::{
     graph::{node::NodeId, walker_graph::Graph},
@@ -44,24 +41,19 @@ pub struct Quantizer {
 impl Quantizer {
     fn new(graph: &Graph, tick: u64) -> Self {
         // A link may cost less than the potentials of its ends differ.
-        let share = if graph.links().is_empty() {
-            STRAIGHT / 2
-        } else {
-            0
-        };
+        let has_links = !graph.links().is_empty();
         Self {
             tick,
-            share,
+            share: if has_links { 0 } else { STRAIGHT / 2 },
             least: 0,
         }
     }
 
     /// For a selection, which needs long reach and no free steps, but no lower bounds.
     pub fn rough(graph: &Graph) -> Self {
-        let costs = graph
-            .cost_histogram()
-            .map(|(cost, cells)| u64::from(cost) * u64::from(cells));
-        let mean = (costs.sum::<u64>() / graph.open_cells().max(1)).max(1);
+        let total = |(cost, cells)| u64::from(cost) * u64::from(cells);
+        let mean =
+            (graph.cost_histogram().map(total).sum::<u64>() / graph.open_cells().max(1)).max(1);
         Self {
             least: 1,
             ..Self::new(graph, STRAIGHT * mean / ROUGH_TICKS_PER_STEP)
@@ -123,10 +115,8 @@ impl Quantizer {
         } else {
             let even = [0, 1].map(|turn| ticks(Direction::EAST.turned(turn), here));
             for direction in graph.moves(node) {
-                visit(
-                    node.step(direction),
-                    even[usize::from(direction.is_diagonal())],
-                );
+                let ticks = even[usize::from(direction.is_diagonal())];
+                visit(node.step(direction), ticks);
             }
         }
     }
@@ -134,13 +124,21 @@ impl Quantizer {
 
 /// One landmark's entries in a table.
 pub struct Lane<'a> {
-    pub graph: &'a Graph,
+    graph: &'a Graph,
     /// Begins at the lane's entry for node 0.
-    pub nearness: &'a mut [u16],
-    pub stride: usize,
+    nearness: &'a mut [u16],
+    stride: usize,
 }
 
-impl Lane<'_> {
+impl<'a> Lane<'a> {
+    pub fn new(graph: &'a Graph, nearness: &'a mut [u16], stride: usize) -> Self {
+        Self {
+            graph,
+            nearness,
+            stride,
+        }
+    }
+
     #[inline]
     fn entry(&mut self, node: NodeId) -> &mut u16 {
         &mut self.nearness[self.graph.index(node) * self.stride]
@@ -170,14 +168,12 @@ impl Lane<'_> {
             store: self,
             priority: &ByCost,
         };
-        ready!(search.run(&Edges { graph, quantizer }, budget, |reached| {
-            if graph.is_open(reached.node) {
-                Verdict::<()>::Expand
-            } else {
-                Verdict::Skip
-            }
-        }));
-        Poll::Ready(())
+        let judge = |reached: &Reached| match graph.is_open(reached.node) {
+            true => Verdict::<()>::Expand,
+            false => Verdict::Skip,
+        };
+        let edges = Edges { graph, quantizer };
+        search.run(&edges, budget, judge).map(drop)
     }
 }
 

@@ -46,17 +46,9 @@ impl LandmarkSelection {
         selection
     }
 
-    fn lane<'a>(&'a mut self, graph: &'a Graph) -> Lane<'a> {
-        Lane {
-            graph,
-            nearness: &mut self.cover,
-            stride: 1,
-        }
-    }
-
     fn choose(&mut self, graph: &Graph, node: NodeId, open: &mut OpenList) {
         self.chosen.push(node);
-        self.lane(graph).plant(node, open);
+        Lane::new(graph, &mut self.cover, 1).plant(node, open);
     }
 
     /// Ends with up to `count` landmarks chosen, and gives a quantizer that reaches between them.
@@ -68,8 +60,7 @@ impl LandmarkSelection {
         budget: &mut WorkBudget,
     ) -> Poll<Quantizer> {
         loop {
-            let quantizer = self.quantizer;
-            ready!(self.lane(graph).flood(quantizer, open, budget));
+            ready!(Lane::new(graph, &mut self.cover, 1).flood(self.quantizer, open, budget));
             let furthest = ready!(self.scan(graph, budget));
             let ticks = furthest.map_or(0, |(nearness, _)| AT_LANDMARK - nearness);
             self.reach = self.reach.max(ticks.into());
@@ -83,10 +74,8 @@ impl LandmarkSelection {
         }
         self.chosen.truncate(count);
         // Two landmarks may lie further apart than any does from the first.
-        Poll::Ready(Quantizer::spanning(
-            graph,
-            self.reach * self.quantizer.tick / 3 * 4,
-        ))
+        let units = self.reach * self.quantizer.tick / 3 * 4;
+        Poll::Ready(Quantizer::spanning(graph, units))
     }
 
     /// Finds the reached cell of least nearness.

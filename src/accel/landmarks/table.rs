@@ -52,11 +52,7 @@ impl Table {
     }
 
     pub fn lane<'a>(&'a mut self, graph: &'a Graph, lane: usize) -> Lane<'a> {
-        Lane {
-            graph,
-            nearness: &mut self.nearness[self.first + lane..],
-            stride: self.lanes,
-        }
+        Lane::new(graph, &mut self.nearness[self.first + lane..], self.lanes)
     }
 
     /// With fewer than `N` lanes, this runs on into the next cells.
@@ -82,9 +78,8 @@ impl Table {
             let row = self.row::<MOST_LANES>(graph, goal);
             bounds.low = std::array::from_fn(|lane| bounds.low[lane].min(row[lane]));
             bounds.high = std::array::from_fn(|lane| bounds.high[lane].max(row[lane]));
-            bounds.potential = bounds
-                .potential
-                .min(self.quantizer.potential(graph.cost(goal)));
+            let potential = self.quantizer.potential(graph.cost(goal));
+            bounds.potential = bounds.potential.min(potential);
         }
         if bounds.potential == u64::MAX {
             bounds.potential = 0;

@@ -69,29 +69,22 @@ impl Gatherings {
             };
             let (body, touched) = (&solver.bodies[me], &solver.bodies[other]);
             let is_gathered = self.goal_states[other] == GoalState::GatheredAt(cell);
-            let spacing = body.radius + touched.radius;
+            let (spacing, is_solid) = (body.radius + touched.radius, touched.role == Role::Solid);
             // Two that reach the cell together would otherwise circle round it.
-            let may_occupy =
-                touched.role == Role::Solid || self.goal_states[other] == self.goal_states[me];
+            let may_occupy = is_solid || self.goal_states[other] == self.goal_states[me];
             if !(is_gathered || may_occupy)
                 || body.point.distance(touched.point) > spacing + TOUCHING
             {
                 continue;
             }
-            let is_near = touched.role == Role::Solid
-                || body.point.distance(centre(cell, body, grid)) < spacing;
-            if may_occupy && is_near && touched.point.distance(centre(cell, body, grid)) < spacing {
-                let reach = if touched.role == Role::Solid {
-                    2.0 * spacing
-                } else {
-                    spacing
-                };
-                self.touches[me] = Touch::Occupant(reach);
+            let is_on_goal = |it: &Body| it.point.distance(centre(cell, body, grid)) < spacing;
+            if may_occupy && (is_solid || is_on_goal(body)) && is_on_goal(touched) {
+                self.touches[me] = Touch::Occupant(if is_solid { 2.0 * spacing } else { spacing });
             } else if is_gathered && !matches!(self.touches[me], Touch::Occupant(_)) {
                 self.touches[me] = Touch::Gathered;
                 self.groups.insert(cell, Gathering::EMPTY);
             } else if matches!(self.touches[me], Touch::Nothing)
-                && touched.role == Role::Solid
+                && is_solid
                 && touched.point.distance(body.waypoint) < spacing
             {
                 self.touches[me] = Touch::Blocker;
@@ -106,9 +99,8 @@ impl Gatherings {
             {
                 group.squared_radii += body.radius * body.radius;
                 group.diameters += 2.0 * body.radius + TOUCHING;
-                group.hollow = group
-                    .hollow
-                    .min(body.point.distance(centre(cell, body, grid)));
+                let distance = body.point.distance(centre(cell, body, grid));
+                group.hollow = group.hollow.min(distance);
             }
         }
     }

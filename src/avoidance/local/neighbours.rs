@@ -80,9 +80,8 @@ impl Neighbours {
                 }
                 continue;
             }
-            let (next_row, is_usual) = (row.saturating_add(1), |other: &SortedBody| {
-                other.radius <= usual
-            });
+            let next_row = row.saturating_add(1);
+            let is_usual = |other: &SortedBody| other.radius <= usual;
             let first = key(next_row, x - reach);
             while entries
                 .get(next_row_start)
@@ -108,14 +107,11 @@ impl Neighbours {
                 body,
             }
         };
-        self.entries
-            .retain(|entry| (entry.body as usize) < bodies.len());
-        self.entries
-            .iter_mut()
-            .for_each(|old| *old = entry(old.body));
-        let new = self.entries.len() as u32..bodies.len() as u32;
-        self.entries.extend(new.map(entry));
-        self.entries.sort_by_key(|entry| entry.key);
+        let (entries, count) = (&mut self.entries, bodies.len() as u32);
+        entries.retain(|entry| entry.body < count);
+        entries.iter_mut().for_each(|old| *old = entry(old.body));
+        entries.extend((entries.len() as u32..count).map(entry));
+        entries.sort_by_key(|entry| entry.key);
     }
 }
 

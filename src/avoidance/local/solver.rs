@@ -50,13 +50,10 @@ pub struct Solver {
 impl Solver {
     pub fn tick(&mut self, seconds: f32, graphs: &[&Graph]) {
         let movers = self.bodies.iter().filter(|body| body.role == Role::Walking);
-        let fastest = movers
-            .map(|body| body.wanted.length_squared())
-            .fold(0.0, f32::max)
-            .sqrt();
-        let strides = (fastest * seconds / LONGEST_STRIDE)
-            .ceil()
-            .clamp(1.0, MOST_STRIDES);
+        let squared_speeds = movers.map(|body| body.wanted.length_squared());
+        let fastest = squared_speeds.fold(0.0, f32::max).sqrt();
+        let needed = fastest * seconds / LONGEST_STRIDE;
+        let strides = needed.ceil().clamp(1.0, MOST_STRIDES);
         for _ in 0..strides as u32 {
             self.neighbours.refresh(&self.bodies, SIGHT, DRIFT);
             self.look_ahead(2.0 * fastest * seconds / strides, graphs);
@@ -162,11 +159,9 @@ fn sidestep(a: &Body, b: &Body, graphs: &[&Graph]) -> Option<Vec2> {
     let speed = closing.length();
     let heading = closing / speed;
     let to_the_left = heading.perp_dot(offset);
-    let mut side = if to_the_left > -DEAD_AHEAD {
-        -heading.perp()
-    } else {
-        heading.perp()
-    };
+    let left = heading.perp();
+    let passes_right = to_the_left > -DEAD_AHEAD;
+    let mut side = if passes_right { -left } else { left };
     // One that has to do all of the dodging needs room for it.
     let lone_dodger = match (a.role, b.role) {
         (Role::Walking, Role::Walking) => None,

@@ -28,10 +28,7 @@ pub enum Merit {
 
 /// The cost of a step and of the way on from it, if the field knows that.
 pub fn total_cost(holder: &Holder, choice: &Choice) -> u64 {
-    let onward = holder
-        .route
-        .as_ref()
-        .and_then(|route| route.cost(choice.to));
+    let onward = holder.cost(choice.to);
     onward.map_or(u64::MAX, |cost| cost + choice.units)
 }
 
@@ -51,21 +48,16 @@ pub fn legal_steps(graph: &Graph, holder: &Holder) -> Vec<Choice> {
     };
     let walks = view.moves(node).map(|direction| {
         let to = node.step(direction);
-        choice(
-            to,
-            StepKind::Walk,
-            graph.length(direction) * u64::from(view.cost(to)),
-        )
+        let units = graph.length(direction) * u64::from(view.cost(to));
+        choice(to, StepKind::Walk, units)
     });
     let hops = graph.links().at(node, Flow::Forward).iter();
     let hops = hops.filter(|hop| view.cost(hop.there) != CLOSED);
     let links = hops.map(|hop| choice(hop.there, StepKind::Link, hop.units));
     let mut choices: Vec<_> = walks.chain(links).collect();
 
-    if let Some(route) = route
-        && let Some(here) = route.cost(holder.at)
-    {
-        let is_nearer = |choice: &Choice| route.cost(choice.to).is_some_and(|cost| cost < here);
+    if let Some(here) = holder.cost(holder.at) {
+        let is_nearer = |choice: &Choice| holder.cost(choice.to).is_some_and(|cost| cost < here);
         let nearer = choices.iter().filter(|choice| is_nearer(choice));
         // Up to one step more than the best way costs.
         let limit = nearer

@@ -5,7 +5,7 @@ use std::task::{Poll, ready};
 use bevy::math::IVec2;
 
 use super::{
-    local_field::{AT_END, BARRED, Course, LocalField, UNSEEN},
+    local_field::{AT_END, BARRED, LocalField, UNSEEN},
     route::Route,
     table::ReservationTable,
 };
@@ -48,7 +48,8 @@ impl FieldSearch {
     /// If no window holds a way from `at`, the field has no cost for that cell.
     pub fn run(
         &mut self,
-        (at, route): (IVec2, &Route),
+        at: IVec2,
+        route: &Route,
         graph: &Graph,
         table: &ReservationTable,
         budget: &mut WorkBudget,
@@ -73,11 +74,7 @@ impl FieldSearch {
             if is_fresh && let Some(end) = graph.node(end).filter(|&end| graph.is_open(end)) {
                 search.offer(end, AT_END, end, Arrival::Start);
             }
-            let steps = Steps {
-                view: route.view(graph),
-                flow: Flow::Backward,
-                pruning: Pruning::None,
-            };
+            let steps = Steps::new(route.view(graph), Flow::Backward, Pruning::None);
             let horizon = &mut self.horizon;
             ready!(search.run(&steps, budget, |reached| {
                 if graph.cell(reached.node) == at {
@@ -89,7 +86,7 @@ impl FieldSearch {
                     _ => Verdict::Expand,
                 }
             }));
-            if self.field.cost(at).is_some() || self.try_another_way(route, end).is_none() {
+            if self.field.cost(at).is_some() || !self.try_another_way(route, end) {
                 return Poll::Ready(std::mem::take(&mut self.field));
             }
         }
@@ -103,29 +100,26 @@ impl FieldSearch {
         let covered = area::around(stretch.chain([at])).unwrap_or_default();
         let field = &mut self.field;
         field.window = area::widened(covered, margin).intersect(graph.bounds());
-        field
-            .costs
-            .resize(area::count(field.window) as usize, UNSEEN);
+        let cells = area::count(field.window) as usize;
+        field.costs.resize(cells, UNSEEN);
         (field.end, field.link_exit) = (end, link_exit);
         self.horizon = None;
         self.open.reset(STRAIGHT * u64::from(graph.cheapest()) / 2);
     }
 
-    fn try_another_way(&mut self, route: &Route, end: IVec2) -> Option<()> {
+    /// Sets up the next attempt, and says whether there is one.
+    fn try_another_way(&mut self, route: &Route, end: IVec2) -> bool {
         let end_is_final = self.field.link_exit.is_some() || end == route.end();
-        let end_is_shut = self
-            .field
-            .index(end)
-            .is_none_or(|end| self.field.costs[end] != AT_END);
+        let end_is_shut = self.field.index(end).map(|end| self.field.costs[end]) != Some(AT_END);
         if self.attempt + 1 < WINDOWS.len() && !(end_is_final && end_is_shut) {
             self.attempt += 1;
-        } else if self.field.course == Course::RoundFixedHolders {
-            (self.attempt, self.field.course) = (0, Course::ThroughFixedHolders);
+        } else if !self.field.ignores_fixed {
+            (self.attempt, self.field.ignores_fixed) = (0, true);
         } else {
-            return None;
+            return false;
         }
         self.field.costs.clear();
-        Some(())
+        true
     }
 }
 
@@ -145,12 +139,11 @@ impl NodeStore for Window<'_> {
             return false;
         };
         let known = self.field.costs[index];
+        let body = || area::footprint(cell, self.graph.profile.size);
         let is_shut = known == UNSEEN
-            && self.field.course == Course::RoundFixedHolders
+            && !self.field.ignores_fixed
             && cell != self.at
-            && self
-                .table
-                .has_fixed_owner(area::footprint(cell, self.graph.profile.size));
+            && self.table.has_fixed_owner(body());
         self.field.costs[index] = if is_shut { BARRED } else { known.min(g) };
         !is_shut && g < known
     }

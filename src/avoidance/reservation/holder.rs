@@ -46,7 +46,8 @@ pub struct Build {
     pub walker: usize,
     /// The side of its footprint.
     pub size: i32,
-    pub mobility: Mobility,
+    /// A fixed holder starts no step, so others must go around it.
+    pub is_fixed: bool,
     pub gait: Gait,
     pub at_links: AtLinks,
 }
@@ -56,18 +57,11 @@ impl Build {
         Self {
             walker,
             size,
-            mobility: Mobility::Fixed,
+            is_fixed: true,
             gait: Gait::Even,
             at_links: AtLinks::Cross,
         }
     }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Mobility {
-    Free,
-    /// It starts no step, so others must go round it.
-    Fixed,
 }
 
 #[derive(Clone, Copy)]
@@ -80,15 +74,8 @@ pub struct Step {
     pub seconds: f32,
     /// The progress that it will have made when the holders have walked.
     pub reach: f32,
-    pub lead: Lead,
-}
-
-/// What sets the pace of a step.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Lead {
-    Own,
-    /// When it began, another was still leaving its end.
-    Another,
+    /// Whether another holder was still leaving the end of the step when it began.
+    pub follows: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -127,7 +114,12 @@ impl Holder {
 
     /// Whether it could start a step.
     pub fn is_ready(&self) -> bool {
-        self.step.is_none() && self.build.mobility == Mobility::Free
+        self.step.is_none() && !self.build.is_fixed
+    }
+
+    /// The cost to go from a cell, if the holder's field knows it.
+    pub fn cost(&self, cell: IVec2) -> Option<u64> {
+        self.route.as_ref()?.cost(cell)
     }
 
     pub fn footprint(&self, anchor: IVec2) -> IRect {
@@ -175,7 +167,7 @@ impl Step {
             progress: 0.0,
             seconds,
             reach: 0.0,
-            lead: Lead::Own,
+            follows: false,
         }
     }
 
@@ -197,15 +189,6 @@ impl Step {
     }
 }
 
-/// How sharply one holder may follow another round a turn.
-#[derive(Clone, Copy)]
-pub enum Turning {
-    /// Up to a right angle.
-    Wide,
-    /// Up to 135 degrees. The two brush against each other, but it may be the only way past.
-    Tight,
-}
-
 /// A body's move from one footprint to another.
 #[derive(Clone, Copy)]
 pub struct Sweep {
@@ -215,16 +198,16 @@ pub struct Sweep {
 
 impl Sweep {
     /// Whether the two swap places, cross on a diagonal, or turn too sharply round each other.
-    pub fn collides_with(self, other: Self, turning: Turning) -> bool {
+    ///
+    /// One may follow the other through a turn of 90 degrees, or of 135 if `is_tight`. Then the two
+    /// brush against each other, but that may be the only way past.
+    pub fn collides_with(self, other: Self, is_tight: bool) -> bool {
         let enters = |a: Self, b: Self| area::overlap(a.to, b.from).is_some();
         // Halfway, and in half cells. To follow round a right angle is to share one quarter.
         let low = (self.from.min + self.to.min).max(other.from.min + other.to.min);
         let high = (self.from.max + self.to.max).min(other.from.max + other.to.max) + 2;
         let shared_quarters = (high - low).max(IVec2::ZERO).element_product();
-        let allowed = match turning {
-            Turning::Wide => 1,
-            Turning::Tight => 2,
-        };
+        let allowed = if is_tight { 2 } else { 1 };
         (enters(self, other) && enters(other, self)) || shared_quarters > allowed
     }
 }

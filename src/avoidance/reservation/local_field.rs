@@ -6,6 +6,8 @@
 
 use bevy::math::{IRect, IVec2};
 
+use crate::topology::area;
+
 pub const UNSEEN: u64 = u64::MAX;
 /// No cost improves on it.
 pub const BARRED: u64 = 0;
@@ -20,15 +22,8 @@ pub struct LocalField {
     pub end: usize,
     /// Where the path goes next, if that is over a link.
     pub link_exit: Option<IVec2>,
-    pub course: Course,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum Course {
-    #[default]
-    RoundFixedHolders,
-    /// There is no way round them, so the holder walks up to them and waits.
-    ThroughFixedHolders,
+    /// There is no way around the fixed holders, so the holder walks up to them and waits.
+    pub ignores_fixed: bool,
 }
 
 impl LocalField {
@@ -42,8 +37,7 @@ impl LocalField {
 
     #[inline]
     pub fn index(&self, cell: IVec2) -> Option<usize> {
-        let (offset, width) = (cell - self.window.min, self.window.width() + 1);
         let inside = self.window.contains(cell);
-        inside.then(|| (offset.y * width + offset.x) as usize)
+        inside.then(|| area::index(self.window, cell))
     }
 }

@@ -8,7 +8,7 @@ use bevy::{math::IVec2, platform::collections::HashMap};
 
 use super::{
     choices::{Choice, Merit},
-    holder::{HolderId, StepKind, Sweep, Turning},
+    holder::{HolderId, StepKind, Sweep},
     route::{Delay, Swap},
     table::ReservationTable,
 };
@@ -61,10 +61,9 @@ impl Pibt<'_> {
     /// `queue` holds those who have a way to go, the first to choose first.
     pub fn play(&mut self, queue: impl Iterator<Item = HolderId>) {
         let decisions = &mut *self.decisions;
+        let holders = self.table.id_count();
         decisions.by_holder.clear();
-        decisions
-            .by_holder
-            .resize(self.table.id_count(), Decision::Undecided);
+        decisions.by_holder.resize(holders, Decision::Undecided);
         decisions.claims.clear();
         decisions.steps.clear();
         decisions.swaps.clear();
@@ -105,7 +104,7 @@ impl Pibt<'_> {
     fn nudge(&mut self, id: HolderId, wanted: IVec2) -> Option<()> {
         let table = self.table;
         let footprint = table[id].footprint(wanted);
-        let owners = area::cells(footprint).filter_map(|cell| table.owner(cell));
+        let owners = table.owners(footprint);
         let is_stuck = table[id].route.as_ref()?.delay.setbacks > 0;
         let is_large = |other: HolderId| table[other].build.size > 1;
         for other in owners.filter(|&other| other != id && (is_large(id) || is_large(other))) {
@@ -172,7 +171,7 @@ impl Pibt<'_> {
         }
         let earlier_steps = self.decisions.steps.len();
         self.claim(id, choice);
-        for owner in area::cells(footprint).filter_map(|cell| table.owner(cell)) {
+        for owner in table.owners(footprint) {
             let pushed = match self.decisions.by_holder[owner] {
                 Decision::Goes { .. } => Ok(()),
                 Decision::Stays { why, leader } => Err(self.inherited(why, leader)),
@@ -204,16 +203,11 @@ impl Pibt<'_> {
             StepKind::Link => sweep.to,
             _ => sweep.from.union(sweep.to),
         };
-        let turning = match &table[self.leader].route {
-            Some(route) if route.delay != Delay::default() => Turning::Tight,
-            _ => Turning::Wide,
-        };
+        let route = table[self.leader].route.as_ref();
+        let is_tight = route.is_some_and(|route| route.delay != Delay::default());
         let claimants = area::cells(sweep.to).filter_map(|cell| self.decisions.claims.get(&cell));
-        let others = table
-            .users(swept)
-            .chain(claimants.copied())
-            .filter(|&other| other != id);
-        let reasons = others.filter_map(|other| {
+        let users = table.users(swept).chain(claimants.copied());
+        let reasons = users.filter(|&other| other != id).filter_map(|other| {
             let them = &table[other];
             let (from, to, blocked) = match (them.step, self.decisions.by_holder[other]) {
                 (Some(step), _) => (step.from, them.at, self.while_stepping(other)),
@@ -231,7 +225,7 @@ impl Pibt<'_> {
                 _ => theirs.to,
             };
             let is_taken = area::overlap(sweep.to, kept).is_some();
-            (is_taken || sweep.collides_with(theirs, turning)).then_some(blocked)
+            (is_taken || sweep.collides_with(theirs, is_tight)).then_some(blocked)
         });
         reasons.max()
     }

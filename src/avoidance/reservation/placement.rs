@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 use bevy::{ecs::query::QueryData, platform::collections::HashSet, prelude::*};
 
 use super::{
-    holder::{Build, Holder, HolderId, Mobility, Step, StepKind},
+    holder::{Build, Holder, HolderId, Step, StepKind},
     holders::{CellHolder, CellHolders},
     route::Route,
     table::{ReservationTable, centring},
@@ -216,11 +216,7 @@ impl HolderMemberItem<'_, '_> {
             .map_or(0.0, |agent| agent.usable_speed(self.entity, warnings));
         let is_in_wall = !self.progress.walker(grid).is_walkable(holder.at);
         let stands = speed == 0.0 || is_in_wall || (self.is_pinned && holder.route.is_none());
-        holder.build.mobility = if stands {
-            Mobility::Fixed
-        } else {
-            Mobility::Free
-        };
+        holder.build.is_fixed = stands;
         // One that is told to stand ends its step first, at the pace that it had.
         if let Some(agent) = self.agent.filter(|_| speed > 0.0) {
             (holder.build.gait, holder.build.at_links) = (agent.gait, agent.at_links);

@@ -6,7 +6,6 @@ use super::{
     choices::{Choice, Merit, legal_steps, total_cost},
     holder::{Holder, HolderId},
     pibt::Pibt,
-    route::Chooser,
     table::ReservationTable,
 };
 use crate::{graph::walker_graph::Graph, topology::area};
@@ -21,16 +20,9 @@ impl Pibt<'_> {
     pub fn onward_steps(&mut self, id: HolderId) -> Vec<Choice> {
         let holder = &self.table[id];
         let mut choices = legal_steps(self.graphs[holder.build.walker], holder);
-        let next = holder
-            .route
-            .as_ref()
-            .and_then(|route| route.next_from(holder.at));
-        let bidden = next.filter(|_| {
-            holder
-                .route
-                .as_ref()
-                .is_some_and(|it| it.chooser == Chooser::Game)
-        });
+        let route = holder.route.as_deref();
+        let next = route.and_then(|route| route.next_from(holder.at));
+        let bidden = next.filter(|_| route.is_some_and(|route| route.is_prescribed));
         for choice in choices.iter_mut().filter(|it| Some(it.to) == bidden) {
             choice.merit = Merit::Onward;
         }
@@ -42,11 +34,8 @@ impl Pibt<'_> {
             let delay = (wait.min(LONGEST_DELAY) as u64).saturating_sub(1) * choice.units;
             let total = total_cost(holder, choice).saturating_add(delay);
             let is_taken = self.table.owner(choice.to).is_some();
-            let total = if Some(choice.to) == bidden && !is_taken {
-                0
-            } else {
-                total
-            };
+            let is_first = Some(choice.to) == bidden && !is_taken;
+            let total = if is_first { 0 } else { total };
             (total, is_taken, Some(choice.to) != next)
         });
         choices
@@ -57,7 +46,7 @@ impl Pibt<'_> {
         let (table, leader) = (self.table, &self.table[self.leader]);
         let holder = &table[id];
         let graph = self.graphs[holder.build.walker];
-        let leader_cost = |cell| leader.route.as_ref()?.cost(cell);
+        let leader_cost = |cell| leader.cost(cell);
         let leader_next = leader_cost(self.destination(self.leader)).unwrap_or(0);
         let is_in_the_way = |to| {
             let covered = holder.footprint(to);

@@ -24,7 +24,8 @@ pub struct Route {
     /// The indices in `cells` of the cells from which a link is taken, ascending.
     pub link_entrances: Vec<usize>,
     pub overrides: Option<Box<Overrides>>,
-    pub chooser: Chooser,
+    /// The game gave the path, so the holder keeps to it even where there is a shorter way.
+    pub is_prescribed: bool,
     /// The index of the last cell of `cells` that the holder has drawn level with.
     pub passed: usize,
     pub field: Option<LocalField>,
@@ -41,22 +42,8 @@ pub struct Swap {
     pub partner: usize,
     /// Where the partner holder should be. If others have moved it, the manoeuvre is off.
     pub at: IVec2,
-    pub phase: SwapPhase,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum SwapPhase {
-    BackingOut,
-    /// The partner holder is on the junction.
-    Passing,
-}
-
-/// Who chose a route.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Chooser {
-    Search,
-    /// It is kept to even where there is a shorter way.
-    Game,
+    /// The partner is on the junction. Until then, the two are backing out.
+    pub is_passing: bool,
 }
 
 /// The state of an order's field.
@@ -87,32 +74,17 @@ impl Route {
         let cells: Vec<_> = path.cells().collect();
         let away = |&index: &usize| (cells[index] - at).as_i64vec2().length_squared();
         let nearest = (0..cells.len()).min_by_key(away).unwrap_or(0);
-        let is_on_route = cells[nearest] == at;
-        let is_at_start = area::gap(area::single(cells[0]), area::single(at)).max_element() <= 1;
+        let gap = area::gap(area::single(cells[0]), area::single(at));
+        let is_beside_start = gap.max_element() <= 1 && cells[nearest] != at;
+        let moves = path.plan.cells.moves().enumerate();
+        let links = moves.filter(|(_, (.., leg))| *leg == Leg::Link);
+        let goal = Goal::Cell(cells[cells.len() - 1]);
+        let query = PathQuery::new(walker, &goal, &request.options);
         Self {
-            link_entrances: path
-                .plan
-                .cells
-                .moves()
-                .enumerate()
-                .filter(|(_, (.., leg))| *leg == Leg::Link)
-                .map(|(index, _)| index)
-                .collect(),
-            overrides: PathQuery::new(
-                walker,
-                &Goal::Cell(cells[cells.len() - 1]),
-                &request.options,
-            )
-            .overrides_from(cells[0], None),
-            chooser: match request.destination {
-                Destination::Along(_) => Chooser::Game,
-                _ => Chooser::Search,
-            },
-            passed: if is_at_start && !is_on_route {
-                0
-            } else {
-                nearest
-            },
+            link_entrances: links.map(|(index, _)| index).collect(),
+            overrides: query.overrides_from(cells[0], None),
+            is_prescribed: matches!(request.destination, Destination::Along(_)),
+            passed: if is_beside_start { 0 } else { nearest },
             cells,
             field: None,
             field_state: FieldState::Outdated,
@@ -137,10 +109,7 @@ impl Route {
     }
 
     pub fn view<'a>(&'a self, graph: &'a Graph) -> View<'a> {
-        View {
-            graph,
-            overrides: self.overrides.as_deref(),
-        }
+        View::new(graph, &self.overrides)
     }
 
     pub fn end(&self) -> IVec2 {
@@ -162,10 +131,8 @@ impl Route {
         length: usize,
         is_held: impl Fn(IVec2) -> bool,
     ) -> (usize, Option<IVec2>) {
-        let entrance = self
-            .link_entrances
-            .iter()
-            .find(|&&index| index >= self.passed);
+        let mut entrances = self.link_entrances.iter();
+        let entrance = entrances.find(|&&index| index >= self.passed);
         let last = entrance.map_or(self.cells.len() - 1, |&index| index);
         match (self.passed + length..last).find(|&index| !is_held(self.cells[index])) {
             Some(end) => (end, None),

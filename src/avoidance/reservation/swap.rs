@@ -7,11 +7,10 @@ use bevy::math::IVec2;
 
 use super::{
     choices::{Merit, legal_steps},
-    holder::{HolderId, Mobility},
+    holder::HolderId,
     pibt::{Blocked, Pibt},
-    route::{Swap, SwapPhase},
+    route::Swap,
 };
-use crate::topology::area;
 
 /// The furthest that a holder looks along a corridor.
 const LONGEST_CORRIDOR: usize = 256;
@@ -20,21 +19,23 @@ impl Pibt<'_> {
     pub fn partner_by(&self, id: HolderId) -> Option<HolderId> {
         let swap = self.table[id].route.as_ref()?.swap?;
         let partner = self.table.get(swap.partner)?;
-        let is_in_swap = partner.at == swap.at && partner.build.mobility == Mobility::Free;
+        let is_in_swap = partner.at == swap.at && !partner.build.is_fixed;
         is_in_swap.then_some(swap.partner)
     }
 
     /// Plans to swap whoever is on `wanted`, if there is a junction to back out to.
     pub fn start_swapping(&mut self, id: HolderId, wanted: IVec2) {
         let (table, holder) = (self.table, &self.table[id]);
-        let mut owners = area::cells(holder.footprint(wanted)).filter_map(|cell| table.owner(cell));
+        let mut owners = table.owners(holder.footprint(wanted));
         if let Some(partner) = owners.find(|&owner| owner != id)
             && self.has_junction_behind(id, wanted)
         {
-            let (at, phase) = (table[partner].at, SwapPhase::BackingOut);
-            self.decisions
-                .swaps
-                .push((id, Some(Swap { partner, at, phase })));
+            let swap = Swap {
+                partner,
+                at: table[partner].at,
+                is_passing: false,
+            };
+            self.decisions.swaps.push((id, Some(swap)));
         }
     }
 
@@ -45,16 +46,15 @@ impl Pibt<'_> {
             self.decisions.swaps.push((id, None));
             return None;
         }
-        let result = match swap.phase {
-            _ if self.table[swap.partner].step.is_some() => {
-                self.stay(id, Blocked::Busy);
-                return Some(Err(Blocked::Busy));
-            }
-            SwapPhase::BackingOut => self.back_out(id, swap),
-            SwapPhase::Passing => {
-                let choices = self.onward_steps(id);
-                self.take_first(id, &choices, 0).map(|()| None)
-            }
+        if self.table[swap.partner].step.is_some() {
+            self.stay(id, Blocked::Busy);
+            return Some(Err(Blocked::Busy));
+        }
+        let result = if swap.is_passing {
+            let choices = self.onward_steps(id);
+            self.take_first(id, &choices, 0).map(|()| None)
+        } else {
+            self.back_out(id, swap)
         };
         match result {
             Ok(next) => self.decisions.swaps.push((id, next)),
@@ -82,8 +82,7 @@ impl Pibt<'_> {
         let at = swap.at + here - ahead;
         let mut follow = legal_steps(self.graphs[table[partner].build.walker], &table[partner]);
         follow.retain(|choice| choice.to == at);
-        let mut owners =
-            area::cells(table[partner].footprint(at)).filter_map(|cell| table.owner(cell));
+        let mut owners = table.owners(table[partner].footprint(at));
         let is_clear = owners.all(|owner| owner == id || owner == partner);
         let follow = follow.pop().filter(|_| is_clear).ok_or(Blocked::DeadEnd)?;
         if !self.is_undecided(partner) {
@@ -94,12 +93,11 @@ impl Pibt<'_> {
         self.claim(partner, follow);
         self.take_first(id, &choices, 0)
             .inspect_err(|_| self.withdraw(earlier_steps))?;
-        let phase = if exits.len() > 1 {
-            SwapPhase::Passing
-        } else {
-            SwapPhase::BackingOut
-        };
-        Ok(Some(Swap { partner, at, phase }))
+        Ok(Some(Swap {
+            partner,
+            at,
+            is_passing: exits.len() > 1,
+        }))
     }
 
     fn has_junction_behind(&self, id: HolderId, ahead: IVec2) -> bool {
@@ -139,15 +137,11 @@ impl Pibt<'_> {
     fn ways_on(&self, id: HolderId, last: IVec2, cell: IVec2) -> Vec<IVec2> {
         let holder = &self.table[id];
         let graph = self.graphs[holder.build.walker];
-        let moves = graph
-            .node(cell)
-            .into_iter()
-            .flat_map(|node| graph.moves(node));
-        let is_open =
-            |&next: &IVec2| next != last && !self.table.has_fixed_owner(holder.footprint(next));
-        moves
-            .map(|direction| cell + direction.offset())
-            .filter(is_open)
+        let moves = graph.node(cell).map(|node| graph.moves(node));
+        let cells = moves.unwrap_or_default().map(|step| cell + step.offset());
+        let is_open = |next| !self.table.has_fixed_owner(holder.footprint(next));
+        cells
+            .filter(|&next| next != last && is_open(next))
             .collect()
     }
 }

@@ -7,7 +7,7 @@ use bevy::{
     platform::collections::HashMap,
 };
 
-use super::holder::{Holder, HolderId, Lead, Mobility, Step, StepKind};
+use super::holder::{Holder, HolderId, Step, StepKind};
 use crate::topology::area;
 
 /// Every holder has a footprint of its own to stand on or step to. It may start to enter a cell
@@ -45,6 +45,11 @@ impl ReservationTable {
         self.owners.get(&cell).copied()
     }
 
+    /// The owners of these cells, some of them more than once.
+    pub fn owners(&self, cells: IRect) -> impl Iterator<Item = HolderId> {
+        area::cells(cells).filter_map(|cell| self.owner(cell))
+    }
+
     pub fn leaver(&self, cell: IVec2) -> Option<HolderId> {
         self.leavers.get(&cell).copied()
     }
@@ -56,8 +61,7 @@ impl ReservationTable {
     }
 
     pub fn has_fixed_owner(&self, cells: IRect) -> bool {
-        let mut owners = area::cells(cells).filter_map(|cell| self.owner(cell));
-        owners.any(|id| self[id].build.mobility == Mobility::Fixed)
+        self.owners(cells).any(|id| self[id].build.is_fixed)
     }
 
     pub fn is_free(&self, cells: IRect) -> bool {
@@ -91,7 +95,7 @@ impl ReservationTable {
         for &(id, ..) in steps {
             let follows = self.leaders(id).next().is_some();
             if let Some(step) = self[id].step.as_mut().filter(|_| follows) {
-                step.lead = Lead::Another;
+                step.follows = true;
             }
         }
     }
@@ -113,10 +117,7 @@ impl ReservationTable {
     /// Those who are entering the cells that `id` is leaving.
     pub fn followers(&self, id: HolderId) -> impl Iterator<Item = HolderId> {
         let left = self[id].step.map(|step| self[id].footprint(step.from));
-        let owners = left
-            .into_iter()
-            .flat_map(area::cells)
-            .filter_map(|cell| self.owner(cell));
+        let owners = left.into_iter().flat_map(|cells| self.owners(cells));
         owners.filter(move |&owner| owner != id)
     }
 
@@ -160,16 +161,12 @@ impl Index<HolderId> for ReservationTable {
     type Output = Holder;
 
     fn index(&self, id: HolderId) -> &Holder {
-        self.holders[id]
-            .as_ref()
-            .expect("ids leave with their holders")
+        self.holders[id].as_ref().expect("the id is in use")
     }
 }
 
 impl IndexMut<HolderId> for ReservationTable {
     fn index_mut(&mut self, id: HolderId) -> &mut Holder {
-        self.holders[id]
-            .as_mut()
-            .expect("ids leave with their holders")
+        self.holders[id].as_mut().expect("the id is in use")
     }
 }

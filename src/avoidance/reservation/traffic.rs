@@ -6,8 +6,7 @@ use bevy::math::{IVec2, Vec2};
 
 use super::{
     field_search::FieldSearch,
-    holder::{Holder, HolderId, Lead, Mobility, Step, StepKind},
-    local_field::Course,
+    holder::{Holder, HolderId, Step, StepKind},
     pibt::{Blocked, Decisions, Pibt},
     route::FieldState,
     table::ReservationTable,
@@ -90,12 +89,8 @@ impl Traffic {
     fn end_routes(&mut self) {
         for &id in &self.ready {
             let holder = &mut self.table[id];
-            if holder.is_ready()
-                && holder
-                    .route
-                    .as_ref()
-                    .is_some_and(|it| it.is_walked(holder.at))
-            {
+            let route = holder.route.as_ref();
+            if holder.is_ready() && route.is_some_and(|route| route.is_walked(holder.at)) {
                 // Nobody pushes it off its goal before the game has seen it there.
                 (holder.route, holder.time_left) = (None, 0.0);
                 self.reports
@@ -106,10 +101,8 @@ impl Traffic {
 
     pub fn queue_without_field(&mut self) {
         for (id, holder) in self.table.iter_mut() {
-            if let Some(route) = holder
-                .route
-                .as_mut()
-                .filter(|it| it.field_state == FieldState::Outdated)
+            if let Some(route) = &mut holder.route
+                && route.field_state == FieldState::Outdated
             {
                 route.field_state = FieldState::Queued;
                 self.without_field.push_back(id);
@@ -124,29 +117,22 @@ impl Traffic {
     pub fn make_fields(&mut self, graphs: &[&Graph], budget: &mut WorkBudget) {
         while let Some(&id) = self.without_field.front() {
             if let Some(holder) = self.table.get(id)
-                && let Some(route) = holder
-                    .route
-                    .as_deref()
-                    .filter(|it| it.field_state == FieldState::Queued)
+                && let Some(route) = holder.route.as_deref()
+                && route.field_state == FieldState::Queued
             {
                 let at = *self.searched_from.get_or_insert_with(|| {
                     self.field_search.reset();
                     holder.at
                 });
                 let graph = graphs[holder.build.walker];
-                let Poll::Ready(field) =
-                    self.field_search
-                        .run((at, route), graph, &self.table, budget)
-                else {
+                let search = &mut self.field_search;
+                let Poll::Ready(field) = search.run(at, route, graph, &self.table, budget) else {
                     return;
                 };
-                if field.course == Course::ThroughFixedHolders
-                    && self.table.has_fixed_owner(holder.footprint(route.end()))
+                if field.ignores_fixed && self.table.has_fixed_owner(holder.footprint(route.end()))
                 {
-                    self.reports.push((
-                        id,
-                        HolderReport::Input(OrderInput::Invalidated(Cause::GoalTaken)),
-                    ));
+                    let input = OrderInput::Invalidated(Cause::GoalTaken);
+                    self.reports.push((id, HolderReport::Input(input)));
                 }
                 let holder = &mut self.table[id];
                 if let Some(route) = &mut holder.route {
@@ -156,10 +142,8 @@ impl Traffic {
                     if is_worth_reading {
                         route.advance(holder.at);
                     } else if route.cost(at).is_none() {
-                        self.reports.push((
-                            id,
-                            HolderReport::Input(OrderInput::Invalidated(Cause::OffPath)),
-                        ));
+                        let input = OrderInput::Invalidated(Cause::OffPath);
+                        self.reports.push((id, HolderReport::Input(input)));
                     }
                 }
             }
@@ -175,10 +159,8 @@ impl Traffic {
                 || route.cost(holder.at).is_some() && route.field.as_ref()?.end > route.passed;
             (holder.is_ready() && is_guided).then_some(route.ticket)
         };
-        let tickets = self
-            .ready
-            .iter()
-            .filter_map(|&id| Some((ticket(&self.table[id])?, id)));
+        let ready = self.ready.iter();
+        let tickets = ready.filter_map(|&id| Some((ticket(&self.table[id])?, id)));
         let mut queue: Vec<_> = tickets.collect();
         queue.sort_unstable();
         let mut pibt = Pibt {
@@ -205,9 +187,10 @@ impl Traffic {
             let Some(route) = &mut self.table[id].route else {
                 continue;
             };
-            let knows_of_no_way = route.field.as_ref().is_some_and(|field| {
-                field.course == Course::ThroughFixedHolders || field.cost(at).is_none()
-            });
+            let knows_of_no_way = route
+                .field
+                .as_ref()
+                .is_some_and(|field| field.ignores_fixed || field.cost(at).is_none());
             if why == Blocked::Fixed && !knows_of_no_way {
                 route.outdate();
             } else if why <= Blocked::DeadEnd || knows_of_no_way {
@@ -237,19 +220,12 @@ impl Traffic {
                 route.advance(to);
             }
             if kind == StepKind::Link {
-                self.reports.push((
-                    id,
-                    HolderReport::Event(AgentEvent::LinkReached { from, to }),
-                ));
-                if holder.build.at_links == AtLinks::Wait {
-                    holder.build.mobility = Mobility::Fixed;
-                }
+                let event = AgentEvent::LinkReached { from, to };
+                self.reports.push((id, HolderReport::Event(event)));
+                holder.build.is_fixed |= holder.build.at_links == AtLinks::Wait;
             }
             let mut step = Step::new(from, kind, holder.step_seconds);
-            let (graph, layout) = (
-                &grid.walker_at(holder.build.walker).layer.graph,
-                grid.layout(),
-            );
+            let (graph, layout) = (grid.walker_at(holder.build.walker).graph(), grid.layout());
             let [leaving, entering] =
                 [from, to].map(|cell| holder.build.gait.drag(graph.into(), cell));
             let length = layout.span(step.span(to)).length() / layout.cell_length();
@@ -284,10 +260,8 @@ impl Traffic {
             };
             step.progress = step.reach;
             if holder.cell() != cell {
-                self.reports.push((
-                    id,
-                    HolderReport::Event(AgentEvent::CellEntered(holder.cell())),
-                ));
+                let event = AgentEvent::CellEntered(holder.cell());
+                self.reports.push((id, HolderReport::Event(event)));
             }
             if has_ended {
                 self.table.finish_step(id);
@@ -305,19 +279,15 @@ impl Traffic {
             let holder = &mut self.table[id];
             if let Some(step) = holder.step.as_mut().filter(|_| holder.time_left > 0.0) {
                 step.reach = (step.progress + holder.time_left / step.seconds).min(1.0);
-                followers.extend((step.lead == Lead::Another).then_some(id));
+                followers.extend(step.follows.then_some(id));
             }
         }
         while let Some(id) = followers.pop() {
-            let steps = self
-                .table
-                .leaders(id)
-                .filter_map(|leader| self.table[leader].step);
+            let leaders = self.table.leaders(id);
+            let steps = leaders.filter_map(|leader| self.table[leader].step);
             let limit = steps.fold(1.0, |limit, step| step.reach.min(limit));
-            if let Some(step) = self.table[id]
-                .step
-                .as_mut()
-                .filter(|step| step.reach > limit.max(step.progress))
+            if let Some(step) = &mut self.table[id].step
+                && step.reach > limit.max(step.progress)
             {
                 step.reach = limit.max(step.progress);
                 followers.extend(self.table.followers(id));

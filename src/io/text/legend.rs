@@ -50,6 +50,14 @@ impl Legend {
         self
     }
 
+    /// The symbols of a format, with those of this legend added or put in their place.
+    pub(super) fn over(&self, format: Format) -> Vec<Symbol> {
+        let mut symbols = format.legend().symbols;
+        symbols.retain(|symbol| !self.defines(symbol.character));
+        symbols.extend_from_slice(&self.symbols);
+        symbols
+    }
+
     /// Whether the game has claimed this character, which is then never punctuation.
     pub(super) fn defines(&self, character: char) -> bool {
         self.symbols.iter().any(|own| own.character == character)
@@ -94,45 +102,10 @@ impl Format {
             Self::Matrix => ("0", "1", "", "SG"),
             Self::MovingAi => (".GS", "@OTW", "", ""),
         };
-        let mut legend = Legend::default();
-        for (characters, ground) in [
-            (open, Ground::OPEN),
-            (walls, Ground::Closed),
-            (swamps, SWAMP),
-        ] {
-            legend = characters.chars().fold(legend, |l, c| l.with(c, ground));
-        }
+        let legend = Legend::default();
+        let legend = open.chars().fold(legend, |l, c| l.with(c, Ground::OPEN));
+        let legend = walls.chars().fold(legend, |l, c| l.with(c, Ground::Closed));
+        let legend = swamps.chars().fold(legend, |l, c| l.with(c, SWAMP));
         (markers.chars()).fold(legend, |l, c| l.with_marker(c, Ground::OPEN))
-    }
-}
-
-/// A game's legend laid over that of a format.
-pub(super) struct Symbols(Vec<Symbol>);
-
-impl Symbols {
-    pub fn new(legend: &Legend, format: Format) -> Self {
-        let mut symbols = format.legend().symbols;
-        symbols.retain(|symbol| !legend.defines(symbol.character));
-        symbols.extend_from_slice(&legend.symbols);
-        Self(symbols)
-    }
-
-    pub fn position(&self, character: char) -> Option<u32> {
-        let position = self.iter().position(|symbol| symbol.character == character);
-        position.map(|position| position as u32)
-    }
-
-    pub fn get(&self, position: u32) -> &Symbol {
-        &self.0[position as usize]
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = &Symbol> {
-        self.0.iter()
-    }
-
-    /// The characters, for a message.
-    pub fn list(&self) -> String {
-        let quoted = self.iter().map(|symbol| format!("{:?}", symbol.character));
-        quoted.collect::<Vec<_>>().join(" ")
     }
 }

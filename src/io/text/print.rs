@@ -4,7 +4,7 @@ use std::fmt;
 
 use bevy::math::{IVec2, ivec2};
 
-use super::legend::{Format, Legend, Meaning, Symbol, Symbols};
+use super::legend::{Format, Legend, Meaning, Symbol};
 use crate::{
     grid::nav_grid::NavGrid,
     map::{cost, cost::CLOSED, terrain::Ground},
@@ -15,7 +15,7 @@ impl NavGrid {
     /// back. A cell that the legend has no character for gets the one nearest in cost. Markers,
     /// links and obstacles are not drawn.
     pub fn to_text(&self, legend: &Legend) -> String {
-        let symbols = Symbols::new(legend, Format::Drawing);
+        let symbols = legend.over(Format::Drawing);
         let bounds = self.bounds();
         let mut text = String::new();
         for y in (bounds.min.y..=bounds.max.y).rev() {
@@ -25,7 +25,7 @@ impl NavGrid {
         text
     }
 
-    fn symbol(&self, cell: IVec2, symbols: &Symbols) -> char {
+    fn symbol(&self, cell: IVec2, symbols: &[Symbol]) -> char {
         let tile = self.map.tile(cell);
         let ground = Ground::from_cost(match self.map.terrains.cost(self.map.terrain(cell)) {
             factor if factor == CLOSED || tile.is_wall() => CLOSED,
@@ -39,12 +39,9 @@ impl NavGrid {
             (Meaning::Plain, Ground::Cost(a), Ground::Cost(b)) => a.max(b) / a.min(b),
             _ => f32::INFINITY,
         };
-        let nearest = symbols
-            .iter()
-            .map(|symbol| (mismatch(symbol), symbol.character));
-        let nearest = nearest.filter(|(mismatch, _)| mismatch.is_finite());
-        let nearest = nearest.min_by(|a, b| a.0.total_cmp(&b.0));
-        nearest.map_or('?', |(_, character)| character)
+        let fitting = symbols.iter().filter(|symbol| mismatch(symbol).is_finite());
+        let nearest = fitting.min_by(|a, b| mismatch(a).total_cmp(&mismatch(b)));
+        nearest.map_or('?', |symbol| symbol.character)
     }
 }
 

@@ -54,10 +54,8 @@ impl<'a> Span<'a> {
     fn digit(self) -> Option<char> {
         // Without a decimal mark or an exponent, `01` is more likely two cells run together.
         let decimal = self.text.replace(',', ".");
-        let number: f32 = decimal
-            .parse()
-            .ok()
-            .filter(|_| decimal.contains(['.', 'e', 'E']))?;
+        let is_decimal = decimal.contains(['.', 'e', 'E']);
+        let number: f32 = decimal.parse().ok().filter(|_| is_decimal)?;
         let digit = number as u32;
         char::from_digit(digit, 10).filter(|_| digit as f32 == number)
     }
@@ -68,7 +66,7 @@ pub fn lines(text: &str) -> impl Iterator<Item = Span<'_>> + Clone {
     let text = text.trim_start_matches(BYTE_ORDER_MARK);
     let lines = text.split('\n');
     let lines = lines.flat_map(|line| line.trim_end_matches('\r').split('\r'));
-    lines
-        .zip(1..)
-        .map(|(line, number)| Span::line(line, number))
+    (1..)
+        .zip(lines)
+        .map(|(number, line)| Span::line(line, number))
 }
