@@ -24,8 +24,8 @@ use crate::grid::nav_grid::NavGrid;
 ///     .run();
 /// ```
 ///
-/// It draws only what a camera can see. Where that is too much, it draws the part in the middle of
-/// the view.
+/// The overlay draws only what a camera can see. Where that is too much, it draws the part in the
+/// middle of the view.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct GridPathDebugPlugin;
 

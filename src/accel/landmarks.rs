@@ -2,8 +2,9 @@
 //! Harrelson's ALT, 2005).
 //!
 //! The bound holds while no edge is shorter than the difference between its ends' distances. Cells
-//! that close or grow costlier cannot break that. Where one opens or grows cheaper, distances are
-//! lowered from there, and a landmark is left out of estimates until its turn has come.
+//! that close or become more costly cannot break that. Where one opens or grows cheaper, distances
+//! are lowered from there, and a landmark is left out of estimates until its distances are
+//! repaired.
 
 mod quantizer;
 mod selection;
@@ -15,9 +16,9 @@ use std::{
 };
 
 use super::landmarks::{
-    quantizer::Lane,
+    quantizer::TableColumn,
     selection::LandmarkSelection,
-    table::{MOST_LANES, Table},
+    table::{LandmarkTable, MOST_LANDMARKS},
 };
 use crate::{
     graph::{node::NodeId, regions::Regions, walker_graph::Graph},
@@ -26,21 +27,21 @@ use crate::{
     work::{budget::WorkBudget, threads},
 };
 
-/// The decreased cells that one flood repairs.
+/// How many cost decreases one propagation repairs.
 const REPAIR_BATCH: usize = 64;
-/// Past this many decreased cells, building again is cheaper than repairing.
+/// Past this many cost decreases, building again is cheaper than repairing.
 const MOST_DECREASED: usize = 1 << 14;
 const CLEARED_PER_STEP: usize = 64;
 const CLEARING_BATCH: usize = 4096;
 
 #[derive(Clone, Default)]
 pub struct Landmarks {
-    table: Table,
+    table: LandmarkTable,
     stage: BuildStage,
     landmarks: Vec<Landmark>,
     /// A bit for each landmark that estimates may use.
     usable: u32,
-    /// Cells that some landmark has yet to be repaired at.
+    /// The cells whose cost decreased, until every landmark is repaired there.
     decreased: VecDeque<NodeId>,
     open: OpenList,
 }
@@ -52,10 +53,10 @@ enum BuildStage {
     Selecting(LandmarkSelection),
     /// Zeroing the table, up to this entry. The memory is first touched here, a little at a time.
     Clearing(usize),
-    /// Between floods; this lane is the next to be looked at.
+    /// No propagation is running. This column is checked next.
     Ready(usize),
-    Flooding {
-        lane: usize,
+    Propagating {
+        column: usize,
         repairs: usize,
     },
 }
@@ -64,20 +65,20 @@ enum BuildStage {
 struct Landmark {
     node: NodeId,
     measured: bool,
-    /// How many of the decreased cells its distances take into account.
+    /// How many entries of `decreased` this landmark's distances take into account.
     repaired: usize,
 }
 
 impl Landmarks {
     /// How many landmarks fit into `bytes`, beside the selection that chooses them.
-    pub fn lanes_within(graph: &Graph, bytes: usize) -> usize {
-        let fits = |&lanes: &usize| Table::bytes_for(graph, lanes + 1) <= bytes;
-        (1..=MOST_LANES).rfind(fits).unwrap_or(0)
+    pub fn landmarks_within(graph: &Graph, bytes: usize) -> usize {
+        let fits = |&columns: &usize| LandmarkTable::bytes_for(graph, columns + 1) <= bytes;
+        (1..=MOST_LANDMARKS).rfind(fits).unwrap_or(0)
     }
 
-    /// The table, and a bit for each lane of it that holds.
+    /// The table, and a bit for each column that is valid.
     #[inline]
-    pub fn usable(&self) -> Option<(&Table, u32)> {
+    pub fn usable(&self) -> Option<(&LandmarkTable, u32)> {
         (self.usable != 0).then_some((&self.table, self.usable))
     }
 
@@ -98,10 +99,10 @@ impl Landmarks {
     }
 
     /// Begins a new table, which [`Self::upkeep`] fills.
-    pub fn begin(&mut self, graph: &Graph, regions: &Regions, lanes: usize) {
+    pub fn begin(&mut self, graph: &Graph, regions: &Regions, columns: usize) {
         self.discard();
-        if self.table.lanes() != lanes {
-            self.table = Table::new(graph, lanes);
+        if self.table.columns() != columns {
+            self.table = LandmarkTable::new(graph, columns);
         }
         self.stage = BuildStage::Selecting(LandmarkSelection::new(graph, regions, &mut self.open));
     }
@@ -127,18 +128,18 @@ impl Landmarks {
             match self.stage {
                 BuildStage::Ready(turn) => {
                     let count = self.landmarks.len();
-                    let mut lanes = (turn..turn + count).map(|lane| lane % count);
-                    match lanes.find(|lane| self.usable >> lane & 1 == 0) {
+                    let mut columns = (turn..turn + count).map(|column| column % count);
+                    match columns.find(|column| self.usable >> column & 1 == 0) {
                         None => return Poll::Ready(()),
                         Some(_) if budget.is_spent() => return Poll::Pending,
-                        Some(lane) => self.begin_flood(graph, lane),
+                        Some(column) => self.begin_propagation(graph, column),
                     }
                 }
-                BuildStage::Flooding { lane, repairs } => {
+                BuildStage::Propagating { column, repairs } => {
                     let quantizer = self.table.quantizer;
-                    let mut distances = self.table.lane(graph, lane);
-                    ready!(distances.flood(quantizer, &mut self.open, budget));
-                    self.end_flood(lane, repairs);
+                    let mut distances = self.table.column(graph, column);
+                    ready!(distances.propagate(quantizer, &mut self.open, budget));
+                    self.end_propagation(column, repairs);
                 }
                 _ => return Poll::Ready(()),
             }
@@ -148,8 +149,9 @@ impl Landmarks {
     /// Chooses the landmarks and clears the table.
     fn lay_out(&mut self, graph: &Graph, budget: &mut WorkBudget) -> Poll<()> {
         if let BuildStage::Selecting(selection) = &mut self.stage {
-            let lanes = self.table.lanes();
-            self.table.quantizer = ready!(selection.advance(graph, lanes, &mut self.open, budget));
+            let columns = self.table.columns();
+            self.table.quantizer =
+                ready!(selection.advance(graph, columns, &mut self.open, budget));
             let unmeasured = |&node| Landmark {
                 node,
                 measured: false,
@@ -172,9 +174,9 @@ impl Landmarks {
         Poll::Ready(())
     }
 
-    fn begin_flood(&mut self, graph: &Graph, lane: usize) {
-        let landmark = &self.landmarks[lane];
-        let mut distances = self.table.lane(graph, lane);
+    fn begin_propagation(&mut self, graph: &Graph, column: usize) {
+        let landmark = &self.landmarks[column];
+        let mut distances = self.table.column(graph, column);
         let mut repairs = self.decreased.len() - landmark.repaired;
         self.open.reset(1);
         if landmark.measured {
@@ -184,52 +186,55 @@ impl Landmarks {
                 distances.revisit(node, &mut self.open);
             }
         } else {
-            distances.plant(landmark.node, &mut self.open);
+            distances.add_source(landmark.node, &mut self.open);
         }
-        self.stage = BuildStage::Flooding { lane, repairs };
+        self.stage = BuildStage::Propagating { column, repairs };
     }
 
-    fn end_flood(&mut self, lane: usize, repairs: usize) {
-        let landmark = &mut self.landmarks[lane];
+    fn end_propagation(&mut self, column: usize, repairs: usize) {
+        let landmark = &mut self.landmarks[column];
         landmark.measured = true;
         landmark.repaired += repairs;
-        self.usable |= u32::from(landmark.repaired == self.decreased.len()) << lane;
+        self.usable |= u32::from(landmark.repaired == self.decreased.len()) << column;
         let repaired = self.landmarks.iter().map(|landmark| landmark.repaired);
         let done_by_all = repaired.min().unwrap_or(0);
         self.decreased.drain(..done_by_all);
         for landmark in &mut self.landmarks {
             landmark.repaired -= done_by_all;
         }
-        self.stage = BuildStage::Ready(lane + 1);
+        self.stage = BuildStage::Ready(column + 1);
     }
 
     /// Does all outstanding work now, measuring new landmarks on all threads.
     pub fn finish(&mut self, graph: &Graph) {
         WorkBudget::finish(|budget| self.lay_out(graph, budget));
         if matches!(self.stage, BuildStage::Ready(_)) {
-            let lanes = 0..self.landmarks.len();
-            let unmeasured: Vec<_> = lanes.filter(|&at| !self.landmarks[at].measured).collect();
+            let columns = 0..self.landmarks.len();
+            let unmeasured: Vec<_> = columns.filter(|&at| !self.landmarks[at].measured).collect();
             self.measure(graph, &unmeasured);
         }
         WorkBudget::finish(|budget| self.upkeep(graph, budget));
     }
 
-    fn measure(&mut self, graph: &Graph, lanes: &[usize]) {
-        let (quantizer, stride) = (self.table.quantizer, self.table.lanes());
+    fn measure(&mut self, graph: &Graph, columns: &[usize]) {
+        let (quantizer, stride) = (self.table.quantizer, self.table.columns());
         let landmarks = &self.landmarks;
         let table = std::sync::Mutex::new(self.table.entries_mut());
-        threads::for_each_on_all_cores(lanes.iter(), |&lane| {
+        threads::for_each_on_all_cores(columns.iter(), |&column| {
             let (mut nearness, mut open) = (vec![0; graph.node_count()], OpenList::default());
-            let mut distances = Lane::new(graph, &mut nearness, 1);
-            distances.plant(landmarks[lane].node, &mut open);
-            WorkBudget::finish(|budget| distances.flood(quantizer, &mut open, budget));
+            let mut distances = TableColumn::new(graph, &mut nearness, 1);
+            distances.add_source(landmarks[column].node, &mut open);
+            WorkBudget::finish(|budget| distances.propagate(quantizer, &mut open, budget));
             let mut table = table.lock().expect("no holder panics");
-            for (entry, near) in table[lane..].iter_mut().step_by(stride).zip(nearness) {
+            for (entry, near) in table[column..].iter_mut().step_by(stride).zip(nearness) {
                 *entry = near;
             }
         });
-        for &lane in lanes {
-            self.end_flood(lane, self.decreased.len() - self.landmarks[lane].repaired);
+        for &column in columns {
+            self.end_propagation(
+                column,
+                self.decreased.len() - self.landmarks[column].repaired,
+            );
         }
     }
 }
@@ -237,7 +242,7 @@ impl Landmarks {
 /// The open cells with an edge that may have changed with `node`: diagonals pass beside it too.
 fn affected_by(graph: &Graph, node: NodeId) -> impl Iterator<Item = NodeId> {
     let beside = Directions::ALL.map(move |direction| node.step(direction));
-    let linked = graph.links().touching(node).map(|hop| hop.there);
+    let linked = graph.links().touching(node).map(|edge| edge.there);
     let all = beside.chain(linked).chain([node]);
     all.filter(|&at| graph.is_open(at))
 }

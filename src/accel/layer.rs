@@ -16,11 +16,11 @@ use crate::{
 
 /// Below this many open cells, searches are too short for landmarks to pay.
 const FEWEST_CELLS_FOR_LANDMARKS: u64 = 256;
-/// Searches earn a table once they have cost this share of what it will.
-const EARNED_DIVISOR: u64 = 4;
-/// A table that new walls have stale is made again once searches have cost this many tables.
+/// A table is built once searches have cost its price divided by this.
+const FIRST_BUILD_DIVISOR: u64 = 4;
+/// A stale table is built again once searches have cost this many times its price.
 const RENEWAL_FACTOR: u64 = 4;
-/// Preparing makes a table again once edits number this share of the open cells.
+/// Preparing makes a table again once the changed cells exceed the open cells divided by this.
 const REMODELLED_DIVISOR: u64 = 4;
 /// An edit of more cells than this drops the tables instead of repairing them.
 const MOST_REPAIRED_CHANGES: usize = 1 << 14;
@@ -92,36 +92,37 @@ impl NavLayer {
         self.searched.fetch_add(steps, Ordering::Relaxed);
     }
 
-    /// Labels regions, and builds or repairs landmarks in at most `bytes` once they are earned.
+    /// Labels regions, and builds or repairs landmarks in at most `bytes` once they are worth their
+    /// cost.
     pub fn upkeep(&mut self, bytes: usize, budget: &mut WorkBudget) -> Poll<()> {
         ready!(self.regions.upkeep(&self.graph, budget));
-        let lanes = self.lanes_within(bytes);
-        if lanes > 0 && self.regions.are_labelled() && self.has_earned(lanes) {
-            self.begin_landmarks(lanes);
+        let count = self.landmarks_within(bytes);
+        if count > 0 && self.regions.are_labelled() && self.is_worth_building(count) {
+            self.begin_landmarks(count);
         }
         self.landmarks.upkeep(&self.graph, budget)
     }
 
     pub fn prepare(&mut self, bytes: usize) {
-        self.regions.hurry();
+        self.regions.skip_pause();
         WorkBudget::finish(|budget| self.regions.upkeep(&self.graph, budget));
-        let lanes = self.lanes_within(bytes);
+        let count = self.landmarks_within(bytes);
         // A game may prepare after every edit, so a table in use is not renewed for a few walls.
         let still_loading = *self.searched.get_mut() == 0 && self.is_stale();
         let remodelled = self.changed > self.graph.open_cells() / REMODELLED_DIVISOR;
-        let outdated = still_loading || remodelled || self.has_earned(lanes);
-        if lanes > 0 && (self.landmarks.is_absent() || outdated) {
-            self.begin_landmarks(lanes);
+        let outdated = still_loading || remodelled || self.is_worth_building(count);
+        if count > 0 && (self.landmarks.is_absent() || outdated) {
+            self.begin_landmarks(count);
         }
         self.landmarks.finish(&self.graph);
     }
 
     /// Whether searches have cost enough to pay for a new table.
-    fn has_earned(&self, lanes: usize) -> bool {
-        let price = self.graph.open_cells() * lanes as u64;
+    fn is_worth_building(&self, count: usize) -> bool {
+        let price = self.graph.open_cells() * count as u64;
         let searched = self.searched.load(Ordering::Relaxed);
         if self.landmarks.is_absent() {
-            searched > price / EARNED_DIVISOR
+            searched > price / FIRST_BUILD_DIVISOR
         } else {
             self.is_stale() && searched > price * RENEWAL_FACTOR
         }
@@ -133,15 +134,15 @@ impl NavLayer {
         self.changed.saturating_mul(self.changed) > self.graph.open_cells() / 4
     }
 
-    fn lanes_within(&self, bytes: usize) -> usize {
+    fn landmarks_within(&self, bytes: usize) -> usize {
         if self.graph.open_cells() < FEWEST_CELLS_FOR_LANDMARKS {
             return 0;
         }
-        Landmarks::lanes_within(&self.graph, bytes)
+        Landmarks::landmarks_within(&self.graph, bytes)
     }
 
-    fn begin_landmarks(&mut self, lanes: usize) {
+    fn begin_landmarks(&mut self, count: usize) {
         (*self.searched.get_mut(), self.changed) = (0, 0);
-        self.landmarks.begin(&self.graph, &self.regions, lanes);
+        self.landmarks.begin(&self.graph, &self.regions, count);
     }
 }

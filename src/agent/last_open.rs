@@ -3,11 +3,11 @@
 use bevy::prelude::*;
 
 use crate::{
-    graph::bitboard::{Axis, Bitboard},
+    graph::bitboard::{Bitboard, LineAxis},
     grid::nav_grid::NavGrid,
     map::{
         journal::{Edit, GridVersion},
-        layout::Projection,
+        layout::GridProjection,
     },
     topology::area,
 };
@@ -15,7 +15,7 @@ use crate::{
 /// A copy of one bit a cell for each kind of walker. The journal would not do: it forgets.
 #[derive(Resource, Default)]
 pub struct LastOpen {
-    grid: Option<(GridVersion, Projection)>,
+    grid: Option<(GridVersion, GridProjection)>,
     bounds: IRect,
     /// Each kind's name, and its closed nodes by rows.
     kinds: Vec<(Option<String>, Bitboard)>,
@@ -55,7 +55,7 @@ impl LastOpen {
                 .map(|kind| {
                     (
                         kind.name.clone(),
-                        kind.layer.graph.closed(Axis::Rows).clone(),
+                        kind.layer.graph.closed(LineAxis::Rows).clone(),
                     )
                 })
                 .collect();

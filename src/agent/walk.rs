@@ -11,7 +11,7 @@ use super::{
 use crate::{
     graph::view::View,
     grid::nav_grid::NavGrid,
-    map::layout::{Plane, Projection},
+    map::layout::{GridProjection, Plane},
     request::{
         cursor::{Cursor, Segment},
         path::Path,
@@ -44,7 +44,7 @@ const STEERED_CLEARANCE: f32 = 0.05;
 /// What all agents share in one tick.
 pub struct Tick<'a> {
     pub grid: &'a NavGrid,
-    pub projection: Projection,
+    pub projection: GridProjection,
     pub plane: Plane,
     pub seconds: f32,
     /// How long the game may apply a velocity before it reads the next one.

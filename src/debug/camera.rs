@@ -8,7 +8,7 @@ const SCREEN_CORNERS: [Vec2; 4] = [vec2(-1., -1.), vec2(1., -1.), vec2(1., 1.), 
 /// A ray that leaves the grid's plane at a smaller sine than this runs along it.
 const LEAST_SLOPE: f32 = 1e-4;
 
-/// In cell space.
+/// What a camera sees, in cell space.
 pub struct CameraView {
     pub area: Rect,
     /// The point that matters most: the middle of the view.

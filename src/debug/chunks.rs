@@ -11,25 +11,25 @@ use crate::{grid::walker_view::WalkerView, map::journal::GridVersion, topology::
 const CHUNK_SIDE: i32 = 32;
 /// How far from the middle of a view anything is drawn, in chunks.
 const REACH: i32 = 16;
-const MOST_SKETCHES_A_FRAME: usize = 16;
+const MOST_BUILDS_A_FRAME: usize = 16;
 const MOST_LINES: usize = 100_000;
 
 /// All that the chunks' lines depend on, besides the settings.
 #[derive(Clone, Copy, PartialEq)]
-struct Stamp {
+struct ChunkVersion {
     grid: GridVersion,
     regions: u32,
 }
 
-struct Chunk {
+struct DrawnChunk {
     lines: Vec<(Vec3, Vec3, LinearRgba)>,
-    stamp: Stamp,
-    sketched_in: u64,
+    version: ChunkVersion,
+    built_in: u64,
 }
 
 #[derive(Default)]
-pub struct Cache {
-    chunks: HashMap<IVec2, Chunk>,
+pub struct ChunkCache {
+    chunks: HashMap<IVec2, DrawnChunk>,
     settings: Option<GridPathDebug>,
     frame: u64,
 }
@@ -38,7 +38,7 @@ pub fn draw(
     mut pen: Pen,
     settings: Res<GridPathDebug>,
     cameras: Query<(&Camera, &GlobalTransform)>,
-    mut cache: Local<Cache>,
+    mut cache: Local<ChunkCache>,
 ) {
     if !pen.gizmos.config.enabled {
         return;
@@ -96,7 +96,7 @@ fn in_sight(views: &[CameraView], bounds: IRect) -> Vec<IVec2> {
     places.filter(|&place| listed.insert(place)).collect()
 }
 
-impl Cache {
+impl ChunkCache {
     /// Forgets the chunks out of sight, and returns as many of the others as may be drawn.
     fn within_limit(&mut self, mut places: Vec<IVec2>) -> Vec<IVec2> {
         let kept = places
@@ -112,31 +112,31 @@ impl Cache {
         places
     }
 
-    /// Sketches some missing or outdated chunks, those that have waited longest first.
+    /// Builds some missing or outdated chunks, those that have waited longest first.
     fn refresh(&mut self, places: &[IVec2], walker: WalkerView, settings: &GridPathDebug) {
         let grid = walker.grid;
-        let stamp = Stamp {
+        let version = ChunkVersion {
             grid: grid.version(),
             regions: walker.layer.regions.edition(),
         };
         self.frame += 1;
         self.chunks
-            .retain(|_, chunk| chunk.stamp.grid.is_same_grid(stamp.grid));
+            .retain(|_, chunk| chunk.version.grid.is_same_grid(version.grid));
         let known = |place: &IVec2| self.chunks.get(place);
         let mut due = places.to_vec();
-        due.retain(|place| known(place).is_none_or(|chunk| chunk.stamp != stamp));
-        due.sort_by_key(|place| known(place).map(|chunk| chunk.sketched_in));
-        for place in due.into_iter().take(MOST_SKETCHES_A_FRAME) {
+        due.retain(|place| known(place).is_none_or(|chunk| chunk.version != version));
+        due.sort_by_key(|place| known(place).map(|chunk| chunk.built_in));
+        for place in due.into_iter().take(MOST_BUILDS_A_FRAME) {
             let cells = area::footprint(place * CHUNK_SIDE, CHUNK_SIDE).intersect(grid.bounds());
             let strokes = ground::strokes(walker, cells, settings).into_iter();
             let lines = strokes.map(|stroke| {
                 let [from, to] = [stroke.from, stroke.to].map(|end| grid.point_to_world(end));
                 (from, to, stroke.colour.into())
             });
-            let chunk = Chunk {
+            let chunk = DrawnChunk {
                 lines: lines.collect(),
-                stamp,
-                sketched_in: self.frame,
+                version,
+                built_in: self.frame,
             };
             self.chunks.insert(place, chunk);
         }

@@ -22,15 +22,15 @@ pub struct Stroke {
 pub fn strokes(walker: WalkerView, cells: IRect, parts: &GridPathDebug) -> Vec<Stroke> {
     let (grid, graph) = (walker.grid, &walker.layer.graph);
     let open = |cell| graph.node(cell).filter(|&node| graph.is_open(node));
-    let mut sketch = Sketch {
+    let mut list = StrokeList {
         cells,
         strokes: Vec::new(),
     };
     if parts.costs {
         let cost = |cell| Some(graph.cost(open(cell)?)).filter(|&cost| cost != cost::ONE);
         let costs = Patches::new(cells, cost, colours::of_cost);
-        sketch.hatch(&costs, ivec2(1, -1));
-        sketch.outline(&costs, SIDE);
+        list.hatch(&costs, ivec2(1, -1));
+        list.outline(&costs, SIDE);
     }
     if parts.walls {
         let closed = |cell| match open(cell) {
@@ -39,17 +39,17 @@ pub fn strokes(walker: WalkerView, cells: IRect, parts: &GridPathDebug) -> Vec<S
             _ => None,
         };
         let walls = Patches::new(cells, closed, |colour| colour);
-        sketch.hatch(&walls, IVec2::ONE);
-        sketch.outline(&walls, SIDE);
+        list.hatch(&walls, IVec2::ONE);
+        list.outline(&walls, SIDE);
     }
     if parts.regions {
         let region = |cell| walker.layer.regions.id(open(cell)?);
-        sketch.outline(&Patches::new(cells, region, colours::of_region), INSIDE);
+        list.outline(&Patches::new(cells, region, colours::of_region), INSIDE);
     }
-    sketch.strokes
+    list.strokes
 }
 
-/// What kind of patch each cell of an area, and of the ring round it, belongs to.
+/// What kind of patch each cell of an area, and of the ring around it, belongs to.
 struct Patches<K> {
     area: IRect,
     kinds: Vec<Option<K>>,
@@ -72,12 +72,12 @@ impl<K: Copy> Patches<K> {
     }
 }
 
-struct Sketch {
+struct StrokeList {
     cells: IRect,
     strokes: Vec<Stroke>,
 }
 
-impl Sketch {
+impl StrokeList {
     fn hatch<K: Copy>(&mut self, patches: &Patches<K>, along: IVec2) {
         let half = along.as_vec2() * SIDE;
         for cell in in_lines(self.cells, along) {
@@ -88,7 +88,7 @@ impl Sketch {
         }
     }
 
-    /// Draws round each patch, `reach` from the centres of its outermost cells.
+    /// Draws around each patch, `reach` from the centres of its outermost cells.
     fn outline<K: Copy + PartialEq>(&mut self, patches: &Patches<K>, reach: f32) {
         for outwards in [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y] {
             let along = outwards.perp();
@@ -113,7 +113,7 @@ impl Sketch {
         }
     }
 
-    /// Lengthens the last stroke if this one carries it on.
+    /// Lengthens the last stroke if this one continues it.
     fn add(&mut self, from: Vec2, to: Vec2, colour: Color) {
         match self.strokes.last_mut() {
             Some(last)

@@ -35,7 +35,7 @@ type DrawnOrder<'a> = (
 
 /// A goal, in cell space.
 #[derive(Clone, Copy)]
-enum Mark {
+enum GoalMark {
     Point(Vec2),
     Cells(IRect),
 }
@@ -71,19 +71,19 @@ pub fn draw(
             PathStatus::Failed(_) if settings.failures => draw_failure(&mut pen, here, &goals),
             PathStatus::Failed(_) => {}
             _ if settings.goals => goals.into_iter().for_each(|goal| match goal {
-                Mark::Point(point) => pen.ring(point, colour),
-                Mark::Cells(cells) => pen.frame(cells, colour),
+                GoalMark::Point(point) => pen.ring(point, colour),
+                GoalMark::Cells(cells) => pen.frame(cells, colour),
             }),
             _ => {}
         }
     }
 }
 
-fn draw_failure(pen: &mut Pen, here: Option<Vec2>, goals: &[Mark]) {
+fn draw_failure(pen: &mut Pen, here: Option<Vec2>, goals: &[GoalMark]) {
     for goal in goals {
         let there = match *goal {
-            Mark::Point(point) => point,
-            Mark::Cells(cells) => cells.as_rect().center(),
+            GoalMark::Point(point) => point,
+            GoalMark::Cells(cells) => cells.as_rect().center(),
         };
         pen.cross(there, colours::FAILED);
         pen.line(here.into_iter().chain([there]), colours::FAILED);
@@ -98,9 +98,9 @@ fn goals_of(
     request: &PathRequest,
     path: Option<&Path>,
     places: &Query<&GlobalTransform>,
-) -> Vec<Mark> {
-    let on = |cell| Mark::Point(standing_on(grid, request, cell));
-    let at = |position| Mark::Point(grid.world_to_point(position));
+) -> Vec<GoalMark> {
+    let on = |cell| GoalMark::Point(standing_on(grid, request, cell));
+    let at = |position| GoalMark::Point(grid.world_to_point(position));
     match &request.destination {
         &Destination::Point(position) => vec![at(position)],
         &Destination::Chase(target) => {
@@ -109,11 +109,11 @@ fn goals_of(
         Destination::Along(path) => vec![on(path.end())],
         &Destination::Goal(Goal::Cell(cell)) if request.within.is_none() => vec![on(cell)],
         &Destination::Goal(Goal::Cell(cell) | Goal::Within { cell, .. }) => {
-            vec![Mark::Point(cell.as_vec2())]
+            vec![GoalMark::Point(cell.as_vec2())]
         }
         Destination::Goal(Goal::AnyOf(cells)) => cells.iter().copied().map(on).collect(),
         Destination::Goal(goal @ (Goal::NextTo(_) | Goal::NextToAny(_))) => {
-            goal.areas().map(Mark::Cells).collect()
+            goal.areas().map(GoalMark::Cells).collect()
         }
         // The search picks these.
         Destination::Goal(Goal::AwayFrom { .. } | Goal::Wander { .. }) => {

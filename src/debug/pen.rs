@@ -24,7 +24,7 @@ impl Pen<'_, '_> {
         self.gizmos.linestrip(positions, colour);
     }
 
-    /// Round the outside of these cells.
+    /// Draws a line around these cells.
     pub fn frame(&mut self, cells: IRect, colour: Color) {
         let Rect { min, max } = cells.as_rect().inflate(0.5);
         let corners = [min, min.with_x(max.x), max, min.with_y(max.y), min];

@@ -10,7 +10,8 @@ pub struct GridPathDebug {
     /// The grid's border, and closed cells, hatched: walls in grey, and in pink those closed by an
     /// obstacle, by their terrain or by the walker's size.
     pub walls: bool,
-    /// Cells that do not cost 1, hatched the other way: blue if cheaper, yellow to red if costlier.
+    /// Cells that do not cost 1, hatched the other way: blue if cheaper, yellow to red if more
+    /// costly.
     pub costs: bool,
     /// A line just inside the edge of each connected region, in a colour of its own.
     pub regions: bool,
@@ -18,7 +19,7 @@ pub struct GridPathDebug {
     pub links: bool,
     /// What is left of each path: blue, or yellow if it ends short of its goal.
     pub paths: bool,
-    /// A ring round each goal, white while the search is under way.
+    /// A ring around each goal, white while the search is under way.
     pub goals: bool,
     /// For each failed request, a red cross at each end and a line between them.
     pub failures: bool,
@@ -50,7 +51,7 @@ impl Default for GridPathDebug {
     }
 }
 
-/// The overlay's gizmo group. Its entry in Bevy's `GizmoConfigStore` sets the width of the lines and
-/// their render layers. By default they are drawn in front of everything.
+/// The overlay's gizmo group. Its entry in Bevy's `GizmoConfigStore` sets the width of the lines
+/// and their render layers. By default they are drawn in front of everything.
 #[derive(Clone, Copy, Debug, Default, Reflect, GizmoConfigGroup)]
 pub struct GridPathGizmos;

@@ -91,12 +91,12 @@ impl Bitboard {
 
 /// Whether lines are rows or columns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Axis {
+pub enum LineAxis {
     Rows,
     Columns,
 }
 
-impl Axis {
+impl LineAxis {
     /// The axis whose lines run in a straight direction.
     #[inline]
     pub fn along(direction: Direction) -> Self {

@@ -1,14 +1,14 @@
 //! A few cells that matter to one query, found by row or by column.
 
-use super::{bitboard::Axis, node::NodeId};
+use super::{bitboard::LineAxis, node::NodeId};
 
 const FILTER_WORDS: usize = 16;
 
 #[derive(Clone, Default)]
 pub struct CellSet {
-    /// For each [`Axis`], sorted, with the line as y and the position as x.
+    /// For each [`LineAxis`], sorted, with the line as y and the position as x.
     sorted: [Vec<NodeId>; 2],
-    /// For each [`Axis`], the lines that may hold a mark. Most hold none, and skip the search.
+    /// For each [`LineAxis`], the lines that may hold a cell of the set. Other lines need no search.
     filter: [[u64; FILTER_WORDS]; 2],
 }
 
@@ -32,25 +32,26 @@ impl CellSet {
     }
 
     pub fn nodes(&self) -> &[NodeId] {
-        &self.sorted[Axis::Rows as usize]
+        &self.sorted[LineAxis::Rows as usize]
     }
 
     #[inline]
-    fn may_hold(&self, axis: Axis, line: i32) -> bool {
+    fn may_hold(&self, axis: LineAxis, line: i32) -> bool {
         let (word, bit) = filter_bit(line);
         self.filter[axis as usize][word] & bit != 0
     }
 
-    /// False only if neither its row nor its column holds a mark.
+    /// False only if the set has no cell in the row or the column of `node`.
     #[inline]
     pub fn is_in_line(&self, node: NodeId) -> bool {
-        self.may_hold(Axis::Rows, node.y()) | self.may_hold(Axis::Columns, node.x())
+        self.may_hold(LineAxis::Rows, node.y()) | self.may_hold(LineAxis::Columns, node.x())
     }
 
-    /// Its place among [`Self::nodes`].
+    /// The index of `node` in [`Self::nodes`].
     #[inline]
     pub fn find(&self, node: NodeId) -> Option<usize> {
-        let likely = self.may_hold(Axis::Rows, node.y()) && self.may_hold(Axis::Columns, node.x());
+        let likely =
+            self.may_hold(LineAxis::Rows, node.y()) && self.may_hold(LineAxis::Columns, node.x());
         likely.then(|| self.nodes().binary_search(&node).ok())?
     }
 
@@ -59,10 +60,10 @@ impl CellSet {
         self.find(node).is_some()
     }
 
-    /// The marked positions of a line on either side: the last below `position`, and the first
+    /// The set's nearest positions on a line: the last below `position`, and the first
     /// at or above it.
     #[inline]
-    pub fn beside(&self, axis: Axis, line: i32, position: i32) -> (Option<i32>, Option<i32>) {
+    pub fn beside(&self, axis: LineAxis, line: i32, position: i32) -> (Option<i32>, Option<i32>) {
         if !self.may_hold(axis, line) {
             return (None, None);
         }

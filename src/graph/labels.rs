@@ -7,7 +7,7 @@ use std::ops::Range;
 use bevy::platform::collections::HashMap;
 
 use super::{
-    bitboard::{Axis, WORD_BITS},
+    bitboard::{LineAxis, WORD_BITS},
     node::NodeId,
     walker_graph::Graph,
 };
@@ -16,10 +16,10 @@ pub type RegionId = u32;
 
 #[derive(Clone, Copy)]
 pub struct Region {
-    /// Itself, or the region into which it was merged.
+    /// The region into which this one was merged, or else its own id.
     parent: RegionId,
     pub cells: u32,
-    /// Its lowest, leftmost cell when it was labelled.
+    /// The region's lowest, leftmost cell when it was labelled.
     pub seed: NodeId,
 }
 
@@ -33,13 +33,13 @@ pub struct Labels {
     /// Each run's region. While rows are still read, an earlier run of the same region.
     runs: Vec<u32>,
     regions: Vec<Region>,
-    /// Cells that opened since.
+    /// The cells that opened after their row was read.
     added: HashMap<NodeId, RegionId>,
 }
 
 impl Labels {
     /// Labels for `graph`, to be filled by [`Self::read_row`] for every row in turn, and then by
-    /// [`Self::name_row`] for every row in turn.
+    /// [`Self::label_row`] for every row in turn.
     pub fn new(graph: &Graph) -> Self {
         let words_per_row = (graph.extent().x as usize).div_ceil(WORD_BITS as usize);
         let words = words_per_row * graph.extent().y as usize;
@@ -54,7 +54,7 @@ impl Labels {
     /// Joins the runs of a row to those below it. Returns the words and runs that it handled.
     pub fn read_row(&mut self, graph: &Graph, y: i32) -> usize {
         let first_run = self.runs.len();
-        for closed in graph.closed(Axis::Rows).line(y) {
+        for closed in graph.closed(LineAxis::Rows).line(y) {
             let runs = self.runs.len() as u32;
             self.open.push(!closed);
             self.runs_before.push(runs);
@@ -81,7 +81,7 @@ impl Labels {
     }
 
     /// Gives the runs of a row their regions. Returns the words and runs that it handled.
-    pub fn name_row(&mut self, y: i32) -> usize {
+    pub fn label_row(&mut self, y: i32) -> usize {
         let mut work = self.words_per_row;
         for (run, span) in runs_in(&self.open, &self.runs_before, self.row(y)) {
             let earlier = self.runs[run as usize];
@@ -102,7 +102,7 @@ impl Labels {
         first..first + self.words_per_row
     }
 
-    /// A cell keeps its label when it closes.
+    /// The region of a cell. A cell keeps its label when it closes.
     #[inline]
     pub fn region_of(&self, node: NodeId) -> Option<RegionId> {
         let word = self.row(node.y()).start + (node.x() / WORD_BITS) as usize;
@@ -128,7 +128,7 @@ impl Labels {
         })
     }
 
-    /// Puts two cells into one region, labelling either if need be.
+    /// Puts two cells into one region, labelling either if it has no label.
     pub fn join(&mut self, a: NodeId, b: NodeId) {
         let mut pair = [a, b].map(|node| self.region_or_new(node) as usize);
         pair.sort_by_key(|&region| self.regions[region].cells);
@@ -192,7 +192,7 @@ fn runs_in<'a>(
     }))
 }
 
-/// Union and find, in which every run points to an earlier one or to itself.
+/// Union-find, in which every run points to an earlier one or to itself.
 fn join_runs(runs: &mut [u32], a: u32, b: u32) {
     let [a, b] = [a, b].map(|mut run| {
         while runs[run as usize] != run {

@@ -19,28 +19,28 @@ pub enum Flow {
 
 #[derive(Clone, Default)]
 pub struct Links {
-    /// Sorted, for each [`Flow`].
-    hops: [Vec<LinkEdge>; 2],
+    /// The sorted edges for each [`Flow`].
+    edges: [Vec<LinkEdge>; 2],
 }
 
 impl Links {
     #[inline]
     pub fn is_empty(&self) -> bool {
-        self.hops[0].is_empty()
+        self.edges[0].is_empty()
     }
 
     pub fn all(&self) -> &[LinkEdge] {
-        &self.hops[Flow::Forward as usize]
+        &self.edges[Flow::Forward as usize]
     }
 
-    /// The hops that leave `node`, or that enter it.
+    /// The edges that leave `node`, or that enter it.
     pub fn at(&self, node: NodeId, flow: Flow) -> &[LinkEdge] {
-        let hops = &self.hops[flow as usize];
-        let rest = &hops[hops.partition_point(|hop| hop.here < node)..];
-        &rest[..rest.partition_point(|hop| hop.here == node)]
+        let edges = &self.edges[flow as usize];
+        let rest = &edges[edges.partition_point(|edge| edge.here < node)..];
+        &rest[..rest.partition_point(|edge| edge.here == node)]
     }
 
-    /// The hops that leave or enter `node`.
+    /// The edges that leave or enter `node`.
     pub fn touching(&self, node: NodeId) -> impl Iterator<Item = &LinkEdge> {
         let leaving = self.at(node, Flow::Forward);
         leaving.iter().chain(self.at(node, Flow::Backward))
@@ -48,25 +48,25 @@ impl Links {
 
     pub fn cost(&self, from: NodeId, to: NodeId) -> Option<u64> {
         let mut leaving = self.at(from, Flow::Forward).iter();
-        leaving.find(|hop| hop.there == to).map(|hop| hop.units)
+        leaving.find(|edge| edge.there == to).map(|edge| edge.units)
     }
 
-    /// Adds, reprices or removes the hop from one node to another.
+    /// Adds, reprices or removes the edge from one node to another.
     pub fn set(&mut self, from: NodeId, to: NodeId, units: Option<u64>) {
-        for (hops, (here, there)) in self.hops.iter_mut().zip([(from, to), (to, from)]) {
-            let place = hops.binary_search_by_key(&(here, there), |hop| (hop.here, hop.there));
+        for (edges, (here, there)) in self.edges.iter_mut().zip([(from, to), (to, from)]) {
+            let place = edges.binary_search_by_key(&(here, there), |edge| (edge.here, edge.there));
             if let Ok(index) = place {
-                hops.remove(index);
+                edges.remove(index);
             }
             if let Some(units) = units {
                 let (Ok(index) | Err(index)) = place;
-                hops.insert(index, LinkEdge { here, there, units });
+                edges.insert(index, LinkEdge { here, there, units });
             }
         }
     }
 
     pub fn has_one_way(&self) -> bool {
-        let mut hops = self.all().iter();
-        hops.any(|hop| self.cost(hop.there, hop.here).is_none())
+        let mut edges = self.all().iter();
+        edges.any(|edge| self.cost(edge.there, edge.here).is_none())
     }
 }

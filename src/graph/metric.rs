@@ -12,7 +12,7 @@ const ENTRANCE_GROUPS: usize = 8;
 #[derive(Clone, Copy)]
 pub struct Metric {
     straight: u64,
-    /// What a diagonal costs more than a straight step.
+    /// How much more a diagonal costs than a straight step.
     surcharge: u64,
 }
 
@@ -50,15 +50,15 @@ pub struct LinkBound(Vec<(IRect, u64)>);
 impl LinkBound {
     /// `onward` bounds the cost of walking from a cell to the goal.
     pub fn new(graph: &Graph, onward: impl Fn(IVec2) -> u64) -> Self {
-        let hops = graph.links().all();
-        let exits = hops.iter().map(|hop| onward(graph.cell(hop.there)));
+        let edges = graph.links().all();
+        let exits = edges.iter().map(|edge| onward(graph.cell(edge.there)));
         let Some(from_best_exit) = exits.min() else {
             return Self::default();
         };
-        let groups = hops.chunks(hops.len().div_ceil(ENTRANCE_GROUPS));
+        let groups = edges.chunks(edges.len().div_ceil(ENTRANCE_GROUPS));
         let bounds = groups.filter_map(|group| {
-            let entrances = area::around(group.iter().map(|hop| graph.cell(hop.here)))?;
-            let cheapest = group.iter().map(|hop| hop.units).min()?;
+            let entrances = area::around(group.iter().map(|edge| graph.cell(edge.here)))?;
+            let cheapest = group.iter().map(|edge| edge.units).min()?;
             Some((entrances, cheapest + from_best_exit))
         });
         Self(bounds.collect())

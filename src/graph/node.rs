@@ -5,7 +5,7 @@ use bevy::math::{IVec2, ivec2};
 use crate::topology::direction::{Direction, OFFSETS};
 
 /// A cell of a graph, counted from the corner of the closed border that surrounds it. Thanks to
-/// that border, every neighbour of an open node exists. Spots sort row by row.
+/// that border, every neighbour of an open node exists. Ids sort row by row.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NodeId(u32);
 

@@ -5,7 +5,7 @@ use bevy::{
     platform::collections::HashSet,
 };
 
-use super::{bitboard::Axis, cell_set::CellSet, node::NodeId, walker_graph::Graph};
+use super::{bitboard::LineAxis, cell_set::CellSet, node::NodeId, walker_graph::Graph};
 use crate::{
     map::{
         cells::Map,
@@ -20,7 +20,7 @@ pub const BLOCKED: Cost = Cost::MAX;
 /// The cells that one query treats as closed, as more costly, or as free of its own obstacle.
 pub struct Overrides {
     cells: CellSet,
-    /// In the order of `cells`.
+    /// The surcharge of each of `cells`.
     surcharges: Vec<Cost>,
     /// The cells that only the query's own obstacle closes, each with its cost. Sorted.
     reopened: Vec<(NodeId, Cost)>,
@@ -74,7 +74,7 @@ impl Overrides {
         })
     }
 
-    /// The overrides for an entity that asks for nothing but to ignore its own obstacle.
+    /// Overrides that only ignore an entity's own obstacle.
     #[inline]
     pub fn ignoring(map: &Map, graph: &Graph, own_obstacle: Option<IRect>) -> Option<Box<Self>> {
         own_obstacle.and_then(|_| Self::new(map, graph, std::iter::empty(), [], own_obstacle))
@@ -101,7 +101,7 @@ impl Overrides {
     pub(super) fn obstructs(
         &self,
         graph: &Graph,
-        axis: Axis,
+        axis: LineAxis,
         line: i32,
         mut first: i32,
         last: i32,
@@ -125,7 +125,7 @@ impl Overrides {
 
     /// Shortens a stretch of a row, so that it holds no overridden cell other than `node`.
     pub(super) fn narrowed(&self, node: NodeId, (first, last): (i32, i32)) -> (i32, i32) {
-        match self.cells.beside(Axis::Rows, node.y(), node.x()) {
+        match self.cells.beside(LineAxis::Rows, node.y(), node.x()) {
             (_, Some(x)) if x == node.x() => (x, x),
             (below, above) => (
                 below.map_or(first, |x| first.max(x + 1)),

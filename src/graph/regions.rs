@@ -1,8 +1,8 @@
-//! Which cells are connected, kept true under edits.
+//! Which cells are connected, kept correct as the grid is edited.
 //!
 //! A cell that opens joins its neighbours' regions at once, and one that closes keeps its label.
-//! So cells in different regions are never connected. A closing that may have split a region only
-//! costs the certainty that cells of one region *are* connected, until the labels are made again.
+//! So cells in different regions are never connected. After a closing that may have split a region,
+//! cells with the same label may not be connected, until the labels are made again.
 
 use std::task::Poll;
 
@@ -16,7 +16,7 @@ use crate::{map::cost::CLOSED, topology::direction::Directions, work::budget::Wo
 
 /// Past this many opened cells, labelling again is cheaper than patching.
 const MOST_PATCHES: usize = 8192;
-/// The turns to sit out when labels were outdated before they were done, as under constant edits.
+/// The turns to wait after a labelling that edits made out of date before it was done.
 const REST_TURNS: u32 = 60;
 /// The words and runs that count as one step of work.
 const ITEMS_PER_STEP: usize = 4;
@@ -43,7 +43,7 @@ pub struct Regions {
 #[derive(Clone)]
 struct Labelling {
     labels: Labels,
-    /// Counts through the rows twice: to read them, then to name them.
+    /// Counts through the rows twice: to read them, then to label them.
     row: i32,
     opened: Vec<NodeId>,
     undisturbed: bool,
@@ -143,7 +143,7 @@ impl Regions {
     }
 
     /// Drops the pause that follows a disturbed labelling.
-    pub fn hurry(&mut self) {
+    pub fn skip_pause(&mut self) {
         self.rest = 0;
         self.labelling.take_if(|labelling| !labelling.undisturbed);
     }
@@ -169,12 +169,12 @@ impl Regions {
             let items = if next.row < rows {
                 next.labels.read_row(graph, next.row)
             } else {
-                next.labels.name_row(next.row - rows)
+                next.labels.label_row(next.row - rows)
             };
             budget.spend(items.div_ceil(ITEMS_PER_STEP) as u64);
             next.row += 1;
         }
-        let entrances = graph.links().all().iter().map(|hop| hop.here);
+        let entrances = graph.links().all().iter().map(|edge| edge.here);
         for node in entrances.chain(next.opened).filter(|&at| graph.is_open(at)) {
             join_neighbours(&mut next.labels, graph, node);
             budget.spend(1);
@@ -193,7 +193,7 @@ impl Regions {
 
 fn adjoining(graph: &Graph, node: NodeId) -> impl Iterator<Item = NodeId> {
     let steps = Directions(graph.rules.connecting().0 & graph.open_neighbours(node).0);
-    let linked = graph.links().touching(node).map(|hop| hop.there);
+    let linked = graph.links().touching(node).map(|edge| edge.there);
     let linked = linked.filter(|&there| graph.is_open(there));
     steps.map(move |step| node.step(step)).chain(linked)
 }

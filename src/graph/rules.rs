@@ -86,7 +86,7 @@ impl Rules {
         }
     }
 
-    /// The turns that a wall kept the previous cell from making earlier.
+    /// The forced neighbours: turns that a wall prevented at the previous cell.
     fn forced_turns(&self, arrival: Direction, open: Directions) -> Directions {
         let cuts_corners = self.movement.allows_diagonal(1);
         [1, -1].into_iter().fold(Directions(0), |forced, side| {

@@ -7,12 +7,12 @@ use std::hint::select_unpredictable;
 
 use bevy::math::IVec2;
 
-use super::{bitboard::Axis, node::NodeId};
+use super::{bitboard::LineAxis, node::NodeId};
 use crate::topology::direction::{Direction, Directions};
 
-/// For 64 cells of a line.
+/// The bits of 64 cells of a line.
 #[derive(Clone, Copy)]
-struct Word {
+struct StopWord {
     stops: u64,
     closed: u64,
 }
@@ -20,7 +20,7 @@ struct Word {
 #[derive(Clone)]
 struct StopBoard {
     /// The words of neighbouring lines are adjacent, as sweeps move from line to line.
-    words: Vec<Word>,
+    words: Vec<StopWord>,
     lines: usize,
     along_rows: bool,
     /// A position is `origin` plus `sign` times the coordinate.
@@ -35,22 +35,22 @@ pub struct Stops([StopBoard; 4]);
 #[derive(Clone, Copy)]
 pub struct Jump {
     pub steps: i32,
-    /// Whether the cell where it ends is open.
+    /// Whether the cell where the jump ends is open.
     pub lands: bool,
 }
 
 impl StopBoard {
     fn new(extent: IVec2, direction: Direction) -> Self {
-        let (axis, sign) = (Axis::along(direction), direction.offset().element_sum());
+        let (axis, sign) = (LineAxis::along(direction), direction.offset().element_sum());
         let (lines, length) = axis.split(extent.x as usize, extent.y as usize);
-        let closed = Word {
+        let closed = StopWord {
             stops: u64::MAX,
             closed: u64::MAX,
         };
         Self {
             words: vec![closed; lines * length.div_ceil(u64::BITS as usize)],
             lines,
-            along_rows: axis == Axis::Rows,
+            along_rows: axis == LineAxis::Rows,
             origin: if sign > 0 { 0 } else { length as i32 - 1 },
             sign,
         }

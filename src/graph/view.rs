@@ -1,8 +1,8 @@
-//! A graph as one query sees it, with some cells closed or costlier.
+//! A graph as one query sees it, with some cells closed or more costly.
 
 use bevy::math::IVec2;
 
-use super::{bitboard::Axis, node::NodeId, overrides::Overrides, walker_graph::Graph};
+use super::{bitboard::LineAxis, node::NodeId, overrides::Overrides, walker_graph::Graph};
 use crate::{
     map::cost::{CLOSED, Cost},
     topology::direction::Directions,
@@ -37,7 +37,7 @@ impl<'a> View<'a> {
         }
     }
 
-    /// Takes any cell.
+    /// The cell may be out of bounds.
     #[inline]
     pub fn is_walkable(&self, cell: IVec2) -> bool {
         self.graph.node(cell).is_some_and(|node| self.is_open(node))
@@ -70,13 +70,13 @@ impl<'a> View<'a> {
             .map_or(cost, |overrides| overrides.applied(node, cost))
     }
 
-    /// Takes any cell.
+    /// The cell may be out of bounds.
     #[inline(always)]
     pub fn cost_at(&self, cell: IVec2) -> Cost {
         self.graph.node(cell).map_or(CLOSED, |node| self.cost(node))
     }
 
-    /// Whether the overrides changes this cell or a neighbour.
+    /// Whether the overrides change this cell or a neighbour.
     #[inline]
     pub fn is_altered(&self, node: NodeId) -> bool {
         self.overrides
@@ -99,7 +99,7 @@ impl<'a> View<'a> {
 
     /// Whether a line holds a cell that is closed or has a surcharge, from `first` to `last`.
     #[inline(always)]
-    pub fn is_obstructed(&self, axis: Axis, line: i32, first: i32, last: i32) -> bool {
+    pub fn is_obstructed(&self, axis: LineAxis, line: i32, first: i32, last: i32) -> bool {
         match self.overrides {
             None => self.graph.closed(axis).any(line, first, last),
             Some(overrides) => overrides.obstructs(self.graph, axis, line, first, last),

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use bevy::math::{IRect, IVec2};
 
 use super::{
-    bitboard::{Axis, Bitboard},
+    bitboard::{Bitboard, LineAxis},
     links::Links,
     node::NodeId,
     rules::Rules,
@@ -25,7 +25,7 @@ use crate::{
     },
 };
 
-/// Set beside the cost of a cell that has a link, or an open neighbour of another cost.
+/// The flag, stored with the cost, of a cell that has a link, or an open neighbour of another cost.
 const UNEVEN: u16 = 1 << 15;
 
 /// A cell whose cost an edit changed.
@@ -46,7 +46,7 @@ impl Change {
     }
 }
 
-/// Always in step with the map: an edit reworks only the cells beside it.
+/// One kind of walker's costs and moves. An edit of the map updates only the cells beside it.
 #[derive(Clone)]
 pub struct Graph {
     pub profile: Profile,
@@ -55,11 +55,11 @@ pub struct Graph {
     /// The cell of node (0, 0).
     offset: IVec2,
     stride: usize,
-    /// Of a straight step and of a diagonal one.
+    /// The lengths of a straight step and of a diagonal one.
     lengths: [u64; 2],
     costs: Vec<u16>,
     neighbours: Vec<Directions>,
-    /// For each [`Axis`].
+    /// The closed cells, for each [`LineAxis`].
     closed: [Bitboard; 2],
     stops: Stops,
     /// By rows, the cells whose cost differs from that of the cell to their west.
@@ -112,7 +112,7 @@ impl Graph {
         else {
             return;
         };
-        // Neighbouring cells mostly change alike, so the cost_histogram takes them in batches.
+        // Neighbouring cells mostly change alike, so the histogram takes them in batches.
         let mut batch = (CLOSED, CLOSED, 0);
         area::cells(anchors).for_each(|cell| {
             let node = self.node_within(cell);
@@ -278,11 +278,11 @@ impl Graph {
     }
 
     #[inline]
-    pub fn closed(&self, axis: Axis) -> &Bitboard {
+    pub fn closed(&self, axis: LineAxis) -> &Bitboard {
         &self.closed[axis as usize]
     }
 
-    /// In a straight direction, to the next cell that is closed, uneven or a jump point.
+    /// Jumps in a straight direction, to the next cell that is closed, uneven or a jump point.
     #[inline(always)]
     pub fn jump(&self, from: NodeId, direction: Direction) -> Jump {
         self.stops.jump(from, direction)

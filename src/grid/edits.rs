@@ -57,7 +57,8 @@ impl NavGrid {
         })
     }
 
-    /// `apply` says whether it changed the cell. `hidden` is what that does beyond any graph.
+    /// Edits each cell with `apply`, which says whether it changed the cell. `hidden` is the effect
+    /// of a change that no graph shows.
     fn edit(
         &mut self,
         area: IRect,

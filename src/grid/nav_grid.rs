@@ -17,7 +17,7 @@ use crate::{
         cells::Map,
         cost,
         journal::{Edit, GridVersion, Journal},
-        layout::{GridLayout, Projection},
+        layout::{GridLayout, GridProjection},
         link::Link,
         terrain::Walker,
     },
@@ -49,15 +49,15 @@ use crate::{
 pub struct NavGrid {
     pub(crate) map: Map,
     pub(super) layout: GridLayout,
-    pub(super) projection: Projection,
-    /// The first is the default walker.
-    pub(crate) kinds: Vec<Kind>,
+    pub(super) projection: GridProjection,
+    /// The kinds of walker. The first is the default one.
+    pub(crate) kinds: Vec<WalkerKind>,
     pub(super) journal: Journal,
     pub(crate) table_memory: usize,
 }
 
 #[derive(Clone)]
-pub(crate) struct Kind {
+pub(crate) struct WalkerKind {
     pub name: Option<String>,
     pub walker: Walker,
     pub layer: NavLayer,
@@ -98,7 +98,7 @@ impl NavGrid {
         self.layout
     }
 
-    /// Differs after every edit that changed something.
+    /// A value that differs after every edit that changed something.
     pub fn version(&self) -> GridVersion {
         self.journal.version()
     }
@@ -159,7 +159,7 @@ impl NavGrid {
     }
 
     /// Finishes regions and speed-up tables now, on all cores, as on a loading screen. Without it
-    /// answers are the same, and the plugin builds tables in slices once searches have earned them.
+    /// answers are the same, and the plugin builds tables in slices once enough searches have run.
     pub fn prepare(&mut self) {
         let share = self.table_memory / self.kinds.len();
         for kind in &mut self.kinds {
@@ -192,7 +192,7 @@ impl NavGrid {
         Poll::Ready(())
     }
 
-    /// Its place among `kinds`.
+    /// The index of a walker in `kinds`.
     #[inline]
     pub(crate) fn kind_named(&self, name: Option<&str>) -> Result<usize, PathError> {
         let mut names = self.kinds.iter().map(|kind| kind.name.as_deref());

@@ -2,14 +2,14 @@
 
 use bevy::math::{IRect, IVec2, Vec3, uvec2};
 
-use super::nav_grid::{Kind, NavGrid};
+use super::nav_grid::{NavGrid, WalkerKind};
 use crate::{
     accel::layer::NavLayer,
     map::{
         cells::{Map, Tile},
         error::GridError,
         journal::{Effect, Journal},
-        layout::{GridLayout, Projection},
+        layout::{GridLayout, GridProjection},
         profile::Profile,
         terrain::{Ground, Walker},
     },
@@ -34,7 +34,7 @@ impl NavGrid {
         Self::from_map(Map::new(IVec2::ZERO, uvec2(width, height))?)
     }
 
-    /// Asks `ground` about each cell.
+    /// Makes a grid by asking `ground` about each cell.
     pub fn from_fn(
         width: u32,
         height: u32,
@@ -73,10 +73,10 @@ impl NavGrid {
         let (layout, walker) = (GridLayout::default(), Walker::default());
         let layer = NavLayer::new(&map, Profile::new(&walker, &map.terrains)?);
         Ok(Self {
-            projection: Projection::new(layout, map.bounds())?,
+            projection: GridProjection::new(layout, map.bounds())?,
             layout,
             map,
-            kinds: vec![Kind {
+            kinds: vec![WalkerKind {
                 name: None,
                 walker,
                 layer,
@@ -111,7 +111,7 @@ impl NavGrid {
     ///
     /// # Panics
     ///
-    /// If it is not finite.
+    /// If the origin is not finite.
     #[must_use]
     #[track_caller]
     pub fn with_origin(self, origin: Vec3) -> Self {
@@ -158,7 +158,8 @@ impl NavGrid {
     }
 
     /// Caps the memory of speed-up tables; the default is 64 MiB, which the kinds of walker share.
-    /// With zero there are none, and which of several cheapest paths wins depends on the grid alone.
+    /// With zero there are none, and which of several cheapest paths wins depends on the grid
+    /// alone.
     #[must_use]
     pub fn with_table_memory(mut self, bytes: usize) -> Self {
         self.table_memory = bytes;
@@ -186,7 +187,7 @@ impl NavGrid {
 
     /// Moves the cells in the world. Every order is planned again.
     pub fn set_layout(&mut self, layout: GridLayout) -> Result<(), GridError> {
-        self.projection = Projection::new(layout, self.bounds())?;
+        self.projection = GridProjection::new(layout, self.bounds())?;
         if std::mem::replace(&mut self.layout, layout) != layout {
             self.journal = Journal::default();
         }
@@ -197,7 +198,7 @@ impl NavGrid {
     pub fn set_first_cell(&mut self, first: IVec2) -> Result<(), GridError> {
         if first != self.bounds().min {
             self.map.renumber(first)?;
-            self.projection = Projection::new(self.layout, self.bounds())?;
+            self.projection = GridProjection::new(self.layout, self.bounds())?;
             self.rebuild();
         }
         Ok(())
@@ -230,14 +231,15 @@ impl NavGrid {
         Ok(())
     }
 
-    /// Names a kind of walker, for [`SearchOptions::with_walker`](crate::SearchOptions::with_walker)
-    /// and [`PathRequest::with_walker`](crate::PathRequest::with_walker). Naming one again replaces it.
+    /// Names a kind of walker, for
+    /// [`SearchOptions::with_walker`](crate::SearchOptions::with_walker) and
+    /// [`PathRequest::with_walker`](crate::PathRequest::with_walker). Naming one again replaces it.
     pub fn add_walker(&mut self, name: &str, walker: Walker) -> Result<(), GridError> {
         let known = self.kind_named(Some(name));
         if known.is_ok_and(|index| self.kinds[index].walker == walker) {
             return Ok(());
         }
-        let kind = Kind {
+        let kind = WalkerKind {
             layer: NavLayer::new(&self.map, Profile::new(&walker, &self.map.terrains)?),
             name: Some(name.to_owned()),
             walker,
@@ -249,7 +251,7 @@ impl NavGrid {
             self.kinds.push(kind);
             self.journal.record(self.map.bounds(), Effect::DECREASED);
             if self.table_bytes() > 0 {
-                // The newcomer gets its share of the memory.
+                // The new walker gets its share of the memory.
                 self.drop_landmarks();
             }
         }

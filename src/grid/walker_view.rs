@@ -6,7 +6,7 @@ use super::nav_grid::NavGrid;
 use crate::{
     accel::layer::NavLayer,
     graph::{overrides::Overrides, walker_graph::Graph},
-    map::layout::Projection,
+    map::layout::GridProjection,
     search::error::PathError,
     topology::area,
 };
@@ -62,17 +62,17 @@ impl<'a> WalkerView<'a> {
         Overrides::ignoring(&self.grid.map, self.graph(), own_obstacle)
     }
 
-    /// Whether it can stand there. False outside the grid.
+    /// Whether the walker can stand there. False outside the grid.
     pub fn is_walkable(&self, cell: IVec2) -> bool {
         self.layer.graph.is_walkable(cell)
     }
 
-    /// Where it stands on a cell: in the middle of its footprint.
+    /// Where the walker stands on a cell: in the middle of its footprint.
     pub fn cell_to_world(&self, cell: IVec2) -> Vec3 {
         self.projection().to_world(cell.as_vec2())
     }
 
-    /// The cell on which it stands at a position. `None` outside the grid.
+    /// The cell on which the walker stands at a position. `None` outside the grid.
     pub fn world_to_cell(&self, position: Vec3) -> Option<IVec2> {
         let point = self.projection().to_cell_space(position);
         let cell = point.is_finite().then(|| area::cell_at(point))?;
@@ -80,7 +80,7 @@ impl<'a> WalkerView<'a> {
     }
 
     #[inline]
-    pub(crate) fn projection(&self) -> Projection {
+    pub(crate) fn projection(&self) -> GridProjection {
         self.grid.projection.for_body(self.layer.graph.profile.size)
     }
 }

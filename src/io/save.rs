@@ -40,7 +40,7 @@ impl<'de> Deserialize<'de> for NavGrid {
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "NavGrid")]
 struct SavedGrid {
-    /// First, so that another version is named before its fields fail to parse.
+    /// This comes first, so that an unknown version is reported before its fields fail to parse.
     #[serde(deserialize_with = "known_version")]
     version: u32,
     first_cell: IVec2,
@@ -52,7 +52,7 @@ struct SavedGrid {
     terrains: Vec<(String, Ground)>,
     walkers: Vec<(String, Walker)>,
     links: Vec<Link>,
-    /// Row by row, from the bottom.
+    /// The cells, row by row from the bottom.
     cells: Vec<Run>,
 }
 
@@ -62,7 +62,7 @@ struct Run {
     count: u32,
     wall: bool,
     cost: f32,
-    /// A place in `terrains`.
+    /// An index into `terrains`.
     terrain: u8,
 }
 

@@ -13,8 +13,8 @@ use super::text::{
     error::{MapError, MapErrorKind},
     header::Header,
     legend::{Format, Legend, Meaning, Symbol},
-    rows::{Row, Rows},
-    span::Span,
+    rows::{TextRow, TextRows},
+    span::TextSpan,
 };
 use crate::{
     grid::nav_grid::NavGrid,
@@ -58,13 +58,13 @@ impl TextMap {
     pub fn parse(text: &str, legend: &Legend) -> Result<Self, MapError> {
         let mut lines = span::lines(text);
         let header = Header::read(&mut lines)?;
-        let before = header.map_or(Span::START, |header| header.end);
-        let rows = Rows::new(lines, before, legend)?;
+        let before = header.map_or(TextSpan::START, |header| header.end);
+        let rows = TextRows::new(lines, before, legend)?;
         let format = match header {
             Some(_) => Format::MovingAi,
             None => Format::of(rows.symbols()),
         };
-        let mut reader = Reader {
+        let mut reader = MapReader {
             symbols: legend.over(format),
             pads: legend.defines(' '),
             cells: Vec::new(),
@@ -79,7 +79,7 @@ impl TextMap {
     pub fn parse_bytes(bytes: &[u8], legend: &Legend) -> Result<Self, MapError> {
         match bytes.utf8_chunks().next() {
             Some(chunk) if !chunk.invalid().is_empty() => {
-                let line = span::lines(chunk.valid()).last().unwrap_or(Span::START);
+                let line = span::lines(chunk.valid()).last().unwrap_or(TextSpan::START);
                 Err(line.end().error(MapErrorKind::NotUtf8))
             }
             chunk => Self::parse(chunk.map_or("", |chunk| chunk.valid()), legend),
@@ -116,16 +116,16 @@ impl NavGrid {
     }
 }
 
-struct Reader {
+struct MapReader {
     symbols: Vec<Symbol>,
     /// Where a space is a cell, short rows are filled with it: editors drop trailing spaces.
     pads: bool,
-    /// Places in `symbols`, top row first. It grows with the text, never by a header's promise.
+    /// Indices into `symbols`, top row first. The size in a header is not trusted to allocate this.
     cells: Vec<u32>,
 }
 
-impl Reader {
-    fn read(&mut self, rows: &Rows, header: Option<Header>) -> Result<UVec2, MapError> {
+impl MapReader {
+    fn read(&mut self, rows: &TextRows, header: Option<Header>) -> Result<UVec2, MapError> {
         let mut widths = rows.iter().map(|row| row.cells().count());
         let width = match header {
             Some(header) => header.size.x as usize,
@@ -139,7 +139,7 @@ impl Reader {
         Ok(size)
     }
 
-    fn read_row(&mut self, row: Row, width: usize) -> Result<(), MapError> {
+    fn read_row(&mut self, row: TextRow, width: usize) -> Result<(), MapError> {
         let start = self.cells.len();
         for cell in row.cells() {
             self.cells.push(self.look_up(cell)?);
@@ -167,7 +167,7 @@ impl Reader {
         self.symbols.iter().map(quote).collect::<Vec<_>>().join(" ")
     }
 
-    fn look_up(&self, cell: Span) -> Result<u32, MapError> {
+    fn look_up(&self, cell: TextSpan) -> Result<u32, MapError> {
         let known = cell.symbol().and_then(|c| self.position(c));
         known.ok_or_else(|| {
             cell.error(match cell.text {

@@ -113,7 +113,7 @@ impl Map {
         }
     }
 
-    /// Whether a wall, an obstacle or the edge of the grid is there. Takes any cell.
+    /// Whether a wall, an obstacle or the edge of the grid is there. The cell may be out of bounds.
     /// One obstacle on `own_obstacle` does not count.
     #[inline]
     pub fn is_solid(&self, cell: IVec2, own_obstacle: Option<IRect>) -> bool {

@@ -17,7 +17,7 @@ const UNITS_PER_COST: f64 = (STRAIGHT * ONE as u64) as f64;
 
 pub fn parse(cost: f32) -> Result<Cost, GridError> {
     let hundredths = cost * f32::from(ONE);
-    // The slack admits a 0.01 that came out of arithmetic.
+    // The margin accepts a 0.01 that was rounded down.
     if (0.999..=f32::from(MAX)).contains(&hundredths) {
         Ok((hundredths + 0.5) as Cost)
     } else {

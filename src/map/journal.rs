@@ -1,4 +1,4 @@
-//! The recent edits of a grid, for whoever holds a result that they may outdate.
+//! The recent edits of a grid, from which a reader can tell whether its result is out of date.
 
 use std::{
     collections::VecDeque,
@@ -16,7 +16,7 @@ const KEPT_EDITS: usize = 4096;
 pub struct Effect {
     pub closed: bool,
     pub costlier: bool,
-    /// Something opened or grew cheaper.
+    /// A cost decreased, or something opened.
     pub decreased: bool,
 }
 
@@ -96,7 +96,7 @@ impl Default for Journal {
 }
 
 impl Clone for Journal {
-    /// A copy of a grid goes its own way, so it is another grid.
+    /// A copy of a grid is edited separately, so it counts as another grid.
     fn clone(&self) -> Self {
         Self::default()
     }

@@ -70,7 +70,7 @@ impl GridLayout {
         self
     }
 
-    /// A displacement in cell space, in the world.
+    /// Converts a displacement from cell space to the world.
     #[inline]
     pub(crate) fn span(&self, span: Vec2) -> Vec3 {
         self.x_axis * span.x + self.y_axis * span.y
@@ -85,13 +85,13 @@ impl GridLayout {
 
 /// A layout applied to a grid: converts between the world and cell space.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Projection {
+pub struct GridProjection {
     pub origin: Vec3,
     axes: DMat3,
     inverse: DMat3,
 }
 
-impl Projection {
+impl GridProjection {
     pub fn new(layout: GridLayout, bounds: IRect) -> Result<Self, GridError> {
         let (x_axis, y_axis) = (layout.x_axis.as_dvec3(), layout.y_axis.as_dvec3());
         let normal = x_axis.cross(y_axis).try_normalize();

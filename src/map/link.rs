@@ -7,13 +7,14 @@ use bevy::{math::IVec2, reflect::Reflect};
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Link {
-    /// Where it is entered.
+    /// The entrance.
     pub from: IVec2,
-    /// Where it leads.
+    /// The exit.
     pub to: IVec2,
-    /// The whole cost of taking it, from 0 to a million. The cost of the cell entered is not added.
+    /// The whole cost of taking the link, from 0 to a million. The cost of the cell entered is not
+    /// added.
     pub cost: f32,
-    /// Whether it also leads back.
+    /// Whether the link also leads back.
     pub direction: LinkDirection,
 }
 
@@ -46,7 +47,7 @@ impl Link {
         }
     }
 
-    /// Each way it can be taken, as entrance and exit.
+    /// Each way in which the link can be taken, as entrance and exit.
     pub(crate) fn ways(&self) -> impl Iterator<Item = (IVec2, IVec2)> + use<> {
         let back = (self.direction == LinkDirection::TwoWay).then_some((self.to, self.from));
         [(self.from, self.to)].into_iter().chain(back)

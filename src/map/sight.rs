@@ -1,4 +1,4 @@
-//! Polyline of sight between cells.
+//! Line of sight between cells.
 
 use bevy::math::{IRect, IVec2, ivec2};
 

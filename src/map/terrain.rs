@@ -1,4 +1,4 @@
-//! Kinds of ground, and what each kind of walker makes of them.
+//! Kinds of ground, and what they cost each kind of walker.
 
 use bevy::reflect::Reflect;
 
@@ -15,9 +15,9 @@ pub const DEFAULT_TERRAIN: &str = "ground";
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Ground {
-    /// It is open, at a cost from 0.01 to 250.
+    /// Open, at a cost from 0.01 to 250.
     Cost(f32),
-    /// It cannot be entered.
+    /// Impossible to enter.
     Closed,
 }
 
@@ -74,8 +74,8 @@ impl Default for Walker {
 }
 
 impl Walker {
-    /// Makes it `size` by `size` cells, up to 16. Its cell is the lowest, leftmost one under it,
-    /// it stands centred on its footprint, and it pays for the costliest cell under it.
+    /// Makes the walker `size` by `size` cells, up to 16. Its cell is the lowest, leftmost one
+    /// under it, it stands centred on its footprint, and it pays for the costliest cell under it.
     #[must_use]
     pub fn with_size(mut self, size: u32) -> Self {
         self.size = size;
@@ -89,7 +89,7 @@ impl Walker {
         self
     }
 
-    /// The cells on each side of its body.
+    /// The side of the walker's body, in cells.
     pub fn size(&self) -> u32 {
         self.size
     }

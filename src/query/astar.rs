@@ -8,7 +8,7 @@ use super::{heuristic::GoalHeuristic, path_query::PathQuery, target::Target};
 use crate::{
     graph::{links::Flow, node::NodeId, view::View, walker_graph::Graph},
     search::{
-        best_first::{ByCost, PriorityFn, Reached, Verdict},
+        best_first::{ByCost, ClosedNode, PriorityFn, Visit},
         error::PathError,
         jumps::Jumps,
         scratch::Scratch,
@@ -19,12 +19,12 @@ use crate::{
     work::budget::WorkBudget,
 };
 
-/// Jumps pay while at most one open cell in this many stops them by its cost.
+/// Jump point search is used while at most one open cell in this many is uneven.
 const UNEVEN_DIVISOR: u64 = 2;
-/// A goal this many cells away or less is sought without landmarks at first: reading them misses
-/// the cache, which costs more than they save in a short search.
+/// A goal this many cells away or less is searched for without landmarks at first: reading them
+/// misses the cache, which costs more than they save in a short search.
 const NEAR: i32 = 24;
-const UNAIDED_STEPS: u64 = 64;
+const PLAIN_STEPS: u64 = 64;
 /// A smaller table stays in the cache, and so is read at once for a single goal.
 const LARGE_TABLE_BYTES: usize = 1 << 19;
 
@@ -54,7 +54,7 @@ pub struct AStar {
     /// What to report if no cell is left.
     failure: PathError,
     /// The steps to take before landmarks are read.
-    unaided: u64,
+    plain_steps: u64,
 }
 
 impl AStar {
@@ -63,13 +63,13 @@ impl AStar {
         let mut scratch = Scratch::new(graph);
         scratch.search(&ByCost).start_at(start);
         let is_near = |goal: NodeId| (goal.xy() - start.xy()).abs().max_element() <= NEAR;
-        let unaided = match target {
-            Target::Cell(goal) if is_near(goal) => UNAIDED_STEPS,
-            Target::Cells(ref goals) if goals.nodes().iter().copied().any(is_near) => UNAIDED_STEPS,
+        let plain_steps = match target {
+            Target::Cell(goal) if is_near(goal) => PLAIN_STEPS,
+            Target::Cells(ref goals) if goals.nodes().iter().copied().any(is_near) => PLAIN_STEPS,
             _ => 0,
         };
         Self {
-            unaided,
+            plain_steps,
             scratch,
             target,
             expansion,
@@ -77,9 +77,9 @@ impl AStar {
         }
     }
 
-    /// [`Self::advance`], by the estimate that the query asks for.
+    /// [`Self::advance`], with the heuristic that the query asks for.
     #[inline]
-    pub fn pursue(
+    pub fn search(
         &mut self,
         query: PathQuery,
         budget: &mut WorkBudget,
@@ -89,10 +89,10 @@ impl AStar {
         let landmarks = usable.filter(|_| query.view().reopened().len() <= 1);
         let one_goal = matches!(self.target, Target::Cell(_));
         if landmarks.is_none_or(|(table, _)| one_goal && table.bytes() < LARGE_TABLE_BYTES) {
-            self.unaided = 0;
+            self.plain_steps = 0;
         }
         loop {
-            let (landmarks, steps) = match self.unaided {
+            let (landmarks, steps) = match self.plain_steps {
                 0 => (landmarks, u64::MAX),
                 steps => (None, steps),
             };
@@ -101,7 +101,7 @@ impl AStar {
             let progress = budget.lend(steps, |budget| {
                 self.advance(query, &estimate, budget, |_| {})
             });
-            self.unaided = self.unaided.saturating_sub(budget.spent() - before);
+            self.plain_steps = self.plain_steps.saturating_sub(budget.spent() - before);
             if progress != Poll::Pending || budget.is_spent() {
                 return progress;
             }
@@ -115,27 +115,27 @@ impl AStar {
         query: PathQuery,
         priority: &impl PriorityFn,
         budget: &mut WorkBudget,
-        mut watch: impl FnMut(&Reached),
+        mut watch: impl FnMut(&ClosedNode),
     ) -> Poll<Result<NodeId, PathError>> {
         let (target, failure) = (&self.target, &mut self.failure);
         let (view, limit) = (query.view(), query.options.cost_limit());
         let key_bounds_cost = query.options.has_own_estimate();
-        let judge = |reached: &Reached| {
+        let visitor = |reached: &ClosedNode| {
             watch(reached);
             if reached.g > limit || (key_bounds_cost && reached.key > limit) {
                 *failure = PathError::TooCostly;
-                Verdict::Skip
+                Visit::Skip
             } else if target.holds(query, reached.node) {
-                Verdict::Stop(reached.node)
+                Visit::Stop(reached.node)
             } else {
-                Verdict::Expand
+                Visit::Expand
             }
         };
         let mut search = self.scratch.search(priority);
         let end = ready!(match self.expansion {
-            Expansion::Jumps => search.run(&jumps(view, target), budget, judge),
+            Expansion::Jumps => search.run(&jumps(view, target), budget, visitor),
             Expansion::Steps(pruning) => {
-                search.run(&Steps::new(view, Flow::Forward, pruning), budget, judge)
+                search.run(&Steps::new(view, Flow::Forward, pruning), budget, visitor)
             }
         });
         Poll::Ready(end.ok_or(self.failure))
@@ -153,7 +153,7 @@ fn jumps<'a>(view: View<'a>, target: &'a Target) -> Jumps<'a> {
     let (goal_zone, goal_marks) = match target {
         Target::Cell(node) => (area::single(node.xy()), None),
         Target::Cells(marks) => (IRect::EMPTY, Some(&**marks)),
-        Target::Sighted(sighted) => (sighted.zone, None),
+        Target::InSight(sight) => (sight.zone, None),
     };
     Jumps {
         view,

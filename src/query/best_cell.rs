@@ -7,7 +7,7 @@ use crate::{
     graph::{links::Flow, metric::Metric, node::NodeId, walker_graph::Graph},
     map::cost,
     search::{
-        best_first::{Reached, Verdict},
+        best_first::{ClosedNode, Visit},
         dijkstra::Dijkstra,
         error::{PathError, check_amount},
         steps::Pruning,
@@ -15,7 +15,7 @@ use crate::{
     work::{budget::WorkBudget, random},
 };
 
-/// A threat's walks are measured up to this many times the range of the flight.
+/// Distances from a threat are measured up to this many times the range of the goal.
 const THREAT_RANGES: u64 = 3;
 
 pub struct BestCell {
@@ -46,7 +46,8 @@ impl BestCell {
             start,
         });
         if !matches!(query.goal, Goal::Wander { .. }) {
-            // Unpruned, it misses no cell where the threat or an edit bars the canonical way.
+            // Without pruning, the search misses no cell where the threat or an edit blocks the
+            // canonical way.
             best_cell.dijkstra.pruning = Pruning::None;
         }
         if let Goal::AwayFrom { threat, .. } = *query.goal {
@@ -72,10 +73,10 @@ impl BestCell {
         if let Some(threat) = &mut self.threat {
             ready!(threat.dijkstra.fill(graph.into(), budget));
         }
-        let judge = |&Reached { node, g, .. }: &Reached| {
+        let visitor = |&ClosedNode { node, g, .. }: &ClosedNode| {
             let score = match (&self.threat, query.goal) {
                 (Some(threat), _) => match threat.distance(graph, node) {
-                    distance if distance < g => return Verdict::Skip,
+                    distance if distance < g => return Visit::Skip,
                     distance => u64::MAX - distance,
                 },
                 (_, Goal::Wander { .. }) if node == self.start => u64::MAX,
@@ -85,9 +86,9 @@ impl BestCell {
             if score < self.best.0 {
                 self.best = (score, node);
             }
-            Verdict::Expand
+            Visit::Expand
         };
-        self.dijkstra.visit(view, budget, judge)
+        self.dijkstra.visit(view, budget, visitor)
     }
 }
 
@@ -102,7 +103,7 @@ impl Threat {
     }
 }
 
-/// Lower is nearer.
+/// The squared distance from a node to the goal.
 pub fn nearness(graph: &Graph, goal: &Goal, node: NodeId) -> u64 {
     let distance = |area| distance_squared(graph.cell(node), graph.profile.size, area);
     goal.areas().map(distance).min().unwrap_or(u64::MAX)

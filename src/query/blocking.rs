@@ -1,4 +1,4 @@
-//! Whether new walls would cut cells off, settled near the walls where that is possible.
+//! Whether new walls would cut cells off, decided near the walls where that is possible.
 
 use std::task::Poll;
 
@@ -27,7 +27,7 @@ pub struct BlockCheck<'a> {
 }
 
 impl<'a> BlockCheck<'a> {
-    /// There is none unless regions know that all `starts` reach `goal` without the walls.
+    /// Gives `None` unless regions know that all `starts` reach `goal` without the walls.
     pub fn new(
         query: PathQuery<'a>,
         walls: &'a Overrides,
@@ -47,8 +47,8 @@ impl<'a> BlockCheck<'a> {
         })
     }
 
-    /// Whether the cells around the walls still reach each other. If so, any path can go round.
-    pub fn leaves_a_way_round(&self) -> bool {
+    /// Whether the cells around the walls still reach each other. If so, any path can go around.
+    pub fn leaves_a_way_around(&self) -> bool {
         let links = self.query.layer.graph.links();
         let mut fringe = self.walls.fringe.nodes().iter();
         if fringe.any(|&node| links.touching(node).next().is_some()) {
@@ -85,7 +85,7 @@ impl<'a> BlockCheck<'a> {
         pieces
     }
 
-    /// Searches from both ends in turn, so that a small pocket is found out from inside.
+    /// Searches from both ends in turn, so that an end in a small closed area fails quickly.
     fn joins(&self, a: NodeId, b: NodeId) -> bool {
         let graph = &self.query.layer.graph;
         let mut searches = [(a, b, None), (b, a, None)];
@@ -95,7 +95,7 @@ impl<'a> BlockCheck<'a> {
                     AStar::new(graph, *from, Target::Cell(*to), Expansion::fastest(graph))
                 });
                 if let Poll::Ready(end) =
-                    astar.pursue(self.query, &mut WorkBudget::steps(TURN_STEPS))
+                    astar.search(self.query, &mut WorkBudget::steps(TURN_STEPS))
                 {
                     return end.is_ok();
                 }

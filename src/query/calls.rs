@@ -32,7 +32,7 @@ use crate::{
 pub enum Blocking {
     /// Every start would have a path to the goal.
     Clear,
-    /// This start would have none. It is the first such in the list.
+    /// This start would have none. Of several, it is the first in the list.
     CutsOff(IVec2),
 }
 
@@ -53,7 +53,7 @@ impl NavGrid {
         self.find_path_to(start, &goal.into(), options)
     }
 
-    /// Not generic, so that it is optimised in a game's debug build too.
+    /// This is not generic, so that it is optimised in a game's debug build too.
     fn find_path_to(
         &self,
         start: IVec2,
@@ -124,15 +124,15 @@ impl NavGrid {
             cells.iter().any(|&cell| body.contains(cell))
         };
         let walls = || cells.iter().map(|&cell| (cell, BLOCKED));
-        let unhindered = options.asks_only_for_a_way();
-        let overrides = unhindered
+        let is_plain = options.asks_only_for_a_way();
+        let overrides = is_plain
             .then(|| Overrides::new(&self.map, graph, walls(), [], None))
             .flatten();
         let check = overrides.as_deref().and_then(|walls| {
             let starts = starts.iter().map(|&start| graph.node_within(start));
             BlockCheck::new(query, walls, starts, graph.node_within(goal))
         });
-        let harmless = check.as_ref().is_some_and(BlockCheck::leaves_a_way_round);
+        let harmless = check.as_ref().is_some_and(BlockCheck::leaves_a_way_around);
         let has_path = |start| {
             if let Some(check) = &check {
                 return Ok(harmless || check.reaches_goal(graph.node_within(start)));
@@ -192,7 +192,7 @@ impl WalkerView<'_> {
         nearest_open_cells(self.graph().into(), cell).next()
     }
 
-    /// As much of `path` as it can walk for `points`, at the grid's present costs.
+    /// As much of `path` as this walker can walk for `points`, at the grid's present costs.
     pub fn cut_path(&self, path: &CellPath, points: f32) -> CellPath {
         let limit = check_amount(points).map_or(0, cost::limit_to_units);
         path.walkable_part(self.graph().into(), 0, limit)

@@ -32,7 +32,7 @@ use crate::{
 pub struct DistanceField {
     goals: Vec<IVec2>,
     pub(crate) options: SearchOptions,
-    /// A field that was loaded from a scene has none until the plugin has filled it.
+    /// The values in use. A field loaded from a scene has none until the plugin has filled it.
     #[reflect(ignore)]
     served: Option<GoalField>,
     #[reflect(ignore)]
@@ -96,7 +96,7 @@ impl DistanceField {
             .take_if(|next| !next.version.is_same_grid(walker.grid.version()));
         let next = self.next.get_or_insert_with(|| {
             let mut next = GoalField::new(walker, &self.goals, &self.options);
-            // Unpruned, it misses no cell when others close meanwhile.
+            // Without pruning, the search misses no cell when others close meanwhile.
             next.dijkstra.pruning = Pruning::None;
             next
         });
@@ -105,8 +105,8 @@ impl DistanceField {
         Poll::Ready(())
     }
 
-    /// The state of the grid that it describes. While that differs from
-    /// [`NavGrid::version`](crate::NavGrid::version), it may lead into a new wall.
+    /// The state of the grid that the field describes. While that differs from
+    /// [`NavGrid::version`](crate::NavGrid::version), the field may lead into a new wall.
     pub fn version(&self) -> GridVersion {
         (self.served.as_ref()).map_or(GridVersion::NO_GRID, |served| served.version)
     }
@@ -117,14 +117,14 @@ impl DistanceField {
         Some(cost::from_units(record.g))
     }
 
-    /// The next cell of that path. A goal has none.
+    /// The next cell of a cheapest path to a goal. A goal has none.
     pub fn downhill(&self, cell: IVec2) -> Option<IVec2> {
         let dijkstra = self.dijkstra()?;
         let (_, record) = dijkstra.at(cell)?;
         (record.arrival != Arrival::Start).then(|| dijkstra.cell(record.parent))
     }
 
-    /// That whole path.
+    /// A cheapest path from a cell to a goal.
     pub fn path_from(&self, cell: IVec2) -> Option<CellPath> {
         self.dijkstra()?.path(cell)
     }

@@ -22,9 +22,9 @@ pub enum Goal {
     NextToAny(Vec<IRect>),
     /// Within a straight-line distance of a cell, and in sight of it.
     Within {
-        /// It may be solid.
+        /// The cell to see, which may be solid.
         cell: IVec2,
-        /// In cells, from centre to centre.
+        /// The distance in cells, from centre to centre.
         distance: f32,
     },
     /// On the cell that is the longest walk from a threat, by a way that the threat cannot cut off.

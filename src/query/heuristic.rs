@@ -1,4 +1,4 @@
-//! Ranks cells by their cost so far plus a estimate at the rest.
+//! Ranks cells by their cost so far plus an estimate of the rest.
 
 use bevy::math::{IRect, IVec2};
 
@@ -7,7 +7,7 @@ use super::{
     target::Target,
 };
 use crate::{
-    accel::landmarks::table::{Bounds, Table},
+    accel::landmarks::table::{GoalRanges, LandmarkTable},
     graph::{
         metric::{LinkBound, Metric},
         node::NodeId,
@@ -29,48 +29,48 @@ const HIGHEST_ESTIMATE: u64 = 1 << 62;
 pub struct GoalHeuristic<'a> {
     graph: &'a Graph,
     metric: Metric,
-    table: Option<&'a Table>,
-    first: Group,
+    table: Option<&'a LandmarkTable>,
+    first: GoalGroup,
     /// Absent in the usual case: one group, no links, and the grid's own estimate.
-    extras: Option<Extras<'a>>,
+    extras: Option<ExtraTerms<'a>>,
 }
 
-struct Group {
-    /// In nodes.
+struct GoalGroup {
+    /// The bounding box of the goals, in nodes.
     area: IRect,
-    bounds: Option<Bounds>,
+    bounds: Option<GoalRanges>,
 }
 
-struct Extras<'a> {
-    others: Vec<Group>,
+struct ExtraTerms<'a> {
+    others: Vec<GoalGroup>,
     detours: LinkBound,
     options: &'a SearchOptions,
 }
 
 impl<'a> GoalHeuristic<'a> {
-    /// `landmarks` is a table with a bit for each lane of it that holds.
+    /// `landmarks` is a table with a bit for each column that is valid.
     #[inline]
     pub fn new(
         view: View<'a>,
-        landmarks: Option<(&'a Table, u32)>,
+        landmarks: Option<(&'a LandmarkTable, u32)>,
         target: &Target,
         options: &'a SearchOptions,
     ) -> Self {
         let graph = view.graph;
         let landmarks = landmarks.filter(|_| matches!(options.heuristic, Heuristic::Auto));
-        let group = |nodes: &[NodeId]| Group {
+        let group = |nodes: &[NodeId]| GoalGroup {
             area: around(nodes),
             bounds: landmarks
-                .map(|(table, lanes)| table.bounds(graph, nodes.iter().copied(), lanes)),
+                .map(|(table, usable)| table.bounds(graph, nodes.iter().copied(), usable)),
         };
         let mut others = Vec::new();
         let first = match target {
             Target::Cell(node) => group(&[*node]),
-            Target::Sighted(sighted) if sighted.candidates.is_empty() => Group {
-                area: sighted.zone,
+            Target::InSight(sight) if sight.candidates.is_empty() => GoalGroup {
+                area: sight.zone,
                 bounds: None,
             },
-            Target::Sighted(sighted) => group(&sighted.candidates),
+            Target::InSight(sight) => group(&sight.candidates),
             Target::Cells(marks) => {
                 let nodes = marks.nodes();
                 if area::count(around(nodes)) > COMPACT_DIVISOR * nodes.len() as u64 {
@@ -92,14 +92,14 @@ impl<'a> GoalHeuristic<'a> {
         estimate
     }
 
-    fn add_extras(&mut self, others: Vec<Group>, options: &'a SearchOptions) {
+    fn add_extras(&mut self, others: Vec<GoalGroup>, options: &'a SearchOptions) {
         let detours = LinkBound::new(self.graph, |exit| {
             let exit = area::single(exit - self.graph.offset());
             let groups = others.iter().chain([&self.first]);
             let walks = groups.map(|group| self.metric.across(area::gap(exit, group.area)));
             walks.min().unwrap_or(0)
         });
-        self.extras = Some(Extras {
+        self.extras = Some(ExtraTerms {
             others,
             detours,
             options,
@@ -116,7 +116,7 @@ impl<'a> GoalHeuristic<'a> {
     }
 
     #[inline(always)]
-    fn by_landmarks(&self, group: &Group, node: NodeId) -> u64 {
+    fn by_landmarks(&self, group: &GoalGroup, node: NodeId) -> u64 {
         match (self.table, &group.bounds) {
             (Some(table), Some(bounds)) => table.lower_bound(self.graph, node, bounds),
             _ => 0,
@@ -124,7 +124,7 @@ impl<'a> GoalHeuristic<'a> {
     }
 
     #[inline(never)]
-    fn estimate_with(&self, extras: &Extras, node: NodeId) -> u64 {
+    fn estimate_with(&self, extras: &ExtraTerms, node: NodeId) -> u64 {
         let (graph, cell) = (self.graph, self.graph.cell(node));
         let by_links = extras
             .detours
@@ -159,7 +159,7 @@ fn around(nodes: &[NodeId]) -> IRect {
     area::around(nodes.iter().map(|node| node.xy())).unwrap_or_default()
 }
 
-impl Group {
+impl GoalGroup {
     #[inline(always)]
     fn gap(&self, node: NodeId) -> IVec2 {
         let (at, area) = (node.xy(), self.area);

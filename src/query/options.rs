@@ -8,8 +8,9 @@ use crate::{
     search::error::{PathError, check_amount},
 };
 
-/// A estimate at the cost from a cell to the goal. A path is a cheapest one as long as the estimate is
-/// never too high. The named ones are scaled to the grid's cheapest cell and allow for links.
+/// An estimate of the cost from a cell to the goal. A path is a cheapest one as long as the
+/// estimate is never too high. The named ones are scaled to the grid's cheapest cell and allow for
+/// links.
 #[derive(Clone, Copy, Debug, Default, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Clone, Debug, PartialEq)]
@@ -25,8 +26,8 @@ pub enum Heuristic {
     Chebyshev,
     /// With the grid's own diagonal cost. Always cheapest.
     Octile,
-    /// Your own estimate, from the first cell to the second. A function cannot be saved: once loaded,
-    /// it estimates zero, which finds cheapest paths slowly.
+    /// Your own estimate, from the first cell to the second. A function cannot be saved: once
+    /// loaded, it estimates zero, which finds cheapest paths slowly.
     Custom(
         #[reflect(ignore, default = "no_estimate")]
         #[cfg_attr(feature = "serde", serde(skip, default = "no_estimate"))]
@@ -94,7 +95,7 @@ impl SearchOptions {
         self
     }
 
-    /// Replaces the estimate. None is faster than the default while keeping paths cheapest.
+    /// Replaces the heuristic. The default is the fastest one that keeps paths cheapest.
     #[must_use]
     pub fn with_heuristic(mut self, heuristic: Heuristic) -> Self {
         self.heuristic = heuristic;
@@ -109,7 +110,7 @@ impl SearchOptions {
         self
     }
 
-    /// Fails with [`PathError::TooCostly`] instead of finding a costlier path.
+    /// Fails with [`PathError::TooCostly`] instead of finding a more costly path.
     #[must_use]
     pub fn with_max_cost(mut self, cost: f32) -> Self {
         self.max_cost = Some(cost);

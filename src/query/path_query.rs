@@ -79,7 +79,7 @@ impl<'a> PathQuery<'a> {
         is_open.then_some(node).ok_or(PathError::StartBlocked)
     }
 
-    /// Whether a goal may lie on the cell. Cells that the options close count, as they are no walls.
+    /// Whether a goal may lie on the cell. This includes cells that only the options close.
     #[inline]
     pub fn is_standable(&self, node: NodeId) -> bool {
         self.layer.graph.is_open(node) || self.view().is_open(node)

@@ -38,14 +38,14 @@ pub struct Planner {
     start: NodeId,
     expansion: Expansion,
 
-    phase: Phase,
+    phase: PlannerPhase,
     trace: Option<Trace>,
     ending: Ending,
     steps_left: u64,
 }
 
-enum Phase {
-    /// Walking the straightest way, which needs no search if nothing is in it.
+enum PlannerPhase {
+    /// Walking the straightest way, which needs no search if nothing blocks it.
     DirectPath {
         at: NodeId,
         goal: NodeId,
@@ -65,18 +65,18 @@ impl Planner {
         let in_reach = query.layer.regions.may_reach_from(query.view(), start);
         let target = (!query.goal.is_picked()).then(|| Target::new(query, in_reach));
         let phase = match target {
-            None => Phase::BestCell(BestCell::new(query, start)?),
+            None => PlannerPhase::BestCell(BestCell::new(query, start)?),
             Some(Ok(Target::Cell(goal)))
                 if query.overrides.is_none() && graph.links().is_empty() =>
             {
-                Phase::DirectPath { at: start, goal }
+                PlannerPhase::DirectPath { at: start, goal }
             }
-            Some(Ok(target)) => Phase::AStar(AStar::new(graph, start, target, expansion)),
+            Some(Ok(target)) => PlannerPhase::AStar(AStar::new(graph, start, target, expansion)),
             Some(Err(PathError::OutOfBounds | PathError::GoalBlocked | PathError::Unreachable))
                 if options.fallback == Fallback::Nearest =>
             {
                 ending = Ending::Short;
-                Phase::Scanning(NearestScan::new(graph.profile.size))
+                PlannerPhase::Scanning(NearestScan::new(graph.profile.size))
             }
             Some(Err(error)) => return Err(error),
         };
@@ -90,7 +90,7 @@ impl Planner {
         })
     }
 
-    /// Call it no more once it is done.
+    /// Works on the query. Do not call this again after it has given the answer.
     #[inline]
     pub fn advance(&mut self, query: PathQuery, budget: &mut WorkBudget) -> Poll<Answer> {
         let graph = &query.layer.graph;
@@ -107,8 +107,8 @@ impl Planner {
             };
             self.trace = Some(match (&self.phase, end) {
                 (_, Err(error)) => return Poll::Ready(Err(error)),
-                (Phase::AStar(astar), Ok(end)) => astar.trace(graph, end),
-                (Phase::BestCell(best_cell), Ok(end)) => best_cell.dijkstra.trace(end),
+                (PlannerPhase::AStar(astar), Ok(end)) => astar.trace(graph, end),
+                (PlannerPhase::BestCell(best_cell), Ok(end)) => best_cell.dijkstra.trace(end),
                 (_, Ok(end)) => return Poll::Ready(Ok(self.direct_path_to(graph, end))),
             });
         }
@@ -132,26 +132,27 @@ impl Planner {
     ) -> Poll<Result<NodeId, PathError>> {
         let (layer, options, start) = (query.layer, query.options, self.start);
         let (graph, view) = (&layer.graph, query.view());
-        let astar_to = |target| Phase::AStar(AStar::new(graph, start, target, self.expansion));
+        let astar_to =
+            |target| PlannerPhase::AStar(AStar::new(graph, start, target, self.expansion));
         loop {
             self.phase = match &mut self.phase {
-                Phase::DirectPath { at, goal } => {
+                PlannerPhase::DirectPath { at, goal } => {
                     ready!(walk_straight(graph, at, *goal, budget));
                     if at == goal && direct_path_cost(graph, start, *goal) <= options.cost_limit() {
                         return Poll::Ready(Ok(*goal));
                     }
                     astar_to(Target::Cell(*goal))
                 }
-                Phase::AStar(astar) => {
-                    let end = ready!(astar.pursue(query, budget));
+                PlannerPhase::AStar(astar) => {
+                    let end = ready!(astar.search(query, budget));
                     if end.is_ok() || options.fallback == Fallback::Fail {
                         return Poll::Ready(end);
                     }
                     // Regions could not tell what is in reach, so every cell has to be seen.
                     self.ending = Ending::Short;
-                    Phase::BestCell(BestCell::new(query, start)?)
+                    PlannerPhase::BestCell(BestCell::new(query, start)?)
                 }
-                Phase::Scanning(scan) => {
+                PlannerPhase::Scanning(scan) => {
                     let in_reach = layer.regions.may_reach_from(view, start);
                     let nearest = ready!(scan.advance(view, query.goal, in_reach, budget));
                     if nearest.is_empty() {
@@ -160,7 +161,7 @@ impl Planner {
                     }
                     astar_to(Target::any_of(nearest))
                 }
-                Phase::BestCell(best_cell) => {
+                PlannerPhase::BestCell(best_cell) => {
                     ready!(best_cell.advance(query, budget));
                     return Poll::Ready(Ok(best_cell.best()));
                 }
@@ -177,10 +178,14 @@ impl Planner {
         }
         self.ending = Ending::Short;
         Ok(match &self.phase {
-            &Phase::DirectPath { at, .. } if direct_path_cost(graph, self.start, at) <= limit => at,
-            Phase::DirectPath { .. } | Phase::Scanning(_) => self.start,
-            Phase::BestCell(best_cell) => best_cell.best(),
-            Phase::AStar(astar) => {
+            &PlannerPhase::DirectPath { at, .. }
+                if direct_path_cost(graph, self.start, at) <= limit =>
+            {
+                at
+            }
+            PlannerPhase::DirectPath { .. } | PlannerPhase::Scanning(_) => self.start,
+            PlannerPhase::BestCell(best_cell) => best_cell.best(),
+            PlannerPhase::AStar(astar) => {
                 let records = astar.scratch.store.iter();
                 let rated = records
                     .filter(|(_, record)| record.g <= limit)
@@ -205,7 +210,7 @@ impl Planner {
     }
 }
 
-impl Phase {
+impl PlannerPhase {
     #[inline]
     fn store(&self) -> Option<&PagedStore> {
         match self {

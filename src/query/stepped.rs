@@ -21,7 +21,7 @@ use crate::{
     grid::nav_grid::NavGrid,
     map::{cost, journal::GridVersion},
     search::{
-        best_first::{Arrival, PriorityFn, Reached},
+        best_first::{Arrival, ClosedNode, PriorityFn},
         cell_path::CellPath,
         error::PathError,
         paged_store::{NodeRecord, Revisit},
@@ -34,16 +34,16 @@ use crate::{
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Algorithm {
-    /// A* that jumps over cells with nothing to decide. It finds a cheapest path.
+    /// A* that jumps over cells with nothing to decide. Finds a cheapest path.
     #[default]
     JumpPoint,
-    /// By cost so far plus the estimate. It finds a cheapest path.
+    /// By cost so far plus the estimate. Finds a cheapest path.
     AStar,
-    /// By cost so far. It finds a cheapest path.
+    /// By cost so far. Finds a cheapest path.
     Dijkstra,
     /// By the estimate alone.
     Greedy,
-    /// The oldest first. It finds a path of fewest steps.
+    /// The oldest first. Finds a path of fewest steps.
     BreadthFirst,
     /// The newest first.
     DepthFirst,
@@ -54,18 +54,18 @@ pub enum Algorithm {
 pub enum SearchState {
     /// Cells are still open.
     Searching,
-    /// It reached the goal by this path.
+    /// The search reached the goal by this path.
     Found(CellPath),
-    /// It ended without a path.
+    /// The search ended without a path.
     Failed(PathError),
 }
 
 /// Whether a cell still waits to be expanded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SearchList {
-    /// It waits.
+    /// The cell waits.
     Open,
-    /// It has been expanded.
+    /// The cell has been expanded.
     Closed,
 }
 
@@ -74,15 +74,15 @@ pub enum SearchList {
 pub struct SearchedCell {
     /// Which cell.
     pub cell: IVec2,
-    /// The cost of the best way to it so far.
+    /// The cost of the best way to the cell so far.
     pub g: f32,
-    /// The estimate from it to the goal, weight included. Zero for algorithms that use none.
+    /// The estimate from the cell to the goal, weight included. Zero for algorithms that use none.
     pub h: f32,
     /// `g + h`, or in greedy search `h`.
     pub f: f32,
     /// Where that way comes from. In jump search it need not be a neighbour.
     pub parent: Option<IVec2>,
-    /// Whether it has been expanded.
+    /// Whether the cell has been expanded.
     pub list: SearchList,
 }
 
@@ -94,11 +94,10 @@ pub struct SearchedCell {
 /// # use bevy_gridpath::prelude::*;
 /// let grid = NavGrid::new(8, 8);
 /// let options = SearchOptions::default();
-/// let mut search = SteppedSearch::new(&grid, ivec2(0, 0), ivec2(7, 3), Algorithm::AStar, &options)?;
-/// while *search.step(&grid, 1) == SearchState::Searching {
-///     let open = search.cells().filter(|cell| cell.list == SearchList::Open);
-///     println!("at {:?}, with {} cells open", search.current(), open.count());
-/// }
+/// let mut search = SteppedSearch::new(&grid, ivec2(0, 0), ivec2(7, 3), Algorithm::AStar,
+/// &options)?; while *search.step(&grid, 1) == SearchState::Searching {     let open =
+/// search.cells().filter(|cell| cell.list == SearchList::Open);     println!("at {:?}, with {}
+/// cells open", search.current(), open.count()); }
 /// # Ok::<(), PathError>(())
 /// ```
 pub struct SteppedSearch {
@@ -215,7 +214,7 @@ impl SteppedSearch {
             estimates: RefCell::new(&mut self.estimates),
         };
         priority.key(graph.node_within(self.start), 0);
-        let mut watch = |reached: &Reached| {
+        let mut watch = |reached: &ClosedNode| {
             self.current = Some(graph.cell(reached.node));
             self.expanded += 1;
         };

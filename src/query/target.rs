@@ -19,14 +19,14 @@ pub const MOST_LISTED_CELLS: u64 = 1024;
 pub enum Target {
     Cell(NodeId),
     Cells(Box<CellSet>),
-    Sighted(Box<Sighted>),
+    InSight(Box<SightTarget>),
 }
 
 /// The cells near one cell from which it is seen. Sight is tested only where a search arrives.
-pub struct Sighted {
+pub struct SightTarget {
     cell: IVec2,
     distance: f32,
-    /// In nodes.
+    /// The rectangle of nodes that may be near enough.
     pub zone: IRect,
     /// The open cells that are near enough, unless the zone is large.
     pub candidates: Vec<NodeId>,
@@ -63,7 +63,7 @@ impl Target {
             }
             Goal::Within { cell, distance } => {
                 inside(cell)?;
-                Sighted::new(query, cell, check_amount(distance)?, &in_reach).map(Self::Sighted)
+                SightTarget::new(query, cell, check_amount(distance)?, &in_reach).map(Self::InSight)
             }
             _ => Err(PathError::NoGoals),
         }
@@ -81,14 +81,12 @@ impl Target {
         match self {
             Self::Cell(goal) => *goal == node,
             Self::Cells(goals) => goals.contains(node),
-            Self::Sighted(sighted) => {
-                sighted.zone.contains(node.xy()) && sighted.is_seen(query, node)
-            }
+            Self::InSight(sight) => sight.zone.contains(node.xy()) && sight.is_seen(query, node),
         }
     }
 }
 
-impl Sighted {
+impl SightTarget {
     fn new(
         query: PathQuery,
         cell: IVec2,
@@ -98,7 +96,7 @@ impl Sighted {
         let graph = &query.layer.graph;
         let under = area::anchors(area::single(cell), graph.profile.size);
         let cells = area::widened(under, distance as i32).intersect(graph.bounds());
-        let mut sighted = Box::new(Self {
+        let mut sight = Box::new(Self {
             cell,
             distance,
             zone: IRect::from_corners(cells.min - graph.offset(), cells.max - graph.offset()),
@@ -106,17 +104,17 @@ impl Sighted {
         });
         if area::count(cells) <= MOST_LISTED_CELLS {
             let nodes = area::cells(cells).map(|cell| graph.node_within(cell));
-            let near = nodes.filter(|&node| sighted.eye(graph, node).is_some());
-            sighted.candidates = reachable(query, near.collect(), in_reach)?;
+            let near = nodes.filter(|&node| sight.eye(graph, node).is_some());
+            sight.candidates = reachable(query, near.collect(), in_reach)?;
         }
-        Ok(sighted)
+        Ok(sight)
     }
 
     /// The cell under the body that is nearest to the thing, if that is near enough.
     fn eye(&self, graph: &Graph, node: NodeId) -> Option<IVec2> {
         let body = area::footprint(graph.cell(node), graph.profile.size);
         let eye = self.cell.clamp(body.min, body.max);
-        // The slack lets a distance of `SQRT_2` reach a diagonal neighbour.
+        // The margin lets a distance of `SQRT_2` reach a diagonal neighbour.
         let reach = self.distance * (1.0 + 4.0 * f32::EPSILON);
         (eye.distance_squared(self.cell) as f32 <= reach * reach).then_some(eye)
     }

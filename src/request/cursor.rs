@@ -2,7 +2,7 @@
 
 use bevy::math::Vec2;
 
-use crate::{map::layout::Projection, smoothing::polyline::Polyline};
+use crate::{map::layout::GridProjection, smoothing::polyline::Polyline};
 
 /// How far along a [`Polyline`] an entity is.
 #[derive(Clone, Copy, Debug)]
@@ -27,7 +27,7 @@ pub struct Segment {
 impl Cursor {
     /// At `from`, heading for the waypoint of index `next`.
     #[inline]
-    pub fn new(line: &Polyline, projection: &Projection, next: usize, from: Vec2) -> Self {
+    pub fn new(line: &Polyline, projection: &GridProjection, next: usize, from: Vec2) -> Self {
         debug_assert!(
             (1..=line.points.len()).contains(&next),
             "waypoint {next} is not ahead"
@@ -41,7 +41,7 @@ impl Cursor {
 
     /// Where the entity is, in cell space.
     #[inline]
-    pub fn point(self, line: &Polyline, projection: &Projection) -> Vec2 {
+    pub fn point(self, line: &Polyline, projection: &GridProjection) -> Vec2 {
         let Some(&to) = line.points.get(self.next) else {
             return self.from;
         };

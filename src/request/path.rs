@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     grid::nav_grid::NavGrid,
-    map::layout::Projection,
+    map::layout::GridProjection,
     search::cell_path::CellPath,
     smoothing::polyline::Polyline,
     topology::{area, line},
@@ -44,7 +44,7 @@ pub struct Plan {
     /// The index of the kind of walker that it is for.
     pub kind: usize,
     pub radius: f32,
-    pub projection: Projection,
+    pub projection: GridProjection,
     /// The last waypoint, where the game named a position that cell space would round.
     pub exact_end: Option<Vec3>,
     /// The line in the world, worked out when the game first asks for it.

@@ -1,6 +1,6 @@
 //! The one best-first loop.
 //!
-//! A*, jump point search, Dijkstra's floods and the landmark tables are all [`Search::run`], given
+//! A*, jump point search, Dijkstra's search and the landmark tables are all [`Search::run`], given
 //! other [`Successors`], another [`PriorityFn`] and another [`NodeStore`].
 
 use std::task::Poll;
@@ -19,20 +19,20 @@ pub enum Arrival {
 
 /// A cell taken from the open list.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Reached {
+pub struct ClosedNode {
     pub node: NodeId,
     pub g: u64,
     pub key: u64,
     pub arrival: Arrival,
 }
 
-/// Remembers the best way found to each cell.
+/// A store of the best way found to each cell.
 pub trait NodeStore {
     /// Records a way to `node` if it is better than the one known, and says whether it was.
     fn improve(&mut self, node: NodeId, g: u64, parent: NodeId, arrival: Arrival) -> bool;
 
     /// Closes a cell, unless this entry of the open list has been superseded.
-    fn close(&mut self, node: NodeId, key: u64) -> Option<Reached>;
+    fn close(&mut self, node: NodeId, key: u64) -> Option<ClosedNode>;
 }
 
 /// Orders the open list: the lowest key comes first.
@@ -52,11 +52,15 @@ impl PriorityFn for ByCost {
 
 pub trait Successors {
     /// Offers the cells that follow `from`. Returns the steps of work beyond the first.
-    fn expand<L: NodeStore, R: PriorityFn>(&self, from: Reached, search: &mut Search<L, R>) -> u64;
+    fn expand<L: NodeStore, R: PriorityFn>(
+        &self,
+        from: ClosedNode,
+        search: &mut Search<L, R>,
+    ) -> u64;
 }
 
 /// What to do with a cell that has just been closed.
-pub enum Verdict<T> {
+pub enum Visit<T> {
     Expand,
     Skip,
     Stop(T),
@@ -81,13 +85,13 @@ impl<L: NodeStore, R: PriorityFn> Search<'_, L, R> {
         }
     }
 
-    /// Expands cells until `judge` stops it, or with `None` until none is left.
+    /// Expands cells until `visitor` stops the search. Gives `None` if no cell is left.
     #[inline]
     pub fn run<T>(
         &mut self,
         successors: &impl Successors,
         budget: &mut WorkBudget,
-        mut judge: impl FnMut(&Reached) -> Verdict<T>,
+        mut visitor: impl FnMut(&ClosedNode) -> Visit<T>,
     ) -> Poll<Option<T>> {
         while !budget.is_spent() {
             let Some((key, node)) = self.open.pop() else {
@@ -97,10 +101,10 @@ impl<L: NodeStore, R: PriorityFn> Search<'_, L, R> {
                 continue;
             };
             budget.spend(1);
-            match judge(&reached) {
-                Verdict::Expand => budget.spend(successors.expand(reached, self)),
-                Verdict::Skip => {}
-                Verdict::Stop(result) => return Poll::Ready(Some(result)),
+            match visitor(&reached) {
+                Visit::Expand => budget.spend(successors.expand(reached, self)),
+                Visit::Skip => {}
+                Visit::Stop(result) => return Poll::Ready(Some(result)),
             }
         }
         Poll::Pending

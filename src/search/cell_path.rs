@@ -55,8 +55,10 @@ impl CellPath {
     /// not be neighbours.
     #[inline]
     pub fn cells(&self) -> impl ExactSizeIterator<Item = IVec2> + Clone + use<'_> {
-        let steps = self.legs().map(|(from, to, leg)| stride(from, to, leg).1);
-        Cells {
+        let steps = self
+            .legs()
+            .map(|(from, to, leg)| leg_steps(from, to, leg).1);
+        CellIter {
             corners: self.corners.iter(),
             cell: self.start,
             step: IVec2::ZERO,
@@ -81,7 +83,7 @@ impl CellPath {
         self.corners.last().map_or(self.start, |&(cell, _)| cell)
     }
 
-    /// Whether it ends short of the goal.
+    /// Whether the path ends short of the goal.
     pub fn is_partial(&self) -> bool {
         self.ending == Ending::Short
     }
@@ -108,7 +110,7 @@ impl CellPath {
             .flat_map(|(from, to, leg)| moves_of(from, to, leg))
     }
 
-    /// Makes it end on `cell`, which lies on the leg of this index.
+    /// Makes the path end on `cell`, which lies on the leg of this index.
     pub(crate) fn cut(&mut self, view: View, index: usize, cell: IVec2) {
         self.corners.truncate(index);
         if cell != self.end() {
@@ -148,7 +150,7 @@ impl CellPath {
         self.corners.reverse();
     }
 
-    /// Swaps its first two legs, if the second is the longer and that costs no more.
+    /// Swaps the first two legs, if the second is the longer and that costs no more.
     pub(crate) fn lead_with_longer_leg(&mut self, view: View) {
         let [(bend, Leg::Walk), (end, Leg::Walk), ..] = self.corners[..] else {
             return;
@@ -165,8 +167,9 @@ impl CellPath {
         }
     }
 
-    /// Sums its cost again. Under an estimate that is too high, a search can find a cheaper way to a
-    /// cell of the path after it has gone on from there, and then its own sum is out of date.
+    /// Sums the path's cost again. Under an estimate that is too high, a search can find a cheaper
+    /// way to a cell of the path after it has gone on from there, and then its own sum is out of
+    /// date.
     pub(crate) fn reprice(&mut self, view: View) {
         let price = |(from, to, leg)| match leg {
             Leg::Link => move_cost(view, from, to, leg).unwrap_or(0),
@@ -200,7 +203,7 @@ impl CellPath {
 /// The single moves of one leg.
 #[inline]
 pub fn moves_of(from: IVec2, to: IVec2, leg: Leg) -> impl Iterator<Item = (IVec2, IVec2, Leg)> {
-    let (step, count) = stride(from, to, leg);
+    let (step, count) = leg_steps(from, to, leg);
     (0..count).map(move |done| (from + step * done, from + step * (done + 1), leg))
 }
 
@@ -224,7 +227,7 @@ fn move_costs(view: View, from: IVec2, to: IVec2, leg: Leg) -> impl Iterator<Ite
 
 /// One move of a leg, and how many the leg has.
 #[inline]
-fn stride(from: IVec2, to: IVec2, leg: Leg) -> (IVec2, i32) {
+fn leg_steps(from: IVec2, to: IVec2, leg: Leg) -> (IVec2, i32) {
     let span = to - from;
     match leg {
         Leg::Walk => (span.signum(), span.abs().max_element()),
@@ -233,7 +236,7 @@ fn stride(from: IVec2, to: IVec2, leg: Leg) -> (IVec2, i32) {
 }
 
 #[derive(Clone)]
-struct Cells<'a> {
+struct CellIter<'a> {
     corners: std::slice::Iter<'a, (IVec2, Leg)>,
     cell: IVec2,
     step: IVec2,
@@ -241,14 +244,14 @@ struct Cells<'a> {
     left: usize,
 }
 
-impl Iterator for Cells<'_> {
+impl Iterator for CellIter<'_> {
     type Item = IVec2;
 
     #[inline]
     fn next(&mut self) -> Option<IVec2> {
         while self.left_in_leg == 0 {
             let &(to, leg) = self.corners.next()?;
-            (self.step, self.left_in_leg) = stride(self.cell, to, leg);
+            (self.step, self.left_in_leg) = leg_steps(self.cell, to, leg);
         }
         self.left_in_leg -= 1;
         self.left -= 1;
@@ -262,4 +265,4 @@ impl Iterator for Cells<'_> {
     }
 }
 
-impl ExactSizeIterator for Cells<'_> {}
+impl ExactSizeIterator for CellIter<'_> {}

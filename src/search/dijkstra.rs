@@ -5,7 +5,7 @@ use std::task::Poll;
 use bevy::math::{IRect, IVec2};
 
 use super::{
-    best_first::{ByCost, Reached, Verdict},
+    best_first::{ByCost, ClosedNode, Visit},
     cell_path::CellPath,
     paged_store::{NodeRecord, PagedStore},
     scratch::Scratch,
@@ -21,7 +21,7 @@ pub struct Dijkstra {
     scratch: Scratch,
     flow: Flow,
     pub pruning: Pruning,
-    /// In units. Dearer cells are not reached.
+    /// The highest cost, in units, at which a cell is reached.
     limit: u64,
     bounds: IRect,
     offset: IVec2,
@@ -50,33 +50,33 @@ impl Dijkstra {
         }
     }
 
-    /// Shows `judge` each cell in order of cost, until none is left within the limit.
+    /// Shows `visitor` each cell in order of cost, until none is left within the limit.
     #[inline]
     pub fn visit(
         &mut self,
         view: View,
         budget: &mut WorkBudget,
-        mut judge: impl FnMut(&Reached) -> Verdict<()>,
+        mut visitor: impl FnMut(&ClosedNode) -> Visit<()>,
     ) -> Poll<()> {
         let steps = Steps::new(view, self.flow, self.pruning);
         let limit = self.limit;
         let mut search = self.scratch.search(&ByCost);
-        let within_limit = |reached: &Reached| match reached.g {
-            g if g > limit => Verdict::Stop(()),
-            _ => judge(reached),
+        let within_limit = |reached: &ClosedNode| match reached.g {
+            g if g > limit => Visit::Stop(()),
+            _ => visitor(reached),
         };
         search.run(&steps, budget, within_limit).map(drop)
     }
 
     pub fn fill(&mut self, view: View, budget: &mut WorkBudget) -> Poll<()> {
-        self.visit(view, budget, |_| Verdict::Expand)
+        self.visit(view, budget, |_| Visit::Expand)
     }
 
     pub fn store(&self) -> &PagedStore {
         &self.scratch.store
     }
 
-    /// The node of a node whose cost is final and within the limit.
+    /// The record of a node whose cost is final and within the limit.
     #[inline]
     pub fn settled(&self, node: NodeId) -> Option<&NodeRecord> {
         self.store().get(node).filter(|record| self.counts(record))
@@ -87,7 +87,7 @@ impl Dijkstra {
         record.closed && record.g <= self.limit
     }
 
-    /// Takes any cell.
+    /// Like [`Self::settled`], for a cell that may be out of bounds.
     #[inline]
     pub fn at(&self, cell: IVec2) -> Option<(NodeId, &NodeRecord)> {
         let local = self.bounds.contains(cell).then(|| cell - self.offset)?;

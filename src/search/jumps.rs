@@ -6,26 +6,26 @@
 use bevy::math::IRect;
 
 use super::{
-    best_first::{Arrival, NodeStore, PriorityFn, Reached, Search, Successors},
+    best_first::{Arrival, ClosedNode, NodeStore, PriorityFn, Search, Successors},
     steps::{Pruning, Steps, offer_links},
     turns,
 };
 use crate::{
-    graph::{bitboard::Axis, cell_set::CellSet, links::Flow, node::NodeId, view::View},
+    graph::{bitboard::LineAxis, cell_set::CellSet, links::Flow, node::NodeId, view::View},
     map::cost::STRAIGHT,
     topology::direction::{Direction, Directions},
 };
 
 /// A sweep goes back to the open list after this many cells, which bounds an expansion's work.
 const LONGEST_SWEEP: u32 = 64;
-/// A sweep asks the estimate whether it strays once in this many cells.
+/// Once in this many cells, a sweep checks whether it leads away from the goal.
 const CHECKED_EVERY: u32 = 16;
 /// The swept cells that count as one step of work.
 const SWEPT_PER_STEP: u32 = 2;
 
 pub struct Jumps<'a> {
     pub view: View<'a>,
-    /// In nodes. Jumps stop at every cell in it, as it may be a goal.
+    /// A rectangle of nodes that may be goals. Jumps stop at each of them.
     pub goal_zone: IRect,
     /// Further cells that may be goals.
     pub goal_marks: Option<&'a CellSet>,
@@ -33,7 +33,11 @@ pub struct Jumps<'a> {
 
 impl Successors for Jumps<'_> {
     #[inline]
-    fn expand<L: NodeStore, R: PriorityFn>(&self, from: Reached, search: &mut Search<L, R>) -> u64 {
+    fn expand<L: NodeStore, R: PriorityFn>(
+        &self,
+        from: ClosedNode,
+        search: &mut Search<L, R>,
+    ) -> u64 {
         let (graph, node) = (self.view.graph, from.node);
         if self.view.is_altered(node) {
             return self.step_around_overrides(from, search);
@@ -71,7 +75,7 @@ impl Jumps<'_> {
     #[cold]
     fn step_around_overrides<L: NodeStore, R: PriorityFn>(
         &self,
-        from: Reached,
+        from: ClosedNode,
         search: &mut Search<L, R>,
     ) -> u64 {
         Steps::new(self.view, Flow::Forward, Pruning::None).expand(from, search)
@@ -94,11 +98,11 @@ impl Jumps<'_> {
             | overrides.is_some_and(|overrides| overrides.fringe.is_in_line(node))
     }
 
-    /// Returns how many cells it passed.
+    /// Sweeps in one direction, and returns the number of cells passed.
     #[inline]
     fn sweep<L: NodeStore, R: PriorityFn>(
         &self,
-        from: Reached,
+        from: ClosedNode,
         direction: Direction,
         cost: u64,
         search: &mut Search<L, R>,
@@ -169,7 +173,7 @@ impl Jumps<'_> {
     #[inline(never)]
     fn steps_to_mark(&self, node: NodeId, direction: Direction) -> i32 {
         let (offset, zone) = (direction.offset(), self.goal_zone);
-        let axis = Axis::along(direction);
+        let axis = LineAxis::along(direction);
         let ascends = offset.element_sum() > 0;
         let (line, position) = axis.split(node.x(), node.y());
         let (first_line, low) = axis.split(zone.min.x, zone.min.y);

@@ -1,6 +1,6 @@
 //! An exact priority queue that is quick when keys mostly rise.
 //!
-//! Keys fall into narrow buckets, so a push is a link into a list, and only the bucket in hand is
+//! Keys fall into narrow buckets, so a push is a link into a list, and only the current bucket is
 //! ever sorted. Many entries are never reached, and cost nothing more.
 
 use std::{cmp::Reverse, collections::BinaryHeap, hint::select_unpredictable};
@@ -12,7 +12,7 @@ const BUCKETS: usize = WORD_BITS * WORD_BITS;
 const END: u32 = u32::MAX;
 
 #[derive(Clone, Copy)]
-struct Entry {
+struct OpenEntry {
     key: u64,
     node: NodeId,
     next: u32,
@@ -22,17 +22,17 @@ struct Entry {
 pub struct OpenList {
     /// A key's bucket is the key without this many low bits.
     shift: u32,
-    /// The bucket in hand.
+    /// The bucket from which entries are popped.
     current: u64,
     /// The entries up to that bucket, with the next to pop last. Of equal keys that is the newest,
     /// which is the furthest along its path.
-    near: Vec<Entry>,
-    /// A ring of lists, for the buckets that follow the one in hand.
+    near: Vec<OpenEntry>,
+    /// A ring of lists, for the buckets that follow the current one.
     heads: Box<[u32; BUCKETS]>,
     /// The heads that are in use, and the words of those that are not zero.
     occupied: [u64; WORD_BITS],
     occupied_words: u64,
-    entries: Vec<Entry>,
+    entries: Vec<OpenEntry>,
     free: u32,
     /// Entries beyond the ring.
     far: BinaryHeap<Reverse<(u64, NodeId)>>,
@@ -94,7 +94,7 @@ impl OpenList {
     #[inline]
     fn push_near(&mut self, key: u64, node: NodeId) {
         let next = END;
-        self.near.push(Entry { key, node, next });
+        self.near.push(OpenEntry { key, node, next });
         sink_last(&mut self.near);
     }
 
@@ -106,7 +106,7 @@ impl OpenList {
         let next = select_unpredictable(in_use, self.heads[head], END);
         self.occupied[word] |= bit;
         self.occupied_words |= 1 << word;
-        let entry = Entry { key, node, next };
+        let entry = OpenEntry { key, node, next };
         if let Some(slot) = self.entries.get_mut(self.free as usize) {
             self.heads[head] = self.free;
             self.free = std::mem::replace(slot, entry).next;
@@ -148,7 +148,7 @@ impl OpenList {
         Some(())
     }
 
-    /// The first head in use after the bucket in hand. There is one.
+    /// The first head in use after the current bucket.
     #[inline]
     fn next_head(&self) -> usize {
         debug_assert_ne!(self.occupied_words, 0);
@@ -182,7 +182,7 @@ impl OpenList {
 
 /// Moves the last entry down to its place among entries of falling keys.
 #[inline]
-fn sink_last(entries: &mut [Entry]) {
+fn sink_last(entries: &mut [OpenEntry]) {
     let mut place = entries.len() - 1;
     let entry = entries[place];
     while place > 0 && entries[place - 1].key < entry.key {

@@ -1,13 +1,13 @@
-//! What a search knows of each cell, in memory that follows the cells it touches.
+//! What a search knows of each cell, in memory that grows with the cells that it touches.
 
 use std::hint::select_unpredictable;
 
 use bevy::math::IVec2;
 
-use super::best_first::{Arrival, NodeStore, Reached};
+use super::best_first::{Arrival, ClosedNode, NodeStore};
 use crate::graph::node::NodeId;
 
-/// PagedStore are kept in square pages of this many cells a side.
+/// Records are kept in square pages of this many cells a side.
 const SIDE: i32 = 8;
 const PAGE: usize = (SIDE * SIDE) as usize;
 
@@ -19,20 +19,21 @@ pub struct NodeRecord {
     pub closed: bool,
 }
 
-/// When a cell takes another way to it.
+/// When a new way to a cell replaces the known one.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Revisit {
-    /// When it is cheaper. This keeps paths cheapest under any estimate that is not too high.
+    /// When the new way is cheaper. This keeps paths cheapest under any estimate that is not too
+    /// high.
     #[default]
     Always,
-    /// When it is cheaper and the cell is not yet closed.
+    /// When the new way is cheaper and the cell is not yet closed.
     WhileOpen,
     Never,
 }
 
 #[derive(Clone, Copy)]
 struct PageUse {
-    /// Which store belong to this search; the rest hold leftovers.
+    /// A bit for each record of this search. The other records are left from earlier searches.
     seen: u64,
     tile: u32,
 }
@@ -141,11 +142,11 @@ impl NodeStore for PagedStore {
     }
 
     #[inline]
-    fn close(&mut self, node: NodeId, key: u64) -> Option<Reached> {
+    fn close(&mut self, node: NodeId, key: u64) -> Option<ClosedNode> {
         let (tile, slot) = self.locate(node);
         let record = &mut self.pages[self.directory[tile as usize] as usize][slot];
         let was_closed = std::mem::replace(&mut record.closed, true);
-        (!was_closed).then_some(Reached {
+        (!was_closed).then_some(ClosedNode {
             node,
             g: record.g,
             key,

@@ -15,21 +15,21 @@ use crate::{graph::walker_graph::Graph, map::cost::STRAIGHT};
 /// What each thread keeps for reuse. Anything beyond is freed.
 const POOLED_BYTES: usize = 48 << 20;
 const POOLED_COUNT: usize = 24;
-/// So narrow that a bucket holds few distinct keys.
+/// Buckets are so narrow that each holds few distinct keys.
 const BUCKETS_PER_STEP: u64 = 16;
 
 thread_local! {
     #[expect(clippy::vec_box, reason = "the memory moves between here and its users")]
-    static POOL: RefCell<Vec<Box<Memory>>> = const { RefCell::new(Vec::new()) };
+    static POOL: RefCell<Vec<Box<SearchMemory>>> = const { RefCell::new(Vec::new()) };
 }
 
 #[derive(Default)]
-pub struct Memory {
+pub struct SearchMemory {
     pub store: PagedStore,
     pub open: OpenList,
 }
 
-impl Memory {
+impl SearchMemory {
     pub fn reset(&mut self, graph: &Graph) {
         self.store.reset(graph.extent());
         let cheapest_step = STRAIGHT * u64::from(graph.cheapest());
@@ -46,8 +46,8 @@ impl Memory {
     }
 }
 
-/// [`Memory`] that returns to the pool when it is dropped.
-pub struct Scratch(Option<Box<Memory>>);
+/// [`SearchMemory`] that returns to the pool when it is dropped.
+pub struct Scratch(Option<Box<SearchMemory>>);
 
 impl Scratch {
     pub fn new(graph: &Graph) -> Self {
@@ -58,17 +58,17 @@ impl Scratch {
 }
 
 impl Deref for Scratch {
-    type Target = Memory;
+    type Target = SearchMemory;
 
     #[inline]
-    fn deref(&self) -> &Memory {
+    fn deref(&self) -> &SearchMemory {
         self.0.as_ref().expect("held until dropped")
     }
 }
 
 impl DerefMut for Scratch {
     #[inline]
-    fn deref_mut(&mut self) -> &mut Memory {
+    fn deref_mut(&mut self) -> &mut SearchMemory {
         self.0.as_mut().expect("held until dropped")
     }
 }

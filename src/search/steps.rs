@@ -1,7 +1,7 @@
 //! Successors one step away.
 
 use super::{
-    best_first::{Arrival, NodeStore, PriorityFn, Reached, Search, Successors},
+    best_first::{Arrival, ClosedNode, NodeStore, PriorityFn, Search, Successors},
     turns,
 };
 use crate::{
@@ -20,8 +20,8 @@ pub enum Pruning {
 }
 
 impl Pruning {
-    /// The most that keeps paths cheapest. A diagonal that costs two straight steps ties with them,
-    /// and each would be pruned in favour of the other.
+    /// The strongest pruning that keeps paths cheapest. A diagonal that costs two straight steps
+    /// ties with them, and each would be pruned in favour of the other.
     pub fn best_for(graph: &Graph) -> Self {
         if graph.rules.movement.allows_diagonal(2) && graph.diagonal_length() == 2 * STRAIGHT {
             Self::None
@@ -50,7 +50,11 @@ impl<'a> Steps<'a> {
 
 impl Successors for Steps<'_> {
     #[inline]
-    fn expand<L: NodeStore, R: PriorityFn>(&self, from: Reached, search: &mut Search<L, R>) -> u64 {
+    fn expand<L: NodeStore, R: PriorityFn>(
+        &self,
+        from: ClosedNode,
+        search: &mut Search<L, R>,
+    ) -> u64 {
         let (view, graph, node) = (self.view, self.view.graph, from.node);
         let (here, altered) = (view.cost(node), view.is_altered(node));
         let even = !graph.is_uneven(node) && !altered && here != CLOSED;
@@ -88,16 +92,16 @@ impl Successors for Steps<'_> {
 pub fn offer_links<L: NodeStore, R: PriorityFn>(
     view: View,
     flow: Flow,
-    from: Reached,
+    from: ClosedNode,
     search: &mut Search<L, R>,
 ) {
     let links = view.graph.links();
     if links.is_empty() {
         return;
     }
-    for hop in links.at(from.node, flow) {
-        if view.cost(hop.there) != CLOSED {
-            search.offer(hop.there, from.g + hop.units, from.node, Arrival::Link);
+    for edge in links.at(from.node, flow) {
+        if view.cost(edge.there) != CLOSED {
+            search.offer(edge.there, from.g + edge.units, from.node, Arrival::Link);
         }
     }
 }

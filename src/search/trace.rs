@@ -29,7 +29,7 @@ pub struct Trace {
 }
 
 impl Trace {
-    /// `node` has a record.
+    /// Starts at `node`, which the search has reached.
     #[inline]
     pub fn new(
         store: &PagedStore,
@@ -50,7 +50,7 @@ impl Trace {
         }
     }
 
-    /// Gives the path in the order of walking. Call it no more once it is done.
+    /// Gives the path in the order of walking. Do not call this again after that.
     #[inline]
     pub fn advance(&mut self, store: &PagedStore, budget: &mut WorkBudget) -> Poll<CellPath> {
         while !budget.is_spent() {

@@ -27,8 +27,8 @@ pub fn across_costs(graph: &Graph, node: NodeId, arrival: Direction) -> Directio
         if graph.rules.movement == GridMovement::FourWay {
             keep(beside, cost(behind) > here);
         } else if arrival.is_diagonal() {
-            let round = STRAIGHT * (cost(behind) + cost(beside));
-            keep(beside, round > diagonal * (here + cost(beside)));
+            let around = STRAIGHT * (cost(behind) + cost(beside));
+            keep(beside, around > diagonal * (here + cost(beside)));
         } else {
             let (through, past) = (STRAIGHT * here, diagonal * cost(beside));
             keep(beside, past >= through + STRAIGHT * cost(beside));

@@ -18,8 +18,8 @@ impl NavGrid {
 }
 
 impl WalkerView<'_> {
-    /// The waypoints that it would follow along `path`, from the first cell's centre, for a body of
-    /// this radius in cells. A path that leaves the grid has none.
+    /// The waypoints that this walker would follow along `path`, from the first cell's centre, for
+    /// a body of this radius in cells. A path that leaves the grid has none.
     pub fn smooth(&self, path: &CellPath, smoothing: Smoothing, radius: f32) -> Vec<Vec3> {
         let (graph, projection) = (&self.layer.graph, self.projection());
         if !path.lies_in(graph.bounds()) {

@@ -3,33 +3,34 @@
 use bevy::math::{IVec2, Vec2};
 
 use crate::{
-    graph::{bitboard::Axis, view::View},
+    graph::{bitboard::LineAxis, view::View},
     map::cost::CLOSED,
     topology::{area, line},
 };
 
 /// Even a point keeps this far from walls, so that it never slips through a corner.
 pub const LEAST_RADIUS: f32 = 0.01;
-/// A body that is this little too close, by rounding, only touches.
+/// An overlap this small comes from rounding, and counts as touching.
 const TOUCH: f64 = 1e-4;
 
 #[derive(Clone, Copy)]
 pub struct Disc<'a> {
     pub view: View<'a>,
-    /// In cells.
+    /// The radius in cells.
     pub radius: f32,
 }
 
 impl Disc<'_> {
-    /// A quick look at where a shortcut passes the bend, which is where most of them fail.
+    /// A quick test of the point where a shortcut passes the bend, which is where most of them
+    /// fail.
     #[inline]
     pub fn may_cut(&self, from: Vec2, bend: Vec2, to: Vec2) -> bool {
         let passing = from.lerp(to, line::nearest_fraction(from, to, bend));
         self.view.cost_at(area::cell_at(passing)) != CLOSED
     }
 
-    /// Whether it stays off closed and overlaid cells. Each row, or each column if there are fewer,
-    /// is one look at a bitboard.
+    /// Whether the body stays off cells that are closed or have a surcharge. Each row, or each
+    /// column if there are fewer, is one look at a bitboard.
     pub fn clears(&self, from: Vec2, to: Vec2) -> bool {
         let graph = self.view.graph;
         let [from, to] = [from, to].map(|point| point.as_dvec2() - graph.offset().as_dvec2());
@@ -40,9 +41,9 @@ impl Disc<'_> {
             return false;
         }
         let axis = if span.x.abs() >= span.y.abs() {
-            Axis::Rows
+            LineAxis::Rows
         } else {
-            Axis::Columns
+            LineAxis::Columns
         };
         let split = |cell: IVec2| axis.split(cell.x, cell.y);
         let ((first_line, first), (last_line, last)) =

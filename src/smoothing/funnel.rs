@@ -15,7 +15,7 @@ const MOST_ROWS: usize = 1024;
 const USUAL_ROWS: usize = 120;
 
 /// A first and a last x.
-type Columns = (i32, i32);
+type XRange = (i32, i32);
 
 pub struct Funnel {
     /// How far the cell path has been walked.
@@ -23,9 +23,9 @@ pub struct Funnel {
     /// The last point of the line.
     apex: NodeId,
     /// Where the row of `at` could be entered, and from which side. Absent in the apex's own row.
-    gate: Option<(Columns, i32)>,
+    gate: Option<(XRange, i32)>,
     /// Where the line may pass each row between the apex and `at`.
-    portals: Vec<Columns>,
+    portals: Vec<XRange>,
 }
 
 impl Funnel {
@@ -76,7 +76,7 @@ impl Funnel {
 
     /// Leaves the row of `at` through `gate`.
     #[inline]
-    fn cross(&mut self, gate: Columns, rise: i32, emit: &mut impl FnMut(NodeId)) {
+    fn cross(&mut self, gate: XRange, rise: i32, emit: &mut impl FnMut(NodeId)) {
         let portal = self.gate.filter(|&(_, entered)| entered == rise);
         match portal.map(|(entry, _)| (entry.0.max(gate.0), entry.1.min(gate.1))) {
             Some(portal) if portal.0 <= portal.1 && self.portals.len() < MOST_ROWS => {
@@ -129,7 +129,7 @@ impl Funnel {
 
 /// The columns and rows from `x` to the first bend of the shortest line through `portals`.
 #[inline]
-fn first_bend(portals: &[Columns], x: i32) -> (i32, i32) {
+fn first_bend(portals: &[XRange], x: i32) -> (i32, i32) {
     let (mut low, mut high) = ((portals[0].0 - x, 1), (portals[0].1 - x, 1));
     for (&(first, last), rows) in portals[1..].iter().zip(2..) {
         let (first, last) = (first - x, last - x);

@@ -22,21 +22,21 @@ impl Polyline {
         let Some(next) = self.walked_to(1) else {
             return self.replace_start(1, &[position, first]);
         };
-        // To where the line is one cell further on.
+        // The step to where the line is one cell further on.
         let stride = (next - first) / (next - first).abs().max_element().max(1.0);
         let beside = first.lerp(next, line::nearest_fraction(first, next, position));
         let aim = match smoothing.on(body.view.graph) {
             Smoothing::AnyAngle => next,
             _ => first + stride,
         };
-        let no_costlier = || {
+        let costs_no_more = || {
             let around = body.cost(position, first) + body.cost(first, aim);
             body.cost(position, aim) <= around * (1.0 + COST_TOLERANCE)
         };
         let exit = first + stride * INSIDE;
         let onto = if beside.abs_diff_eq(position, SAME_POINT) {
             next
-        } else if body.clears(position, aim) && (body.view.has_one_cost() || no_costlier()) {
+        } else if body.clears(position, aim) && (body.view.has_one_cost() || costs_no_more()) {
             aim
         } else if area::cell_at(exit) == area::cell_at(first) && body.clears(position, exit) {
             exit
@@ -56,7 +56,7 @@ impl Polyline {
             let beside = from.lerp(to, line::nearest_fraction(from, to, position));
             (beside.distance(position), index, beside)
         });
-        // Of equals the last, which has least left to walk.
+        // Of equally near legs, take the last: it leaves the least to walk.
         let Some((distance, index, beside)) = nearest.rev().min_by(|a, b| a.0.total_cmp(&b.0))
         else {
             return false;

@@ -16,7 +16,7 @@ pub enum Smoothing {
     Off,
     /// A waypoint wherever the cell path turns.
     StraightRuns,
-    /// Straight lines wherever the body clears the walls and the way is no costlier.
+    /// Straight lines wherever the body clears the walls and the way costs no more.
     AnyAngle,
 }
 

@@ -30,7 +30,7 @@ pub struct Smoother {
 }
 
 impl Smoother {
-    /// `path` lies in the graph.
+    /// Starts on a path that lies in the graph.
     pub fn new(graph: &Graph, path: &CellPath, smoothing: Smoothing, radius: f32) -> Self {
         Self {
             smoothing: smoothing.on(graph),
@@ -45,7 +45,7 @@ impl Smoother {
         }
     }
 
-    /// Call it no more once it is done.
+    /// Works on the line. Do not call this again after it has given the line.
     pub fn advance(
         &mut self,
         view: View,
@@ -105,7 +105,7 @@ impl Bends {
         self.costs.clear();
     }
 
-    /// Returns about how many rows it looked at.
+    /// Adds a point, and returns about how many rows were checked.
     fn add(&mut self, body: Disc, point: Vec2) -> u64 {
         let points = &mut self.line.points;
         let weighted = !body.view.has_one_cost();

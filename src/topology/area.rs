@@ -24,7 +24,7 @@ pub fn count(area: IRect) -> u64 {
     size(area).as_u64vec2().element_product()
 }
 
-/// Row by row, from the bottom.
+/// The cells of `area`, row by row from the bottom.
 pub fn cells(area: IRect) -> impl Iterator<Item = IVec2> + Clone {
     let (min, end) = (area.min, area.max + 1);
     (min.y..end.y).flat_map(move |y| (min.x..end.x).map(move |x| ivec2(x, y)))
@@ -38,7 +38,7 @@ pub fn index(area: IRect, cell: IVec2) -> usize {
     (local.y * (area.width() + 1) + local.x) as usize
 }
 
-/// Row by row, from the top, as in a text.
+/// The cells of `area`, row by row from the top, as in a text.
 pub fn cells_as_read(area: IRect) -> impl Iterator<Item = IVec2> {
     cells(area).map(move |cell| cell.with_y(area.min.y + area.max.y - cell.y))
 }
@@ -90,7 +90,7 @@ pub fn cell_at(point: Vec2) -> IVec2 {
     truncated.saturating_sub(truncated.as_vec2().cmpgt(shifted).into())
 }
 
-/// Like [`cell_at`], unless the point is not a number, or too far from any grid to walk in from.
+/// Like [`cell_at`], unless the point is not a number, or is very far outside any possible grid.
 pub fn cell_in_reach(point: Vec2) -> Option<IVec2> {
     let is_near = point.abs().cmple(Vec2::splat(2.0 * MAX_COORDINATE as f32));
     is_near.all().then(|| cell_at(point))

@@ -47,7 +47,7 @@ impl Direction {
         self.0 & 1 == 1
     }
 
-    /// Turned anticlockwise by eighths of a circle.
+    /// This direction, turned anticlockwise by eighths of a circle.
     #[inline]
     pub const fn turned(self, eighths: i8) -> Self {
         Self(self.0.wrapping_add_signed(eighths) & 7)

@@ -13,7 +13,8 @@ pub struct Crossing {
 }
 
 impl Crossing {
-    /// Whether the line from `from` to `to` does more than graze the cell, as it may by rounding.
+    /// Whether the line from `from` to `to` really enters the cell. Rounding can make it touch a
+    /// corner.
     pub fn is_entered(&self, from: Vec2, to: Vec2) -> bool {
         const GRAZE: f32 = 0.01;
         self.leaves == 1.0 || (self.leaves - self.enters) * from.distance(to) > GRAZE
@@ -28,7 +29,8 @@ pub fn crossings(from: Vec2, to: Vec2) -> impl Iterator<Item = Crossing> {
     let step = last.saturating_sub(first).signum();
     let span = (to.as_dvec2() - from.as_dvec2()).abs();
     let span = DVec2::select(step.cmpeq(IVec2::ZERO), DVec2::ONE, span);
-    // Fractions are kept multiplied by both spans: that is exact between cell centres, so corners tie.
+    // Fractions are kept multiplied by both spans: that is exact between cell centres, so corners
+    // tie.
     let (per_cell, scale) = (span.yx(), span.element_product().recip());
     let mut borders = (first.as_dvec2() + step.as_dvec2() * 0.5 - from.as_dvec2()).abs() * per_cell;
     let mut next = Some((first, 0.0));

@@ -4,14 +4,14 @@ use std::{task::Poll, time::Duration};
 
 use super::clock::SearchClock;
 
-/// The steps between two looks at the clock: some microseconds.
+/// The steps between two readings of the clock. They take a few microseconds.
 const CLOCK_INTERVAL: u64 = 128;
 
 /// An allowance of work. A step is about what it takes to expand one cell.
 #[derive(Clone)]
 pub struct WorkBudget {
     spent: u64,
-    /// Below this, there is no need to think about stopping.
+    /// Until this many steps are spent, neither the limit nor the clock is checked.
     checkpoint: u64,
     limit: u64,
     deadline: Option<(SearchClock, Duration)>,

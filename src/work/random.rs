@@ -11,7 +11,7 @@ pub fn hash<const N: usize>(numbers: [u64; N]) -> u64 {
     })
 }
 
-/// A sequence of such numbers.
+/// A sequence of random numbers.
 #[derive(Default)]
 pub struct Random(u64);
 

@@ -10,7 +10,7 @@ use bevy::{
 /// Waking another thread pays only for a batch that takes longer than this.
 const WORTH_SHARING: Duration = Duration::from_micros(40);
 
-/// Uses the app's compute pool if there is one, and this thread.
+/// Runs the jobs on this thread. If they take long, the app's compute pool helps.
 pub fn for_each<I: ExactSizeIterator + Send>(mut jobs: I, run: impl Fn(I::Item) + Sync) {
     let started = Instant::now();
     while let Some(job) = jobs.next() {
@@ -24,7 +24,7 @@ pub fn for_each<I: ExactSizeIterator + Send>(mut jobs: I, run: impl Fn(I::Item) 
     }
 }
 
-/// For long jobs. Without an app it uses a pool of its own, and leaves the app to set up Bevy's.
+/// Runs long jobs on all cores. Without an app, a temporary pool is used instead of Bevy's.
 pub fn for_each_on_all_cores<I: ExactSizeIterator + Send>(jobs: I, run: impl Fn(I::Item) + Sync) {
     match ComputeTaskPool::try_get() {
         Some(pool) => share(pool, jobs, run),

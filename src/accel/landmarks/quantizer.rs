@@ -1,4 +1,4 @@
-//! The metric in which landmark distances are measured, and the flood that measures them.
+//! The metric in which landmark distances are measured, and the search that measures them.
 //!
 //! A step costs what the cell *entered* costs, so distances depend on direction. Splitting each
 //! step's cost between its two cells, and giving the halves at a path's ends back as a *potential*,
@@ -11,7 +11,7 @@ use crate::{
     map::cost::{Cost, STRAIGHT},
     search::{
         best_first::{
-            Arrival, ByCost, NodeStore, PriorityFn, Reached, Search, Successors, Verdict,
+            Arrival, ByCost, ClosedNode, NodeStore, PriorityFn, Search, Successors, Visit,
         },
         open_list::OpenList,
     },
@@ -19,7 +19,7 @@ use crate::{
     work::budget::WorkBudget,
 };
 
-/// Tables hold this less the distance, so that zeroed memory means "as far as can be".
+/// Tables hold this minus the distance, so that zeroed memory means "as far as can be".
 pub const AT_LANDMARK: u16 = u16::MAX;
 const MOST_TICKS_PER_STEP: u64 = 256;
 /// A quantizer is fitted to this many of the commonest costs.
@@ -84,7 +84,7 @@ impl Quantizer {
         Self::new(graph, dividing_a_step.min_by_key(loss).unwrap_or(finest))
     }
 
-    /// Whether distances measured by it can hold for this graph.
+    /// Whether distances measured by this quantizer can be valid for this graph.
     pub fn suits(self, graph: &Graph) -> bool {
         self.share == 0 || graph.links().is_empty()
     }
@@ -107,9 +107,9 @@ impl Quantizer {
                 let next = node.step(direction);
                 visit(next, ticks(direction, graph.cost(next)));
             }
-            for hop in graph.links().touching(node) {
-                if graph.is_open(hop.there) {
-                    visit(hop.there, hop.units / self.tick);
+            for edge in graph.links().touching(node) {
+                if graph.is_open(edge.there) {
+                    visit(edge.there, edge.units / self.tick);
                 }
             }
         } else {
@@ -123,14 +123,14 @@ impl Quantizer {
 }
 
 /// One landmark's entries in a table.
-pub struct Lane<'a> {
+pub struct TableColumn<'a> {
     graph: &'a Graph,
-    /// Begins at the lane's entry for node 0.
+    /// The table, from this column's entry for node 0.
     nearness: &'a mut [u16],
     stride: usize,
 }
 
-impl<'a> Lane<'a> {
+impl<'a> TableColumn<'a> {
     pub fn new(graph: &'a Graph, nearness: &'a mut [u16], stride: usize) -> Self {
         Self {
             graph,
@@ -144,19 +144,19 @@ impl<'a> Lane<'a> {
         &mut self.nearness[self.graph.index(node) * self.stride]
     }
 
-    /// Makes `node` a landmark of this lane.
-    pub fn plant(&mut self, node: NodeId, open: &mut OpenList) {
+    /// Makes `node` a source, at distance zero.
+    pub fn add_source(&mut self, node: NodeId, open: &mut OpenList) {
         *self.entry(node) = AT_LANDMARK;
         self.revisit(node, open);
     }
 
-    /// Has the next flood pass on the distance that `node` already holds.
+    /// Makes the next propagation pass on the distance that `node` already holds.
     pub fn revisit(&mut self, node: NodeId, open: &mut OpenList) {
         open.push((AT_LANDMARK - *self.entry(node)).into(), node);
     }
 
     /// Lowers distances until no edge is shorter than the difference between its ends.
-    pub fn flood(
+    pub fn propagate(
         &mut self,
         quantizer: Quantizer,
         open: &mut OpenList,
@@ -168,16 +168,16 @@ impl<'a> Lane<'a> {
             store: self,
             priority: &ByCost,
         };
-        let judge = |reached: &Reached| match graph.is_open(reached.node) {
-            true => Verdict::<()>::Expand,
-            false => Verdict::Skip,
+        let visitor = |reached: &ClosedNode| match graph.is_open(reached.node) {
+            true => Visit::<()>::Expand,
+            false => Visit::Skip,
         };
-        let edges = Edges { graph, quantizer };
-        search.run(&edges, budget, judge).map(drop)
+        let edges = QuantizedEdges { graph, quantizer };
+        search.run(&edges, budget, visitor).map(drop)
     }
 }
 
-impl NodeStore for Lane<'_> {
+impl NodeStore for TableColumn<'_> {
     #[inline(always)]
     fn improve(&mut self, node: NodeId, g: u64, _: NodeId, _: Arrival) -> bool {
         let entry = self.entry(node);
@@ -189,9 +189,9 @@ impl NodeStore for Lane<'_> {
     }
 
     #[inline]
-    fn close(&mut self, node: NodeId, key: u64) -> Option<Reached> {
+    fn close(&mut self, node: NodeId, key: u64) -> Option<ClosedNode> {
         let g = u64::from(AT_LANDMARK - *self.entry(node));
-        (g == key).then_some(Reached {
+        (g == key).then_some(ClosedNode {
             node,
             g,
             key,
@@ -200,14 +200,18 @@ impl NodeStore for Lane<'_> {
     }
 }
 
-struct Edges<'a> {
+struct QuantizedEdges<'a> {
     graph: &'a Graph,
     quantizer: Quantizer,
 }
 
-impl Successors for Edges<'_> {
+impl Successors for QuantizedEdges<'_> {
     #[inline]
-    fn expand<L: NodeStore, R: PriorityFn>(&self, from: Reached, search: &mut Search<L, R>) -> u64 {
+    fn expand<L: NodeStore, R: PriorityFn>(
+        &self,
+        from: ClosedNode,
+        search: &mut Search<L, R>,
+    ) -> u64 {
         self.quantizer.for_each_edge(
             self.graph,
             from.node,

@@ -2,7 +2,7 @@
 
 use std::task::{Poll, ready};
 
-use super::quantizer::{AT_LANDMARK, Lane, Quantizer};
+use super::quantizer::{AT_LANDMARK, Quantizer, TableColumn};
 use crate::{
     graph::{node::NodeId, regions::Regions, walker_graph::Graph},
     search::open_list::OpenList,
@@ -48,7 +48,7 @@ impl LandmarkSelection {
 
     fn choose(&mut self, graph: &Graph, node: NodeId, open: &mut OpenList) {
         self.chosen.push(node);
-        Lane::new(graph, &mut self.cover, 1).plant(node, open);
+        TableColumn::new(graph, &mut self.cover, 1).add_source(node, open);
     }
 
     /// Ends with up to `count` landmarks chosen, and gives a quantizer that reaches between them.
@@ -60,7 +60,11 @@ impl LandmarkSelection {
         budget: &mut WorkBudget,
     ) -> Poll<Quantizer> {
         loop {
-            ready!(Lane::new(graph, &mut self.cover, 1).flood(self.quantizer, open, budget));
+            ready!(TableColumn::new(graph, &mut self.cover, 1).propagate(
+                self.quantizer,
+                open,
+                budget
+            ));
             let furthest = ready!(self.scan(graph, budget));
             let ticks = furthest.map_or(0, |(nearness, _)| AT_LANDMARK - nearness);
             self.reach = self.reach.max(ticks.into());

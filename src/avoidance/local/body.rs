@@ -6,27 +6,28 @@ use crate::{agent::walls::Walls, graph::walker_graph::Graph};
 
 /// A body is jammed while it fails to get this much nearer to its waypoint.
 const JAM_RANGE: f32 = 0.6;
-/// It starts to squeeze after the time in which it could have walked this far, and this long at least.
+/// A body starts to squeeze after the time in which it could have walked this far, and this long at
+/// least.
 const SQUEEZE_AFTER_CELLS: f32 = 1.5;
 const SQUEEZE_AFTER_SECONDS: f32 = 0.5;
-/// After this many times as long, it needs a new path.
+/// After this many times as long, a body needs a new path.
 const CORNERED_AFTER_JAMS: f32 = 4.0;
-/// What it takes to shrink to nothing, and to swell again.
+/// The time that a body takes to shrink to nothing, and to grow back.
 const SHRINK_SECONDS: f32 = 0.5;
 const SWELL_SECONDS: f32 = 0.5;
 
 #[derive(Clone, Copy, Default)]
 pub struct Body {
-    /// Its centre.
+    /// The body's centre.
     pub point: Vec2,
     pub radius: f32,
-    /// The velocity that its path asks for. For a solid body, the one that it has.
+    /// The velocity that the body's path asks for. For a solid body, the one that it has.
     pub wanted: Vec2,
     pub speed: f32,
-    /// Where it is heading, if it walks.
+    /// Where the body is heading, if it walks.
     pub waypoint: Vec2,
     pub role: Role,
-    /// The index of its walker's graph.
+    /// The index of the body's graph.
     pub walker: usize,
     pub memory: BodyMemory,
 }
@@ -34,22 +35,22 @@ pub struct Body {
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Role {
     Walking,
-    /// It makes way.
+    /// The body moves aside for others.
     #[default]
     Idle,
-    /// Others cannot move it.
+    /// Others cannot move the body.
     Solid,
 }
 
 /// What a body carries from tick to tick.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct BodyMemory {
-    /// What it adds to its wanted velocity to miss others.
+    /// What the body adds to its wanted velocity to miss others.
     pub dodge: Vec2,
-    /// From 0 to 1: how far it ignores others.
+    /// From 0 to 1: how much the body ignores others.
     pub squeeze: f32,
     jam_waypoint: Vec2,
-    /// How far from that it was when it last got on.
+    /// The body's distance from `jam_waypoint` when it last made progress.
     jam_distance: f32,
     jam_seconds: f32,
 }
@@ -59,7 +60,7 @@ impl Body {
         self.has_waited(1.0)
     }
 
-    /// Whether even squeezing has not got it on, so that a wall must be in its way.
+    /// Whether even squeezing has not helped the body, so that a wall must be in its way.
     pub fn is_cornered(&self) -> bool {
         self.has_waited(CORNERED_AFTER_JAMS)
     }
@@ -72,13 +73,13 @@ impl Body {
     pub fn watch_for_jam(&mut self, seconds: f32) {
         let memory = &mut self.memory;
         let distance = self.point.distance(self.waypoint);
-        let has_got_on =
+        let has_advanced =
             memory.jam_waypoint != self.waypoint || distance < memory.jam_distance - JAM_RANGE;
-        if has_got_on || self.role != Role::Walking {
+        if has_advanced || self.role != Role::Walking {
             (memory.jam_waypoint, memory.jam_distance) = (self.waypoint, distance);
             memory.jam_seconds = 0.0;
         } else {
-            // Ground that it has been pushed back over counts when it is won again.
+            // After a push backwards, walking the same ground again counts as progress.
             memory.jam_distance = memory.jam_distance.max(distance - JAM_RANGE / 2.0);
             memory.jam_seconds += seconds;
         }

@@ -1,7 +1,7 @@
 //! Decides when a body has arrived although others are on its goal.
 //!
-//! It has when it touches one that has gathered there, and is within the disc that all of those
-//! would fill. Further out it pushes on, so that a group forms a ring and not a queue.
+//! A body has arrived when it touches one that has gathered there, and is within the disc that all
+//! of those would fill. Further out it pushes on, so that a group forms a ring and not a queue.
 
 use bevy::{
     math::{IVec2, Vec2},
@@ -14,9 +14,9 @@ use super::{
 };
 use crate::{agent::walls::Walls, grid::nav_grid::NavGrid, request::path::Path};
 
-/// The share of the ground that a group at ease covers.
+/// The share of the ground that a group at rest covers.
 const PACKING: f32 = 0.6;
-/// One that cannot push in stays this many times as far out.
+/// A body that cannot push in stays this many times as far out.
 const BULGE: f32 = 1.2;
 /// A path over open ground is no longer than this many times the straight line.
 const LONGEST_DETOUR: f32 = 1.5;
@@ -32,35 +32,37 @@ pub enum GoalState {
 
 /// What a body that is bound for a cell is touching.
 #[derive(Clone, Copy)]
-enum Touch {
+enum GoalContact {
     Nothing,
     Gathered,
-    /// A body that leaves it no room on the cell, and will not make way. It need get only this near.
+    /// A body that leaves it no room on the cell, and will not make way. This distance is near
+    /// enough.
     Occupant(f32),
     /// A solid body that stands on its next waypoint.
     Blocker,
 }
 
-/// Those who have gathered at one cell.
+/// The bodies that have gathered at one cell.
 struct Gathering {
     squared_radii: f32,
     diameters: f32,
-    /// How far the innermost is from the cell, which a solid body may have taken.
+    /// How far the innermost body is from the cell, which a solid body may have taken.
     hollow: f32,
 }
 
 #[derive(Default)]
 pub struct Gatherings {
-    /// For each of the solver's bodies.
+    /// The state of each of the solver's bodies.
     pub goal_states: Vec<GoalState>,
-    touches: Vec<Touch>,
+    touches: Vec<GoalContact>,
     groups: HashMap<IVec2, Gathering>,
 }
 
 impl Gatherings {
     pub fn note_contacts(&mut self, solver: &Solver, grid: &NavGrid) {
         self.touches.clear();
-        self.touches.resize(self.goal_states.len(), Touch::Nothing);
+        self.touches
+            .resize(self.goal_states.len(), GoalContact::Nothing);
         self.groups.clear();
         for pair in solver.contacts.iter().flat_map(|&[a, b]| [[a, b], [b, a]]) {
             let [me, other] = pair.map(|index| index as usize);
@@ -70,7 +72,7 @@ impl Gatherings {
             let (body, touched) = (&solver.bodies[me], &solver.bodies[other]);
             let is_gathered = self.goal_states[other] == GoalState::GatheredAt(cell);
             let (spacing, is_solid) = (body.radius + touched.radius, touched.role == Role::Solid);
-            // Two that reach the cell together would otherwise circle round it.
+            // Two bodies that reach the cell together would otherwise circle around it.
             let may_occupy = is_solid || self.goal_states[other] == self.goal_states[me];
             if !(is_gathered || may_occupy)
                 || body.point.distance(touched.point) > spacing + TOUCHING
@@ -79,15 +81,16 @@ impl Gatherings {
             }
             let is_on_goal = |it: &Body| it.point.distance(centre(cell, body, grid)) < spacing;
             if may_occupy && (is_solid || is_on_goal(body)) && is_on_goal(touched) {
-                self.touches[me] = Touch::Occupant(if is_solid { 2.0 * spacing } else { spacing });
-            } else if is_gathered && !matches!(self.touches[me], Touch::Occupant(_)) {
-                self.touches[me] = Touch::Gathered;
+                self.touches[me] =
+                    GoalContact::Occupant(if is_solid { 2.0 * spacing } else { spacing });
+            } else if is_gathered && !matches!(self.touches[me], GoalContact::Occupant(_)) {
+                self.touches[me] = GoalContact::Gathered;
                 self.groups.insert(cell, Gathering::EMPTY);
-            } else if matches!(self.touches[me], Touch::Nothing)
+            } else if matches!(self.touches[me], GoalContact::Nothing)
                 && is_solid
                 && touched.point.distance(body.waypoint) < spacing
             {
-                self.touches[me] = Touch::Blocker;
+                self.touches[me] = GoalContact::Blocker;
             }
         }
         if self.groups.is_empty() {
@@ -106,10 +109,10 @@ impl Gatherings {
     }
 
     pub fn is_kept_from_waypoint(&self, index: usize) -> bool {
-        matches!(self.touches[index], Touch::Blocker)
+        matches!(self.touches[index], GoalContact::Blocker)
     }
 
-    /// Whether the body of this index is as near to the end of its path as it need be.
+    /// Whether the body of this index is as near to the end of its path as it needs to be.
     #[inline]
     pub fn is_there(&self, index: usize, body: &Body, path: &Path, grid: &NavGrid) -> bool {
         let (Role::Walking, GoalState::BoundFor(cell)) = (body.role, self.goal_states[index])
@@ -117,9 +120,9 @@ impl Gatherings {
             return false;
         };
         let reach = match self.touches[index] {
-            Touch::Nothing | Touch::Blocker => return false,
-            Touch::Occupant(reach) => reach,
-            Touch::Gathered => self.groups[&cell].reach(body, grid) + body.radius,
+            GoalContact::Nothing | GoalContact::Blocker => return false,
+            GoalContact::Occupant(reach) => reach,
+            GoalContact::Gathered => self.groups[&cell].reach(body, grid) + body.radius,
         } + TOUCHING;
         // The way there must be short too, or a wall lies between.
         let longest_way = LONGEST_DETOUR * reach * grid.layout().cell_length();
@@ -135,7 +138,7 @@ impl Gathering {
         hollow: f32::MAX,
     };
 
-    /// How far from the cell its edge may be.
+    /// How far from the cell the group's edge may be.
     fn reach(&self, newcomer: &Body, grid: &NavGrid) -> f32 {
         let hollow = self.hollow.min(self.diameters);
         let disc = (hollow * hollow + self.squared_radii / PACKING).sqrt();
@@ -145,7 +148,7 @@ impl Gathering {
         } else if Walls::new(walker.graph().into(), 0.0)
             .are_beside(newcomer.point - walker.centre_offset())
         {
-            // They may have had to form a line, as in a corridor.
+            // The group may have had to form a line, as in a corridor.
             hollow + self.diameters
         } else {
             disc * BULGE

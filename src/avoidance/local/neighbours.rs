@@ -1,7 +1,8 @@
 //! The spatial index: finds the pairs of bodies that are near each other.
 //!
 //! Bodies are sorted into rows, and along each row. Then every body's neighbours are a short run of
-//! its own row and one of the next. Memory follows the number of bodies, however far apart they are.
+//! its own row and one of the next. Memory follows the number of bodies, however far apart they
+//! are.
 
 use bevy::math::Vec2;
 
@@ -10,7 +11,7 @@ use crate::topology::area;
 
 /// Larger bodies are looked up one by one, so that they do not widen the rows for all.
 const LARGEST_USUAL_RADIUS: f32 = 1.0;
-/// Bounds the work for a heap of bodies on one node. No packing without overlap comes near it.
+/// Bounds the work for many bodies on one point. No packing without overlap comes near it.
 const LONGEST_RUN: usize = 64;
 
 #[derive(Clone, Copy)]
@@ -31,7 +32,8 @@ pub struct Neighbours {
 }
 
 impl Neighbours {
-    /// Lists the pairs again, unless no body has moved further than `drift` since that was last done.
+    /// Lists the pairs again, unless no body has moved further than `drift` since that was last
+    /// done.
     pub fn refresh(&mut self, bodies: &[Body], gap: f32, drift: f32) {
         let is_current = |(body, &(point, radius)): (&Body, &(Vec2, f32))| {
             body.point.distance_squared(point) <= drift * drift && body.radius == radius
@@ -95,7 +97,8 @@ impl Neighbours {
         }
     }
 
-    /// Starts from the last order, which is nearly right if the bodies are the same.
+    /// Sorts the bodies, starting from the last order, which is nearly right if the bodies are the
+    /// same.
     fn sort(&mut self, bodies: &[Body], row_of: impl Fn(f32) -> i32) {
         let entry = |body: u32| {
             let Body { point, radius, .. } = bodies[body as usize];

@@ -1,7 +1,7 @@
 //! Moves soft bodies: each steps aside from those that it would meet, and then overlaps are undone.
 //!
 //! A sidestep follows from the wanted velocities alone, never from other sidesteps. With no such
-//! feedback, two bodies cannot dance from side to side.
+//! feedback, two bodies cannot oscillate from side to side.
 
 use bevy::math::Vec2;
 
@@ -13,14 +13,14 @@ use crate::{graph::walker_graph::Graph, work::random};
 
 /// Bodies notice each other when their edges are this near.
 const SIGHT: f32 = 1.4;
-/// They look round again when one has moved this far. Two such moves and two strides are less than
-/// [`SIGHT`], so no two touch unnoticed.
+/// Neighbours are listed again when a body has moved this far. Two such moves and two strides are
+/// less than [`SIGHT`], so no two touch unnoticed.
 const DRIFT: f32 = 0.35;
-/// They aim to pass with this much between them.
-const BERTH: f32 = 0.08;
+/// Bodies aim to pass with this much between them.
+const PASSING_GAP: f32 = 0.08;
 /// A sidestep is planned to take at least this long a walk.
 const SHORTEST_SIDESTEP: f32 = 0.3;
-/// As a multiple of its speed. A body that dodges into a wall still gets on.
+/// The fastest sidestep, as a multiple of the speed. A body that dodges into a wall still advances.
 const SHARPEST_SIDESTEP: f32 = 1.5;
 /// A sidestep builds up and fades over a walk of about this length.
 const EASING: f32 = 0.25;
@@ -151,7 +151,7 @@ fn shift(body: &mut Body, by: Vec2, graphs: &[&Graph]) {
 fn sidestep(a: &Body, b: &Body, graphs: &[&Graph]) -> Option<Vec2> {
     let (offset, closing) = (b.point - a.point, a.wanted - b.wanted);
     let spacing = a.spacing(b);
-    let room = (spacing + BERTH) * (spacing + BERTH) * closing.length_squared();
+    let room = (spacing + PASSING_GAP) * (spacing + PASSING_GAP) * closing.length_squared();
     // Most pairs miss. One branch on that is predicted far better than two.
     if (offset.dot(closing) <= 0.0) | (closing.perp_dot(offset).powi(2) >= room) {
         return None;
@@ -162,7 +162,7 @@ fn sidestep(a: &Body, b: &Body, graphs: &[&Graph]) -> Option<Vec2> {
     let left = heading.perp();
     let passes_right = to_the_left > -DEAD_AHEAD;
     let mut side = if passes_right { -left } else { left };
-    // One that has to do all of the dodging needs room for it.
+    // A body that has to do all of the dodging needs room for it.
     let lone_dodger = match (a.role, b.role) {
         (Role::Walking, Role::Walking) => None,
         (Role::Walking, _) => Some((a, b, 1.0)),
@@ -177,7 +177,7 @@ fn sidestep(a: &Body, b: &Body, graphs: &[&Graph]) -> Option<Vec2> {
         };
         side = [side, -side].into_iter().find(has_room)?;
     }
-    let lacking = spacing + BERTH + side.dot(offset);
+    let lacking = spacing + PASSING_GAP + side.dot(offset);
     let run = (offset.dot(heading) - spacing / 2.0).max(SHORTEST_SIDESTEP);
     Some(side * (lacking * speed / run))
 }

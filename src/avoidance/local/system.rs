@@ -18,7 +18,7 @@ use crate::{
         warnings::Warnings,
     },
     grid::nav_grid::NavGrid,
-    map::layout::{GridLayout, Projection},
+    map::layout::{GridLayout, GridProjection},
     request::{
         grid_state::ActiveGrid,
         inbox::OrderInbox,
@@ -94,7 +94,7 @@ pub struct SoftMember {
 /// What all bodies share in one tick.
 struct SoftTick<'a, 'w, 's> {
     grid: &'a NavGrid,
-    projection: Projection,
+    projection: GridProjection,
     layout: GridLayout,
     places: Places<'w, 's>,
     warnings: &'a Warnings,

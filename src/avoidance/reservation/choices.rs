@@ -12,13 +12,13 @@ use crate::{
 pub struct Choice {
     pub to: IVec2,
     pub kind: StepKind,
-    pub merit: Merit,
+    pub rank: StepRank,
     /// What the step costs, in units.
     pub units: u64,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Merit {
+pub enum StepRank {
     /// Nearer to the holder's own goal.
     Onward,
     /// Out of the leader's way.
@@ -32,8 +32,8 @@ pub fn total_cost(holder: &Holder, choice: &Choice) -> u64 {
     onward.map_or(u64::MAX, |cost| cost + choice.units)
 }
 
-/// The legal steps, each marked [`Merit::Onward`] or [`Merit::Worst`]. A link is taken only onward:
-/// there may be no way back.
+/// The legal steps, each marked [`StepRank::Onward`] or [`StepRank::Worst`]. A link is taken only
+/// onward: there may be no way back.
 pub fn legal_steps(graph: &Graph, holder: &Holder) -> Vec<Choice> {
     let Some(node) = graph.node(holder.at) else {
         return Vec::new();
@@ -43,7 +43,7 @@ pub fn legal_steps(graph: &Graph, holder: &Holder) -> Vec<Choice> {
     let choice = |to, kind, units| Choice {
         to: graph.cell(to),
         kind,
-        merit: Merit::Worst,
+        rank: StepRank::Worst,
         units,
     };
     let walks = view.moves(node).map(|direction| {
@@ -51,9 +51,9 @@ pub fn legal_steps(graph: &Graph, holder: &Holder) -> Vec<Choice> {
         let units = graph.length(direction) * u64::from(view.cost(to));
         choice(to, StepKind::Walk, units)
     });
-    let hops = graph.links().at(node, Flow::Forward).iter();
-    let hops = hops.filter(|hop| view.cost(hop.there) != CLOSED);
-    let links = hops.map(|hop| choice(hop.there, StepKind::Link, hop.units));
+    let edges = graph.links().at(node, Flow::Forward).iter();
+    let edges = edges.filter(|edge| view.cost(edge.there) != CLOSED);
+    let links = edges.map(|edge| choice(edge.there, StepKind::Link, edge.units));
     let mut choices: Vec<_> = walks.chain(links).collect();
 
     if let Some(here) = holder.cost(holder.at) {
@@ -65,10 +65,10 @@ pub fn legal_steps(graph: &Graph, holder: &Holder) -> Vec<Choice> {
             .min();
         for choice in &mut choices {
             if is_nearer(choice) && Some(total_cost(holder, choice)) <= limit {
-                choice.merit = Merit::Onward;
+                choice.rank = StepRank::Onward;
             }
         }
     }
-    choices.retain(|choice| choice.kind == StepKind::Walk || choice.merit == Merit::Onward);
+    choices.retain(|choice| choice.kind == StepKind::Walk || choice.rank == StepRank::Onward);
     choices
 }

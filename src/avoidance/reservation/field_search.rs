@@ -13,7 +13,7 @@ use crate::{
     graph::{links::Flow, node::NodeId, walker_graph::Graph},
     map::cost::STRAIGHT,
     search::{
-        best_first::{Arrival, ByCost, NodeStore, Reached, Search, Verdict},
+        best_first::{Arrival, ByCost, ClosedNode, NodeStore, Search, Visit},
         open_list::OpenList,
         steps::{Pruning, Steps},
     },
@@ -28,7 +28,7 @@ const STEPS_BEHIND: u64 = 3;
 /// Clearing this many cells of a window is one step of work.
 const CELLS_PER_STEP: usize = 32;
 
-/// The making of one field, which can pause.
+/// The search for one field. It can pause.
 #[derive(Default)]
 pub struct FieldSearch {
     field: LocalField,
@@ -45,7 +45,7 @@ impl FieldSearch {
         self.field = LocalField::default();
     }
 
-    /// If no window holds a way from `at`, the field has no cost for that cell.
+    /// Fills the field. If no window holds a way from `at`, the field has no cost for that cell.
     pub fn run(
         &mut self,
         at: IVec2,
@@ -63,7 +63,7 @@ impl FieldSearch {
             let end = route.cells[self.field.end];
             let mut search = Search {
                 open: &mut self.open,
-                store: &mut Window {
+                store: &mut WindowStore {
                     field: &mut self.field,
                     graph,
                     table,
@@ -82,8 +82,8 @@ impl FieldSearch {
                     *horizon = Some(reached.g + STEPS_BEHIND * step);
                 }
                 match *horizon {
-                    Some(horizon) if reached.g > horizon => Verdict::Stop(()),
-                    _ => Verdict::Expand,
+                    Some(horizon) if reached.g > horizon => Visit::Stop(()),
+                    _ => Visit::Expand,
                 }
             }));
             if self.field.cost(at).is_some() || !self.try_another_way(route, end) {
@@ -124,14 +124,14 @@ impl FieldSearch {
 }
 
 /// Keeps a search within a field's window, and out of the cells of fixed holders.
-struct Window<'a> {
+struct WindowStore<'a> {
     field: &'a mut LocalField,
     graph: &'a Graph,
     table: &'a ReservationTable,
     at: IVec2,
 }
 
-impl NodeStore for Window<'_> {
+impl NodeStore for WindowStore<'_> {
     #[inline]
     fn improve(&mut self, node: NodeId, g: u64, _: NodeId, _: Arrival) -> bool {
         let cell = self.graph.cell(node);
@@ -149,9 +149,9 @@ impl NodeStore for Window<'_> {
     }
 
     #[inline]
-    fn close(&mut self, node: NodeId, key: u64) -> Option<Reached> {
+    fn close(&mut self, node: NodeId, key: u64) -> Option<ClosedNode> {
         let index = self.field.index(self.graph.cell(node))?;
-        (self.field.costs[index] == key).then_some(Reached {
+        (self.field.costs[index] == key).then_some(ClosedNode {
             node,
             g: key,
             key,

@@ -15,36 +15,36 @@ use crate::{
 /// cell that another holds.
 const BORDER_GAP: f32 = 1.0 / 64.0;
 
-/// In seconds. Any slower, and times could be infinite.
+/// The most seconds that a step takes. The limit keeps times finite.
 const SLOWEST_STEP: f32 = 1e9;
 
-/// A holder's place in the table's list.
+/// A holder's index in the table's list.
 pub type HolderId = usize;
 
 pub struct Holder {
     pub entity: Entity,
-    pub build: Build,
-    /// The cell that it stands on, or is stepping to.
+    pub spec: HolderSpec,
+    /// The cell that the holder stands on, or is stepping to.
     pub at: IVec2,
-    pub step: Option<Step>,
+    pub step: Option<HolderStep>,
     pub route: Option<Box<Route>>,
-    /// About what a straight step takes it.
+    /// About how long a straight step takes.
     pub step_seconds: f32,
-    /// The part of this tick that it has not yet spent walking, in seconds.
+    /// The part of this tick that the holder has not yet spent walking, in seconds.
     pub time_left: f32,
-    /// How far it has walked in this tick, in the direction of its last step.
+    /// How far the holder has walked in this tick, in the direction of its last step.
     pub heading: Vec2,
-    /// The position that its entity was last given, and its point at that time.
+    /// The position that the holder's entity was last given, and its point at that time.
     pub shown: Vec3,
     pub shown_point: Vec2,
 }
 
 /// How a holder moves.
 #[derive(Clone, Copy)]
-pub struct Build {
-    /// The index of its walker's graph.
+pub struct HolderSpec {
+    /// The index of the holder's graph.
     pub walker: usize,
-    /// The side of its footprint.
+    /// The side of the holder's footprint.
     pub size: i32,
     /// A fixed holder starts no step, so others must go around it.
     pub is_fixed: bool,
@@ -52,7 +52,7 @@ pub struct Build {
     pub at_links: AtLinks,
 }
 
-impl Build {
+impl HolderSpec {
     pub fn new(walker: usize, size: i32) -> Self {
         Self {
             walker,
@@ -65,14 +65,14 @@ impl Build {
 }
 
 #[derive(Clone, Copy)]
-pub struct Step {
+pub struct HolderStep {
     pub from: IVec2,
     pub kind: StepKind,
-    /// From 0 to 1. It is never further than that of a holder whose cell this step enters.
+    /// From 0 to 1. A step is never ahead of the step of a holder whose cell this step enters.
     pub progress: f32,
-    /// What the whole step takes at the holder's own pace.
+    /// How long the whole step takes at the holder's own pace.
     pub seconds: f32,
-    /// The progress that it will have made when the holders have walked.
+    /// The progress that the step will have made when the holders have walked.
     pub reach: f32,
     /// Whether another holder was still leaving the end of the step when it began.
     pub follows: bool,
@@ -87,11 +87,11 @@ pub enum StepKind {
 }
 
 impl Holder {
-    /// It takes a second over a step until it is given a pace.
-    pub fn new(entity: Entity, build: Build, at: IVec2, step: Option<Step>) -> Self {
+    /// A holder that takes one second for each step until it is given a pace.
+    pub fn new(entity: Entity, spec: HolderSpec, at: IVec2, step: Option<HolderStep>) -> Self {
         Self {
             entity,
-            build,
+            spec,
             at,
             step,
             route: None,
@@ -103,7 +103,7 @@ impl Holder {
         }
     }
 
-    /// Changes its pace, for the step that it is taking too.
+    /// Changes the holder's pace, for the step that it is taking too.
     pub fn set_step_seconds(&mut self, seconds: f32) {
         let seconds = seconds.min(SLOWEST_STEP);
         if let Some(step) = &mut self.step {
@@ -112,9 +112,9 @@ impl Holder {
         self.step_seconds = seconds;
     }
 
-    /// Whether it could start a step.
+    /// Whether the holder could start a step.
     pub fn is_ready(&self) -> bool {
-        self.step.is_none() && !self.build.is_fixed
+        self.step.is_none() && !self.spec.is_fixed
     }
 
     /// The cost to go from a cell, if the holder's field knows it.
@@ -123,10 +123,10 @@ impl Holder {
     }
 
     pub fn footprint(&self, anchor: IVec2) -> IRect {
-        area::footprint(anchor, self.build.size)
+        area::footprint(anchor, self.spec.size)
     }
 
-    /// Where it is, in cell space.
+    /// Where the holder is, in cell space.
     pub fn point(&self) -> Vec2 {
         let end = self.at.as_vec2();
         let Some(step) = self.step else {
@@ -159,7 +159,7 @@ impl Holder {
     }
 }
 
-impl Step {
+impl HolderStep {
     pub fn new(from: IVec2, kind: StepKind, seconds: f32) -> Self {
         Self {
             from,
@@ -171,7 +171,7 @@ impl Step {
         }
     }
 
-    /// From its start to its end, which is `to`. A link covers no ground.
+    /// The vector from the step's start to its end, which is `to`. A link covers no ground.
     pub fn span(self, to: IVec2) -> Vec2 {
         match self.kind {
             StepKind::Walk => (to - self.from).as_vec2(),
@@ -191,19 +191,19 @@ impl Step {
 
 /// A body's move from one footprint to another.
 #[derive(Clone, Copy)]
-pub struct Sweep {
+pub struct BodyMove {
     pub from: IRect,
     pub to: IRect,
 }
 
-impl Sweep {
-    /// Whether the two swap places, cross on a diagonal, or turn too sharply round each other.
+impl BodyMove {
+    /// Whether the two swap places, cross on a diagonal, or turn too sharply around each other.
     ///
     /// One may follow the other through a turn of 90 degrees, or of 135 if `is_tight`. Then the two
     /// brush against each other, but that may be the only way past.
     pub fn collides_with(self, other: Self, is_tight: bool) -> bool {
         let enters = |a: Self, b: Self| area::overlap(a.to, b.from).is_some();
-        // Halfway, and in half cells. To follow round a right angle is to share one quarter.
+        // Halfway, and in half cells. To follow around a right angle is to share one quarter.
         let low = (self.from.min + self.to.min).max(other.from.min + other.to.min);
         let high = (self.from.max + self.to.max).min(other.from.max + other.to.max) + 2;
         let shared_quarters = (high - low).max(IVec2::ZERO).element_product();

@@ -1,7 +1,7 @@
-//! The cost to go from the cells round a stretch of a path.
+//! The cost to go from the cells around a stretch of a path.
 //!
-//! A holder that is pushed off its path needs it to find the way on. A search back from the goal
-//! would keep memory for the whole map in each holder, so this one starts some cells ahead and
+//! A holder that is pushed off its path needs this field to find the way on. A search back from the
+//! goal would keep memory for the whole map in each holder, so this one starts some cells ahead and
 //! stays in a window, which grows only if the holder cannot be reached within it.
 
 use bevy::math::{IRect, IVec2};
@@ -9,7 +9,7 @@ use bevy::math::{IRect, IVec2};
 use crate::topology::area;
 
 pub const UNSEEN: u64 = u64::MAX;
-/// No cost improves on it.
+/// The cost of a cell that the search must not enter. No other cost is lower.
 pub const BARRED: u64 = 0;
 const AT_LINK_EXIT: u64 = 1;
 pub const AT_END: u64 = 2;
@@ -18,7 +18,7 @@ pub const AT_END: u64 = 2;
 pub struct LocalField {
     pub window: IRect,
     pub costs: Vec<u64>,
-    /// The index in the path of the cell that it leads to.
+    /// The index in the path of the cell that the field leads to.
     pub end: usize,
     /// Where the path goes next, if that is over a link.
     pub link_exit: Option<IVec2>,

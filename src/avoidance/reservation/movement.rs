@@ -67,7 +67,7 @@ pub fn move_holders(
                 (agent.link_exit, mover.start) = (None, None);
             }
             let holder = &mut traffic.table[id];
-            let projection = grid.walker_at(holder.build.walker).projection();
+            let projection = grid.walker_at(holder.spec.walker).projection();
             let (shown, point) = (places.position(transform, parent), holder.point());
             // On a tilted grid, rounding would keep a holder at rest on the move.
             if (shown, point) != (holder.shown, holder.shown_point) {

@@ -7,8 +7,8 @@
 use bevy::{math::IVec2, platform::collections::HashMap};
 
 use super::{
-    choices::{Choice, Merit},
-    holder::{HolderId, StepKind, Sweep},
+    choices::{Choice, StepRank},
+    holder::{BodyMove, HolderId, StepKind},
     route::{Delay, Swap},
     table::ReservationTable,
 };
@@ -22,7 +22,7 @@ const LONGEST_PUSH: usize = 128;
 pub enum Blocked {
     /// A fixed holder has the cell.
     Fixed,
-    /// Those in the way have nowhere to go.
+    /// The holders in the way have nowhere to go.
     DeadEnd,
     /// Others have the right of way for now.
     Traffic,
@@ -53,13 +53,13 @@ pub struct Pibt<'a> {
     pub decisions: &'a mut Decisions,
     /// Breaks ties.
     pub random: &'a mut Random,
-    /// The holder whose own turn it is. Everyone whom it pushes inherits its priority.
+    /// The holder whose turn it is. Every holder that it pushes inherits its priority.
     pub leader: HolderId,
 }
 
 impl Pibt<'_> {
-    /// `queue` holds those who have a way to go, the first to choose first.
-    pub fn play(&mut self, queue: impl Iterator<Item = HolderId>) {
+    /// Decides one round. `queue` holds the holders that have a route, highest priority first.
+    pub fn run(&mut self, queue: impl Iterator<Item = HolderId>) {
         let decisions = &mut *self.decisions;
         let holders = self.table.id_count();
         decisions.by_holder.clear();
@@ -92,7 +92,7 @@ impl Pibt<'_> {
             (Err(Blocked::DeadEnd), Some(best)) => self
                 .nudge(id, best.to)
                 .unwrap_or_else(|| self.start_swapping(id, best.to)),
-            // It may wait for long, and must not block others meanwhile.
+            // The holder may wait for long, and must not block others meanwhile.
             (Err(Blocked::Fixed), _) => self.decisions.by_holder[id] = Decision::Undecided,
             _ => {}
         }
@@ -106,12 +106,12 @@ impl Pibt<'_> {
         let footprint = table[id].footprint(wanted);
         let owners = table.owners(footprint);
         let is_stuck = table[id].route.as_ref()?.delay.setbacks > 0;
-        let is_large = |other: HolderId| table[other].build.size > 1;
+        let is_large = |other: HolderId| table[other].spec.size > 1;
         for other in owners.filter(|&other| other != id && (is_large(id) || is_large(other))) {
             if !table[other].is_ready() {
                 continue;
             }
-            // Those who could not get right out of the way may yet move a little.
+            // Holders that could not get right out of the way may yet move a little.
             for (each, turn) in self.decisions.by_holder.iter_mut().enumerate() {
                 if each != id && matches!(turn, Decision::Stays { leader, .. } if *leader == id) {
                     *turn = Decision::Undecided;
@@ -132,7 +132,7 @@ impl Pibt<'_> {
         None
     }
 
-    /// Takes the first of the choices that can be had, or else stays.
+    /// Takes the first of the choices that is possible, or else stays.
     pub fn take_first(
         &mut self,
         id: HolderId,
@@ -140,16 +140,16 @@ impl Pibt<'_> {
         depth: usize,
     ) -> Result<(), Blocked> {
         let mut why = Blocked::Fixed;
-        let mut worth_waiting_for = Merit::Worst;
+        let mut worth_waiting_for = StepRank::Worst;
         for choice in choices {
-            if choice.merit > worth_waiting_for {
+            if choice.rank > worth_waiting_for {
                 break;
             }
             let Err(blocked) = self.take(id, *choice, depth) else {
                 return Ok(());
             };
             if blocked == Blocked::Busy {
-                worth_waiting_for = choice.merit;
+                worth_waiting_for = choice.rank;
             }
             why = why.max(blocked);
         }
@@ -162,7 +162,8 @@ impl Pibt<'_> {
         self.decisions.by_holder[id] = Decision::Stays { why, leader };
     }
 
-    /// Claims a footprint and pushes away whoever is on it. On failure no step of theirs stands.
+    /// Claims a footprint and pushes away whoever is on it. On failure all of these steps are
+    /// withdrawn.
     pub fn take(&mut self, id: HolderId, choice: Choice, depth: usize) -> Result<(), Blocked> {
         let table = self.table;
         let footprint = table[id].footprint(choice.to);
@@ -192,20 +193,20 @@ impl Pibt<'_> {
     /// What rules out a step before anyone is pushed.
     pub fn obstruction(&self, id: HolderId, choice: Choice) -> Option<Blocked> {
         let (table, holder) = (self.table, &self.table[id]);
-        let sweep = Sweep {
+        let own = BodyMove {
             from: holder.footprint(holder.at),
             to: holder.footprint(choice.to),
         };
-        if table.has_fixed_owner(sweep.to) {
+        if table.has_fixed_owner(own.to) {
             return Some(Blocked::Fixed);
         }
         let swept = match choice.kind {
-            StepKind::Link => sweep.to,
-            _ => sweep.from.union(sweep.to),
+            StepKind::Link => own.to,
+            _ => own.from.union(own.to),
         };
         let route = table[self.leader].route.as_ref();
         let is_tight = route.is_some_and(|route| route.delay != Delay::default());
-        let claimants = area::cells(sweep.to).filter_map(|cell| self.decisions.claims.get(&cell));
+        let claimants = area::cells(own.to).filter_map(|cell| self.decisions.claims.get(&cell));
         let users = table.users(swept).chain(claimants.copied());
         let reasons = users.filter(|&other| other != id).filter_map(|other| {
             let them = &table[other];
@@ -216,7 +217,7 @@ impl Pibt<'_> {
                 }
                 _ => return None,
             };
-            let theirs = Sweep {
+            let theirs = BodyMove {
                 from: them.footprint(from),
                 to: them.footprint(to),
             };
@@ -224,8 +225,8 @@ impl Pibt<'_> {
                 Some(step) if step.is_centring() => theirs.to.union(theirs.from),
                 _ => theirs.to,
             };
-            let is_taken = area::overlap(sweep.to, kept).is_some();
-            (is_taken || sweep.collides_with(theirs, is_tight)).then_some(blocked)
+            let is_taken = area::overlap(own.to, kept).is_some();
+            (is_taken || own.collides_with(theirs, is_tight)).then_some(blocked)
         });
         reasons.max()
     }
@@ -239,7 +240,7 @@ impl Pibt<'_> {
         }
     }
 
-    /// What was decided in an earlier leader's turn may be otherwise in the next round.
+    /// What was decided in an earlier leader's turn may change in the next round.
     fn inherited(&self, why: Blocked, leader: HolderId) -> Blocked {
         if leader == self.leader {
             why

@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 use bevy::{ecs::query::QueryData, platform::collections::HashSet, prelude::*};
 
 use super::{
-    holder::{Build, Holder, HolderId, Step, StepKind},
+    holder::{Holder, HolderId, HolderSpec, HolderStep, StepKind},
     holders::{CellHolder, CellHolders},
     route::Route,
     table::{ReservationTable, centring},
@@ -107,7 +107,7 @@ pub fn place_holders(
                 .route
                 .as_ref()
                 .is_some_and(|route| route.cells[route.passed] != holder.at);
-            if is_off_route && grid.walker_at(holder.build.walker).is_walkable(holder.at) {
+            if is_off_route && grid.walker_at(holder.spec.walker).is_walkable(holder.at) {
                 inbox.invalidate(member.entity, Cause::OffPath);
             }
             false
@@ -145,10 +145,10 @@ impl HolderMemberItem<'_, '_> {
 
     fn keeps_place(&self, holder: &Holder, grid: &NavGrid, places: &Places) -> bool {
         let walker = self.progress.walker(grid);
-        let is_same_build =
-            (holder.build.walker, holder.build.size) == (self.progress.kind(grid), walker.size());
+        let is_same_spec =
+            (holder.spec.walker, holder.spec.size) == (self.progress.kind(grid), walker.size());
         if self.walking_agent().is_none() {
-            return is_same_build
+            return is_same_spec
                 && holder.step.is_none()
                 && holder.at == area::cell_at(self.point(grid, places));
         }
@@ -156,9 +156,9 @@ impl HolderMemberItem<'_, '_> {
         let is_in_place = is_in_link
             || places.position(self.transform, self.parent) == holder.shown
             || holder.point().distance(self.point(grid, places)) <= IN_PLACE;
-        is_same_build
+        is_same_spec
             && is_in_place
-            && (walker.is_walkable(holder.at) || holder.step.is_some_and(Step::is_centring))
+            && (walker.is_walkable(holder.at) || holder.step.is_some_and(HolderStep::is_centring))
     }
 
     fn has_new_path(&self, holder: &Holder) -> bool {
@@ -187,7 +187,7 @@ impl HolderMemberItem<'_, '_> {
         }
         let is_own = |(_, path): &&(_, Ref<Path>)| {
             (traffic.table[id].route.is_some() && !path.is_changed())
-                || path.plan.kind == traffic.table[id].build.walker
+                || path.plan.kind == traffic.table[id].spec.walker
         };
         match self.order.as_ref().filter(is_own) {
             Some((order, path)) if self.has_new_path(&traffic.table[id]) => {
@@ -216,10 +216,10 @@ impl HolderMemberItem<'_, '_> {
             .map_or(0.0, |agent| agent.usable_speed(self.entity, warnings));
         let is_in_wall = !self.progress.walker(grid).is_walkable(holder.at);
         let stands = speed == 0.0 || is_in_wall || (self.is_pinned && holder.route.is_none());
-        holder.build.is_fixed = stands;
+        holder.spec.is_fixed = stands;
         // One that is told to stand ends its step first, at the pace that it had.
         if let Some(agent) = self.agent.filter(|_| speed > 0.0) {
-            (holder.build.gait, holder.build.at_links) = (agent.gait, agent.at_links);
+            (holder.spec.gait, holder.spec.at_links) = (agent.gait, agent.at_links);
             holder.set_step_seconds(grid.layout().cell_length() / speed);
         }
     }
@@ -241,7 +241,7 @@ impl CellHolders {
         let edited: Vec<_> = edits.iter().map(|edit| edit.area).collect();
         let (mut cut_off, mut misled) = (Vec::new(), Vec::new());
         for (id, holder) in self.traffic.table.iter_mut() {
-            let graph = &grid.walker_at(holder.build.walker).layer.graph;
+            let graph = &grid.walker_at(holder.spec.walker).layer.graph;
             if let Some(step) = holder.step
                 && step.kind == StepKind::Walk
                 && !step.is_past_border()
@@ -250,7 +250,7 @@ impl CellHolders {
                 cut_off.push(id);
             }
             // Its way out of a wall may have changed, so it is placed again.
-            if holder.step.is_some_and(Step::is_centring)
+            if holder.step.is_some_and(HolderStep::is_centring)
                 && !(graph.is_walkable(holder.cell()) && graph.is_walkable(holder.at))
             {
                 misled.push(holder.entity);
@@ -258,7 +258,7 @@ impl CellHolders {
             if let Some(route) = &mut holder.route
                 && let Some(field) = &route.field
             {
-                let seen = area::widened(field.window, holder.build.size);
+                let seen = area::widened(field.window, holder.spec.size);
                 if edited.iter().any(|&it| area::overlap(it, seen).is_some()) {
                     route.outdate();
                 }
@@ -323,7 +323,7 @@ impl CellHolders {
             .map(|start| centring(start, steps(start)));
         let id = table.add(Holder::new(
             member.entity,
-            Build::new(member.progress.kind(grid), size),
+            HolderSpec::new(member.progress.kind(grid), size),
             at,
             step,
         ));

@@ -3,7 +3,7 @@
 use bevy::math::IVec2;
 
 use super::{
-    choices::{Choice, Merit, legal_steps, total_cost},
+    choices::{Choice, StepRank, legal_steps, total_cost},
     holder::{Holder, HolderId},
     pibt::Pibt,
     table::ReservationTable,
@@ -19,14 +19,14 @@ impl Pibt<'_> {
     /// The steps that bring a holder nearer to its goal, without much of a detour.
     pub fn onward_steps(&mut self, id: HolderId) -> Vec<Choice> {
         let holder = &self.table[id];
-        let mut choices = legal_steps(self.graphs[holder.build.walker], holder);
+        let mut choices = legal_steps(self.graphs[holder.spec.walker], holder);
         let route = holder.route.as_deref();
         let next = route.and_then(|route| route.next_from(holder.at));
-        let bidden = next.filter(|_| route.is_some_and(|route| route.is_prescribed));
-        for choice in choices.iter_mut().filter(|it| Some(it.to) == bidden) {
-            choice.merit = Merit::Onward;
+        let prescribed = next.filter(|_| route.is_some_and(|route| route.is_prescribed));
+        for choice in choices.iter_mut().filter(|it| Some(it.to) == prescribed) {
+            choice.rank = StepRank::Onward;
         }
-        choices.retain(|choice| choice.merit == Merit::Onward);
+        choices.retain(|choice| choice.rank == StepRank::Onward);
         self.random.shuffle(&mut choices);
         choices.sort_by_cached_key(|choice| {
             let ahead = self.table.leaver(choice.to).map(|ahead| &self.table[ahead]);
@@ -34,7 +34,7 @@ impl Pibt<'_> {
             let delay = (wait.min(LONGEST_DELAY) as u64).saturating_sub(1) * choice.units;
             let total = total_cost(holder, choice).saturating_add(delay);
             let is_taken = self.table.owner(choice.to).is_some();
-            let is_first = Some(choice.to) == bidden && !is_taken;
+            let is_first = Some(choice.to) == prescribed && !is_taken;
             let total = if is_first { 0 } else { total };
             (total, is_taken, Some(choice.to) != next)
         });
@@ -45,25 +45,25 @@ impl Pibt<'_> {
     pub fn steps_aside(&mut self, id: HolderId) -> Vec<Choice> {
         let (table, leader) = (self.table, &self.table[self.leader]);
         let holder = &table[id];
-        let graph = self.graphs[holder.build.walker];
+        let graph = self.graphs[holder.spec.walker];
         let leader_cost = |cell| leader.cost(cell);
         let leader_next = leader_cost(self.destination(self.leader)).unwrap_or(0);
         let is_in_the_way = |to| {
             let covered = holder.footprint(to);
-            let anchors = area::cells(area::anchors(covered, leader.build.size));
+            let anchors = area::cells(area::anchors(covered, leader.spec.size));
             anchors
                 .filter_map(leader_cost)
                 .any(|cost| cost < leader_next)
         };
-        // One that was partner out of a dead end must not go back in ahead of the leader.
-        let was_partner = self.partner_by(self.leader) == Some(id);
+        // A swap partner that has left a dead end must not go back in ahead of the leader.
+        let was_partner = self.partner_of(self.leader) == Some(id);
         let mut choices = legal_steps(graph, holder);
         for choice in &mut choices {
-            if choice.merit != Merit::Onward || was_partner {
-                choice.merit = if is_in_the_way(choice.to) {
-                    Merit::Worst
+            if choice.rank != StepRank::Onward || was_partner {
+                choice.rank = if is_in_the_way(choice.to) {
+                    StepRank::Worst
                 } else {
-                    Merit::Aside
+                    StepRank::Aside
                 };
             }
         }
@@ -71,7 +71,7 @@ impl Pibt<'_> {
         choices.sort_by_cached_key(|choice| {
             let total = total_cost(holder, choice);
             (
-                choice.merit,
+                choice.rank,
                 total,
                 is_in_the_way(choice.to),
                 queue_length(table, graph, holder.at, choice.to),
@@ -82,7 +82,7 @@ impl Pibt<'_> {
     }
 }
 
-/// How many stand in a row from `to` on. To push the shortest row keeps a group round and close.
+/// How many holders stand in a row from `to` on. Pushing the shortest row keeps a group compact.
 fn queue_length(table: &ReservationTable, graph: &Graph, from: IVec2, to: IVec2) -> i32 {
     let cell = |count| to + (to - from).signum() * count;
     let end = (0..LONGEST_QUEUE).find(|&count| table.owner(cell(count)).is_none());

@@ -1,4 +1,4 @@
-//! Where a holder is going, and how it is getting on.
+//! Where a holder is going, and what progress it makes.
 
 use bevy::math::IVec2;
 
@@ -26,11 +26,11 @@ pub struct Route {
     pub overrides: Option<Box<Overrides>>,
     /// The game gave the path, so the holder keeps to it even where there is a shorter way.
     pub is_prescribed: bool,
-    /// The index of the last cell of `cells` that the holder has drawn level with.
+    /// The index of the last cell of `cells` that the holder has reached or passed.
     pub passed: usize,
     pub field: Option<LocalField>,
     pub field_state: FieldState,
-    /// The lowest chooses its step first.
+    /// The priority: the holder with the lowest ticket chooses its step first.
     pub ticket: u64,
     pub swap: Option<Swap>,
     pub delay: Delay,
@@ -40,13 +40,13 @@ pub struct Route {
 #[derive(Clone, Copy)]
 pub struct Swap {
     pub partner: usize,
-    /// Where the partner holder should be. If others have moved it, the manoeuvre is off.
+    /// Where the partner should be. If others have moved it, the swap is cancelled.
     pub at: IVec2,
     /// The partner is on the junction. Until then, the two are backing out.
     pub is_passing: bool,
 }
 
-/// The state of an order's field.
+/// The state of a route's field.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum FieldState {
     Current,
@@ -58,12 +58,12 @@ pub enum FieldState {
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Delay {
     pub seconds: f32,
-    /// How often its patience has run out.
+    /// How often the holder has waited for too long.
     pub setbacks: u32,
 }
 
 impl Route {
-    /// For a holder on `at`.
+    /// The route of a holder on `at`.
     pub fn new(
         path: &Path,
         request: &PathRequest,
@@ -94,7 +94,7 @@ impl Route {
         }
     }
 
-    /// A new path costs a holder neither its place in the queue nor its patience.
+    /// Keeps the old route's priority, and for the same goal its delay and its swap.
     pub fn take_over_from(&mut self, old: &Self) {
         self.ticket = old.ticket;
         if old.end() == self.end() {

@@ -1,12 +1,13 @@
 //! Gets a holder past another that it has pushed into a dead end.
 //!
-//! It backs out to a junction with the other in swap, steps aside, and pushes it out of the way.
-//! The manoeuvre is the swap of LaCAM* (Okumura, 2023). Here it starts when a push has failed.
+//! The holder backs out to a junction while its partner follows, steps aside, and pushes the
+//! partner out of the way. The manoeuvre is the swap of LaCAM* (Okumura, 2023). Here it starts when
+//! a push has failed.
 
 use bevy::math::IVec2;
 
 use super::{
-    choices::{Merit, legal_steps},
+    choices::{StepRank, legal_steps},
     holder::HolderId,
     pibt::{Blocked, Pibt},
     route::Swap,
@@ -16,14 +17,14 @@ use super::{
 const LONGEST_CORRIDOR: usize = 256;
 
 impl Pibt<'_> {
-    pub fn partner_by(&self, id: HolderId) -> Option<HolderId> {
+    pub fn partner_of(&self, id: HolderId) -> Option<HolderId> {
         let swap = self.table[id].route.as_ref()?.swap?;
         let partner = self.table.get(swap.partner)?;
-        let is_in_swap = partner.at == swap.at && !partner.build.is_fixed;
+        let is_in_swap = partner.at == swap.at && !partner.spec.is_fixed;
         is_in_swap.then_some(swap.partner)
     }
 
-    /// Plans to swap whoever is on `wanted`, if there is a junction to back out to.
+    /// Plans to swap with whoever is on `wanted`, if there is a junction to back out to.
     pub fn start_swapping(&mut self, id: HolderId, wanted: IVec2) {
         let (table, holder) = (self.table, &self.table[id]);
         let mut owners = table.owners(holder.footprint(wanted));
@@ -42,7 +43,7 @@ impl Pibt<'_> {
     /// Takes the turn of a holder that is swapping.
     pub fn go_on_swapping(&mut self, id: HolderId) -> Option<Result<(), Blocked>> {
         let swap = self.table[id].route.as_ref()?.swap?;
-        if self.partner_by(id).is_none() {
+        if self.partner_of(id).is_none() {
             self.decisions.swaps.push((id, None));
             return None;
         }
@@ -70,17 +71,17 @@ impl Pibt<'_> {
         let here = table[id].at;
         let ahead = here + (swap.at - here).signum();
         let exits = self.exits(id, ahead, here);
-        let mut choices = legal_steps(self.graphs[table[id].build.walker], &table[id]);
+        let mut choices = legal_steps(self.graphs[table[id].spec.walker], &table[id]);
         choices.retain(|choice| exits.contains(&choice.to));
         choices
             .iter_mut()
-            .for_each(|choice| choice.merit = Merit::Aside);
+            .for_each(|choice| choice.rank = StepRank::Aside);
         self.random.shuffle(&mut choices);
         choices.sort_by_key(|choice| table.owner(choice.to).is_some());
 
-        // The partner holder claims its cell first, or one that is pushed might take it.
+        // The partner claims its cell first, or one that is pushed might take it.
         let at = swap.at + here - ahead;
-        let mut follow = legal_steps(self.graphs[table[partner].build.walker], &table[partner]);
+        let mut follow = legal_steps(self.graphs[table[partner].spec.walker], &table[partner]);
         follow.retain(|choice| choice.to == at);
         let mut owners = table.owners(table[partner].footprint(at));
         let is_clear = owners.all(|owner| owner == id || owner == partner);
@@ -136,7 +137,7 @@ impl Pibt<'_> {
 
     fn ways_on(&self, id: HolderId, last: IVec2, cell: IVec2) -> Vec<IVec2> {
         let holder = &self.table[id];
-        let graph = self.graphs[holder.build.walker];
+        let graph = self.graphs[holder.spec.walker];
         let moves = graph.node(cell).map(|node| graph.moves(node));
         let cells = moves.unwrap_or_default().map(|step| cell + step.offset());
         let is_open = |next| !self.table.has_fixed_owner(holder.footprint(next));

@@ -7,7 +7,7 @@ use bevy::{
     platform::collections::HashMap,
 };
 
-use super::holder::{Holder, HolderId, Step, StepKind};
+use super::holder::{Holder, HolderId, HolderStep, StepKind};
 use crate::topology::area;
 
 /// Every holder has a footprint of its own to stand on or step to. It may start to enter a cell
@@ -61,14 +61,14 @@ impl ReservationTable {
     }
 
     pub fn has_fixed_owner(&self, cells: IRect) -> bool {
-        self.owners(cells).any(|id| self[id].build.is_fixed)
+        self.owners(cells).any(|id| self[id].spec.is_fixed)
     }
 
     pub fn is_free(&self, cells: IRect) -> bool {
         self.users(cells).next().is_none()
     }
 
-    /// Takes a holder whose footprint is free.
+    /// Adds a holder whose footprint is free.
     pub fn add(&mut self, holder: Holder) -> HolderId {
         let id = self.vacancies.pop().unwrap_or_else(|| {
             self.holders.push(None);
@@ -86,7 +86,7 @@ impl ReservationTable {
     }
 
     /// Starts steps that were planned together, so that one may enter the cell that another leaves.
-    pub fn start_steps(&mut self, steps: &[(HolderId, IVec2, Step)]) {
+    pub fn start_steps(&mut self, steps: &[(HolderId, IVec2, HolderStep)]) {
         steps.iter().for_each(|&(id, ..)| self.unmark(id));
         for &(id, to, step) in steps {
             (self[id].at, self[id].step) = (to, Some(step));
@@ -100,7 +100,7 @@ impl ReservationTable {
         }
     }
 
-    /// Those who are leaving the cells that `id` is entering.
+    /// The holders that are leaving the cells that `id` is entering.
     pub fn leaders(&self, id: HolderId) -> impl Iterator<Item = HolderId> {
         let leavers =
             area::cells(self[id].footprint(self[id].at)).filter_map(|cell| self.leaver(cell));
@@ -114,7 +114,7 @@ impl ReservationTable {
         }
     }
 
-    /// Those who are entering the cells that `id` is leaving.
+    /// The holders that are entering the cells that `id` is leaving.
     pub fn followers(&self, id: HolderId) -> impl Iterator<Item = HolderId> {
         let left = self[id].step.map(|step| self[id].footprint(step.from));
         let owners = left.into_iter().flat_map(|cells| self.owners(cells));
@@ -124,7 +124,7 @@ impl ReservationTable {
     /// Sends a holder that has not reached the border back to its cell, and its followers too.
     pub fn turn_back(&mut self, first: HolderId) {
         let mut queue = vec![first];
-        let mut steps: Vec<(HolderId, IVec2, Step)> = Vec::new();
+        let mut steps: Vec<(HolderId, IVec2, HolderStep)> = Vec::new();
         while let Some(id) = queue.pop() {
             let is_new = steps.iter().all(|&(other, ..)| other != id);
             if let Some(step) = self[id].step.filter(|step| is_new && !step.is_centring()) {
@@ -153,8 +153,8 @@ impl ReservationTable {
 }
 
 /// The step from any point to the centre of the holder's own cell.
-pub fn centring(point: Vec2, seconds: f32) -> Step {
-    Step::new(area::cell_at(point), StepKind::Centre(point), seconds)
+pub fn centring(point: Vec2, seconds: f32) -> HolderStep {
+    HolderStep::new(area::cell_at(point), StepKind::Centre(point), seconds)
 }
 
 impl Index<HolderId> for ReservationTable {

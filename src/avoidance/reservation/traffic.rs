@@ -6,7 +6,7 @@ use bevy::math::{IVec2, Vec2};
 
 use super::{
     field_search::FieldSearch,
-    holder::{Holder, HolderId, Step, StepKind},
+    holder::{Holder, HolderId, HolderStep, StepKind},
     pibt::{Blocked, Decisions, Pibt},
     route::FieldState,
     table::ReservationTable,
@@ -23,10 +23,10 @@ use crate::{
 const MOST_ROUNDS: usize = 64;
 /// How long a holder may find no way before it is stuck, and then between its tries at a new one.
 const PATIENCE_SECONDS: f32 = 2.0;
-/// So many swaps without progress use up that patience too.
-const PATIENCE_TOWS: f32 = 32.0;
+/// So many swaps without progress count as that long a wait.
+const PATIENCE_SWAPS: f32 = 32.0;
 
-/// What a holder's entity must hear of.
+/// What is reported to a holder's entity.
 #[derive(Clone, Copy)]
 pub enum HolderReport {
     Event(AgentEvent),
@@ -38,13 +38,13 @@ pub struct Traffic {
     pub table: ReservationTable,
     pub reports: Vec<(HolderId, HolderReport)>,
     decisions: Decisions,
-    /// Those who need a field. The field_search is that of the first, for the cell given.
+    /// The holders that need a field. `field_search` works for the first, from `searched_from`.
     without_field: VecDeque<HolderId>,
     searched_from: Option<IVec2>,
     field_search: FieldSearch,
-    /// Those between cells who have time left in this tick.
-    striding: Vec<HolderId>,
-    /// Those at rest who have an order.
+    /// The holders between cells that have time left in this tick.
+    stepping: Vec<HolderId>,
+    /// The holders at rest that have a route.
     ready: Vec<HolderId>,
     tickets: u64,
     random: Random,
@@ -69,16 +69,16 @@ impl Traffic {
         for (id, holder) in self.table.iter_mut() {
             (holder.time_left, holder.heading) = (seconds, Vec2::ZERO);
             if holder.step.is_some() {
-                self.striding.push(id);
+                self.stepping.push(id);
             } else if holder.route.is_some() {
                 self.ready.push(id);
             }
         }
         self.walk();
-        for pibt in 0..MOST_ROUNDS {
+        for round in 0..MOST_ROUNDS {
             self.end_routes();
             self.choose_steps(graphs);
-            self.note_delay(if pibt == 0 { seconds } else { 0.0 });
+            self.note_delay(if round == 0 { seconds } else { 0.0 });
             self.start_steps(grid);
             if self.walk() == 0 {
                 break;
@@ -91,7 +91,7 @@ impl Traffic {
             let holder = &mut self.table[id];
             let route = holder.route.as_ref();
             if holder.is_ready() && route.is_some_and(|route| route.is_walked(holder.at)) {
-                // Nobody pushes it off its goal before the game has seen it there.
+                // Nobody pushes the holder off its goal before the game has seen it there.
                 (holder.route, holder.time_left) = (None, 0.0);
                 self.reports
                     .push((id, HolderReport::Input(OrderInput::ReachedEnd)));
@@ -124,7 +124,7 @@ impl Traffic {
                     self.field_search.reset();
                     holder.at
                 });
-                let graph = graphs[holder.build.walker];
+                let graph = graphs[holder.spec.walker];
                 let search = &mut self.field_search;
                 let Poll::Ready(field) = search.run(at, route, graph, &self.table, budget) else {
                     return;
@@ -136,7 +136,7 @@ impl Traffic {
                 }
                 let holder = &mut self.table[id];
                 if let Some(route) = &mut holder.route {
-                    // Where there is no way at all, to look again at once would be in vain.
+                    // Where there is no way at all, another search at once would fail too.
                     let is_worth_reading = field.cost(at).is_some() && field.end >= route.passed;
                     (route.field, route.field_state) = (Some(field), FieldState::Current);
                     if is_worth_reading {
@@ -170,14 +170,14 @@ impl Traffic {
             random: &mut self.random,
             leader: 0,
         };
-        pibt.play(queue.into_iter().map(|(_, id)| id));
+        pibt.run(queue.into_iter().map(|(_, id)| id));
     }
 
     fn note_delay(&mut self, seconds: f32) {
         for &(id, swap) in &self.decisions.swaps {
             if let Some(route) = &mut self.table[id].route {
                 if route.swap.is_none() {
-                    route.delay.seconds += PATIENCE_SECONDS / PATIENCE_TOWS;
+                    route.delay.seconds += PATIENCE_SECONDS / PATIENCE_SWAPS;
                 }
                 route.swap = swap;
             }
@@ -201,7 +201,7 @@ impl Traffic {
                     self.reports
                         .push((id, HolderReport::Event(AgentEvent::Stuck)));
                 }
-                // Those whom it has held up now go first.
+                // The holders that this one has delayed now go first.
                 self.tickets += 1;
                 (route.ticket, route.swap) = (self.tickets, None);
                 route.delay.seconds = 0.0;
@@ -222,18 +222,18 @@ impl Traffic {
             if kind == StepKind::Link {
                 let event = AgentEvent::LinkReached { from, to };
                 self.reports.push((id, HolderReport::Event(event)));
-                holder.build.is_fixed |= holder.build.at_links == AtLinks::Wait;
+                holder.spec.is_fixed |= holder.spec.at_links == AtLinks::Wait;
             }
-            let mut step = Step::new(from, kind, holder.step_seconds);
-            let (graph, layout) = (grid.walker_at(holder.build.walker).graph(), grid.layout());
+            let mut step = HolderStep::new(from, kind, holder.step_seconds);
+            let (graph, layout) = (grid.walker_at(holder.spec.walker).graph(), grid.layout());
             let [leaving, entering] =
-                [from, to].map(|cell| holder.build.gait.drag(graph.into(), cell));
+                [from, to].map(|cell| holder.spec.gait.drag(graph.into(), cell));
             let length = layout.span(step.span(to)).length() / layout.cell_length();
             step.seconds *= length * leaving.midpoint(entering);
             steps.push((id, to, step));
         }
         self.table.start_steps(&steps);
-        self.striding.extend(steps.iter().map(|&(id, ..)| id));
+        self.stepping.extend(steps.iter().map(|&(id, ..)| id));
 
         self.ready.retain(|&id| self.table[id].step.is_none());
     }
@@ -242,7 +242,7 @@ impl Traffic {
     fn walk(&mut self) -> usize {
         self.find_reaches();
         let earlier = self.ready.len();
-        for id in self.striding.drain(..) {
+        for id in self.stepping.drain(..) {
             let holder = &mut self.table[id];
             let cell = holder.cell();
             let Some(step) = &mut holder.step else {
@@ -272,10 +272,11 @@ impl Traffic {
         self.ready.len() - earlier
     }
 
-    /// Each gets as far as its time allows, and no further than one whose cell it is entering.
+    /// Moves each step's `reach` as far as time allows, and no further than that of a holder whose
+    /// cell it is entering.
     fn find_reaches(&mut self) {
         let mut followers = Vec::new();
-        for &id in &self.striding {
+        for &id in &self.stepping {
             let holder = &mut self.table[id];
             if let Some(step) = holder.step.as_mut().filter(|_| holder.time_left > 0.0) {
                 step.reach = (step.progress + holder.time_left / step.seconds).min(1.0);

@@ -40,7 +40,7 @@ impl MapLoaded {
 }
 
 /// The file of the [`GridSource`](crate::GridSource) gave no grid, so the last good one stays.
-/// It prints as a message that names the file and the cause, which is also logged.
+/// The event prints as a message that names the file and the cause, which is also logged.
 #[derive(Event, Debug, Error)]
 #[error("{path}: {error}")]
 pub struct MapRejected {

@@ -26,7 +26,7 @@ impl MapFile {
     }
 }
 
-/// It claims no extension: `.txt`, `.csv` and `.map` may mean something else to the game.
+/// The loader claims no extension: `.txt`, `.csv` and `.map` may mean something else to the game.
 #[derive(TypePath)]
 #[type_path = "bevy_gridpath::asset::file"]
 pub(super) struct MapFileLoader;

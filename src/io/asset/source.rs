@@ -55,7 +55,7 @@ pub struct GridSource {
     handle: Option<Handle<MapFile>>,
 }
 
-/// The state of the file that the game last heard of.
+/// The state of the file that was last reported to the game.
 #[derive(Clone, Copy, PartialEq, Reflect)]
 enum Reported {
     Nothing,
@@ -108,7 +108,7 @@ impl GridSource {
         self
     }
 
-    /// The file that it follows.
+    /// The file that this source follows.
     pub fn path(&self) -> &AssetPath<'static> {
         &self.path
     }
@@ -119,7 +119,7 @@ impl GridSource {
         map.map_err(MapFileError::Refused)
     }
 
-    /// `None` while the file is on its way.
+    /// Gives the file, or `None` while it is loading.
     fn look<'a>(
         &mut self,
         server: &AssetServer,

@@ -4,23 +4,23 @@ use bevy::math::{IVec2, UVec2};
 
 use super::{
     error::{MapError, MapErrorKind},
-    rows::Rows,
-    span::Span,
+    rows::TextRows,
+    span::TextSpan,
 };
 use crate::map::cells::checked_bounds;
 
 #[derive(Clone, Copy)]
 pub struct Header<'a> {
     pub size: UVec2,
-    pub end: Span<'a>,
+    pub end: TextSpan<'a>,
 }
 
 impl<'a> Header<'a> {
     /// Takes the header off the front of `lines`, if they have one.
     pub fn read(
-        lines: &mut (impl Iterator<Item = Span<'a>> + Clone),
+        lines: &mut (impl Iterator<Item = TextSpan<'a>> + Clone),
     ) -> Result<Option<Self>, MapError> {
-        let is_filled = |line: &Span| !line.text.trim().is_empty();
+        let is_filled = |line: &TextSpan| !line.text.trim().is_empty();
         let first = lines.clone().find(is_filled);
         let Some(mut last) = first.filter(|line| words(line)[0] == "type") else {
             return Ok(None);
@@ -47,7 +47,7 @@ impl<'a> Header<'a> {
         Err(last.end().error(MapErrorKind::BadHeader))
     }
 
-    pub fn check_height(self, rows: &Rows) -> Result<(), MapError> {
+    pub fn check_height(self, rows: &TextRows) -> Result<(), MapError> {
         let (found, expected) = (rows.len(), self.size.y as usize);
         if found == expected {
             return Ok(());
@@ -58,6 +58,6 @@ impl<'a> Header<'a> {
     }
 }
 
-fn words<'a>(line: &Span<'a>) -> Vec<&'a str> {
+fn words<'a>(line: &TextSpan<'a>) -> Vec<&'a str> {
     line.text.split_whitespace().take(3).collect()
 }

@@ -88,7 +88,8 @@ pub(super) enum Format {
 }
 
 impl Format {
-    /// The first telling character decides, so a stray `1` in a drawing is an error, not a wall.
+    /// The first character that belongs to one format decides, so a stray `1` in a drawing is an
+    /// error, not a wall.
     pub fn of(mut characters: impl Iterator<Item = char>) -> Self {
         match characters.find(|c| matches!(c, '.' | '#' | '~' | '0' | '1')) {
             Some('0' | '1') => Self::Matrix,

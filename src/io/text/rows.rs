@@ -5,14 +5,14 @@ use std::{iter, ops::Range};
 use super::{
     error::{MapError, MapErrorKind},
     legend::Legend,
-    span::Span,
+    span::TextSpan,
 };
 use crate::map::limits::MAX_SIDE;
 
 const OPENING: &str = "[{(";
 const CLOSING: &str = "]})";
 const QUOTES: &str = "\"'";
-/// Strongest first: between semicolons, a comma is a decimal mark.
+/// The delimiters, in order of priority: between semicolons, a comma is a decimal mark.
 const DELIMITERS: &str = ";,|\t";
 
 /// What stands between the cells of a row.
@@ -24,19 +24,19 @@ enum Separator {
 }
 
 /// The rows of a map, top first. There is always at least one.
-pub struct Rows<'a> {
-    spans: Vec<Span<'a>>,
+pub struct TextRows<'a> {
+    spans: Vec<TextSpan<'a>>,
     /// The spans of each row: one, unless a row in brackets runs over several lines.
     rows: Vec<Range<usize>>,
     separator: Separator,
     legend: &'a Legend,
 }
 
-impl<'a> Rows<'a> {
-    /// `before` is the place to name if there are none.
+impl<'a> TextRows<'a> {
+    /// Cuts `lines` into rows. If there are none, the error points at `before`.
     pub fn new(
-        lines: impl Iterator<Item = Span<'a>>,
-        before: Span,
+        lines: impl Iterator<Item = TextSpan<'a>>,
+        before: TextSpan,
         legend: &'a Legend,
     ) -> Result<Self, MapError> {
         let mut rows = Self {
@@ -56,7 +56,7 @@ impl<'a> Rows<'a> {
     }
 
     /// A line is a row, but so is all that stands within two pairs of brackets.
-    fn gather(&mut self, lines: impl Iterator<Item = Span<'a>>) -> Result<(), MapError> {
+    fn gather(&mut self, lines: impl Iterator<Item = TextSpan<'a>>) -> Result<(), MapError> {
         let legend = self.legend;
         let opens = |c| is_punctuation(legend, OPENING, c);
         let is_bracket = |c| opens(c) || is_punctuation(legend, CLOSING, c);
@@ -88,7 +88,7 @@ impl<'a> Rows<'a> {
         Ok(())
     }
 
-    fn add_row(&mut self, span: Span<'a>) -> Result<(), MapError> {
+    fn add_row(&mut self, span: TextSpan<'a>) -> Result<(), MapError> {
         let is_full = self.len() == MAX_SIDE as usize;
         if span.text.is_empty() && (is_full || self.rows.is_empty()) {
             return Ok(());
@@ -104,7 +104,7 @@ impl<'a> Rows<'a> {
         character.is_whitespace() && !self.legend.defines(' ')
     }
 
-    fn trimmed(&self, span: Span<'a>) -> Span<'a> {
+    fn trimmed(&self, span: TextSpan<'a>) -> TextSpan<'a> {
         let is_filler = |c: char| c.is_whitespace() || is_punctuation(self.legend, DELIMITERS, c);
         let text = span.text.trim_end_matches(is_filler);
         span.narrowed(text.trim_start_matches(|c| self.is_indent(c)))
@@ -122,12 +122,12 @@ impl<'a> Rows<'a> {
         }
     }
 
-    /// Empty columns on the left, where a sheet does not begin at A1.
+    /// Drops the empty columns on the left, where a sheet does not begin at A1.
     fn drop_margin(&mut self) {
         let Separator::Delimiter(delimiter) = self.separator else {
             return;
         };
-        let margin = |span: &Span| span.text.chars().take_while(|&c| c == delimiter).count();
+        let margin = |span: &TextSpan| span.text.chars().take_while(|&c| c == delimiter).count();
         let filled = self.spans.iter().filter(|span| !span.text.is_empty());
         let margin = filled.map(margin).min().unwrap_or(0);
         for span in &mut self.spans {
@@ -139,16 +139,16 @@ impl<'a> Rows<'a> {
         self.rows.len()
     }
 
-    pub fn start(&self) -> Span<'a> {
+    pub fn start(&self) -> TextSpan<'a> {
         self.spans[0]
     }
 
-    pub fn end(&self) -> Span<'a> {
+    pub fn end(&self) -> TextSpan<'a> {
         self.spans[self.spans.len() - 1].end()
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = Row<'_>> {
-        self.rows.iter().map(|row| Row {
+    pub fn iter(&self) -> impl Iterator<Item = TextRow<'_>> {
+        self.rows.iter().map(|row| TextRow {
             spans: &self.spans[row.clone()],
             separator: self.separator,
             legend: self.legend,
@@ -157,28 +157,31 @@ impl<'a> Rows<'a> {
 
     /// The characters of the cells that the game's legend leaves to the format.
     pub fn symbols(&self) -> impl Iterator<Item = char> {
-        let symbols = self.iter().flat_map(Row::cells).filter_map(Span::symbol);
+        let symbols = self
+            .iter()
+            .flat_map(TextRow::cells)
+            .filter_map(TextSpan::symbol);
         symbols.filter(|&symbol| !self.legend.defines(symbol))
     }
 }
 
 #[derive(Clone, Copy)]
-pub struct Row<'a> {
-    spans: &'a [Span<'a>],
+pub struct TextRow<'a> {
+    spans: &'a [TextSpan<'a>],
     separator: Separator,
     legend: &'a Legend,
 }
 
-impl<'a> Row<'a> {
-    pub fn end(self) -> Span<'a> {
+impl<'a> TextRow<'a> {
+    pub fn end(self) -> TextSpan<'a> {
         self.spans[self.spans.len() - 1].end()
     }
 
-    pub fn cells(self) -> impl Iterator<Item = Span<'a>> {
+    pub fn cells(self) -> impl Iterator<Item = TextSpan<'a>> {
         self.spans.iter().flat_map(move |&span| self.cells_of(span))
     }
 
-    fn cells_of(self, span: Span<'a>) -> impl Iterator<Item = Span<'a>> {
+    fn cells_of(self, span: TextSpan<'a>) -> impl Iterator<Item = TextSpan<'a>> {
         let mut rest = span.text;
         iter::from_fn(move || {
             let first = rest.chars().next()?;

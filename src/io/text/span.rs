@@ -6,13 +6,13 @@ const BYTE_ORDER_MARK: char = '\u{feff}';
 
 /// A piece of one line.
 #[derive(Clone, Copy)]
-pub struct Span<'a> {
+pub struct TextSpan<'a> {
     pub text: &'a str,
     line: &'a str,
     line_number: usize,
 }
 
-impl<'a> Span<'a> {
+impl<'a> TextSpan<'a> {
     pub const START: Self = Self::line("", 1);
 
     const fn line(line: &'a str, line_number: usize) -> Self {
@@ -62,11 +62,11 @@ impl<'a> Span<'a> {
 }
 
 /// Every line, however it ends. There is always at least one.
-pub fn lines(text: &str) -> impl Iterator<Item = Span<'_>> + Clone {
+pub fn lines(text: &str) -> impl Iterator<Item = TextSpan<'_>> + Clone {
     let text = text.trim_start_matches(BYTE_ORDER_MARK);
     let lines = text.split('\n');
     let lines = lines.flat_map(|line| line.trim_end_matches('\r').split('\r'));
     (1..)
         .zip(lines)
-        .map(|(number, line)| Span::line(line, number))
+        .map(|(number, line)| TextSpan::line(line, number))
 }
