@@ -231,10 +231,8 @@ impl Landmarks {
             }
         });
         for &column in columns {
-            self.end_propagation(
-                column,
-                self.decreased.len() - self.landmarks[column].repaired,
-            );
+            let repairs = self.decreased.len() - self.landmarks[column].repaired;
+            self.end_propagation(column, repairs);
         }
     }
 }

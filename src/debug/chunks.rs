@@ -14,12 +14,8 @@ const REACH: i32 = 16;
 const MOST_BUILDS_A_FRAME: usize = 16;
 const MOST_LINES: usize = 100_000;
 
-/// All that the chunks' lines depend on, besides the settings.
-#[derive(Clone, Copy, PartialEq)]
-struct ChunkVersion {
-    grid: GridVersion,
-    regions: u32,
-}
+/// What a chunk's lines depend on, besides the settings: the grid and its regions' edition.
+type ChunkVersion = (GridVersion, u32);
 
 struct DrawnChunk {
     lines: Vec<(Vec3, Vec3, LinearRgba)>,
@@ -99,9 +95,7 @@ fn in_sight(views: &[CameraView], bounds: IRect) -> Vec<IVec2> {
 impl ChunkCache {
     /// Forgets the chunks out of sight, and returns as many of the others as may be drawn.
     fn within_limit(&mut self, mut places: Vec<IVec2>) -> Vec<IVec2> {
-        let kept = places
-            .iter()
-            .filter_map(|place| self.chunks.remove_entry(place));
+        let kept = places.iter().filter_map(|at| self.chunks.remove_entry(at));
         self.chunks = kept.collect();
         let mut lines = 0;
         places.retain(|place| {
@@ -115,13 +109,10 @@ impl ChunkCache {
     /// Builds some missing or outdated chunks, those that have waited longest first.
     fn refresh(&mut self, places: &[IVec2], walker: WalkerView, settings: &GridPathDebug) {
         let grid = walker.grid;
-        let version = ChunkVersion {
-            grid: grid.version(),
-            regions: walker.layer.regions.edition(),
-        };
+        let version = (grid.version(), walker.layer.regions.edition());
         self.frame += 1;
         self.chunks
-            .retain(|_, chunk| chunk.version.grid.is_same_grid(version.grid));
+            .retain(|_, chunk| chunk.version.0.is_same_grid(version.0));
         let known = |place: &IVec2| self.chunks.get(place);
         let mut due = places.to_vec();
         due.retain(|place| known(place).is_none_or(|chunk| chunk.version != version));

@@ -74,12 +74,6 @@ impl Overrides {
         })
     }
 
-    /// Overrides that only ignore an entity's own obstacle.
-    #[inline]
-    pub fn ignoring(map: &Map, graph: &Graph, own_obstacle: Option<IRect>) -> Option<Box<Self>> {
-        own_obstacle.and_then(|_| Self::new(map, graph, std::iter::empty(), [], own_obstacle))
-    }
-
     pub fn reopened(&self) -> &[(NodeId, Cost)] {
         &self.reopened
     }

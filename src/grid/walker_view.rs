@@ -59,7 +59,8 @@ impl<'a> WalkerView<'a> {
     /// The overrides for an entity whose own obstacle covers these cells.
     #[inline]
     pub(crate) fn ignoring(&self, own_obstacle: Option<IRect>) -> Option<Box<Overrides>> {
-        Overrides::ignoring(&self.grid.map, self.graph(), own_obstacle)
+        let (map, graph) = (&self.grid.map, self.graph());
+        own_obstacle.and_then(|_| Overrides::new(map, graph, std::iter::empty(), [], own_obstacle))
     }
 
     /// Whether the walker can stand there. False outside the grid.

@@ -126,9 +126,8 @@ impl<'a> GoalHeuristic<'a> {
     #[inline(never)]
     fn estimate_with(&self, extras: &ExtraTerms, node: NodeId) -> u64 {
         let (graph, cell) = (self.graph, self.graph.cell(node));
-        let by_links = extras
-            .detours
-            .lower(u64::MAX, self.metric, area::single(cell));
+        let here = area::single(cell);
+        let by_links = extras.detours.lower(u64::MAX, self.metric, here);
         let estimates = extras.others.iter().chain([&self.first]).map(|group| {
             let across =
                 |diagonal| Metric::with_diagonal(graph.into(), diagonal).across(group.gap(node));

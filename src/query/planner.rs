@@ -176,21 +176,20 @@ impl Planner {
         if query.options.fallback == Fallback::Fail {
             return Err(PathError::TooMuchWork);
         }
+        let start = self.start;
         self.ending = Ending::Short;
         Ok(match &self.phase {
-            &PlannerPhase::DirectPath { at, .. }
-                if direct_path_cost(graph, self.start, at) <= limit =>
-            {
+            &PlannerPhase::DirectPath { at, .. } if direct_path_cost(graph, start, at) <= limit => {
                 at
             }
-            PlannerPhase::DirectPath { .. } | PlannerPhase::Scanning(_) => self.start,
+            PlannerPhase::DirectPath { .. } | PlannerPhase::Scanning(_) => start,
             PlannerPhase::BestCell(best_cell) => best_cell.best(),
             PlannerPhase::AStar(astar) => {
                 let records = astar.scratch.store.iter();
                 let rated = records
                     .filter(|(_, record)| record.g <= limit)
                     .map(|(node, record)| (nearness(graph, query.goal, node), record.g, node));
-                rated.min().map_or(self.start, |(.., node)| node)
+                rated.min().map_or(start, |(.., node)| node)
             }
         })
     }

@@ -84,10 +84,8 @@ impl Funnel {
             }
             _ => {
                 self.pull(emit);
-                self.bend_at(
-                    NodeId::new(self.apex.x().clamp(gate.0, gate.1), self.at.y()),
-                    emit,
-                );
+                let x = self.apex.x().clamp(gate.0, gate.1);
+                self.bend_at(NodeId::new(x, self.at.y()), emit);
             }
         }
         self.gate = Some((gate, rise));
@@ -118,10 +116,8 @@ impl Funnel {
         while passed < self.portals.len() {
             let (run, rows) = first_bend(&self.portals[passed..], self.apex.x());
             passed += rows as usize;
-            self.bend_at(
-                NodeId::new(self.apex.x() + run, self.apex.y() + rows * rise),
-                emit,
-            );
+            let bend = NodeId::new(self.apex.x() + run, self.apex.y() + rows * rise);
+            self.bend_at(bend, emit);
         }
         self.portals.clear();
     }

@@ -60,11 +60,8 @@ impl LandmarkSelection {
         budget: &mut WorkBudget,
     ) -> Poll<Quantizer> {
         loop {
-            ready!(TableColumn::new(graph, &mut self.cover, 1).propagate(
-                self.quantizer,
-                open,
-                budget
-            ));
+            let mut cover = TableColumn::new(graph, &mut self.cover, 1);
+            ready!(cover.propagate(self.quantizer, open, budget));
             let furthest = ready!(self.scan(graph, budget));
             let ticks = furthest.map_or(0, |(nearness, _)| AT_LANDMARK - nearness);
             self.reach = self.reach.max(ticks.into());

@@ -55,11 +55,9 @@ impl LandmarkTable {
     }
 
     pub fn column<'a>(&'a mut self, graph: &'a Graph, column: usize) -> TableColumn<'a> {
-        TableColumn::new(
-            graph,
-            &mut self.nearness[self.first + column..],
-            self.columns,
-        )
+        debug_assert!(column < self.columns);
+        let entries = &mut self.nearness[self.first + column..];
+        TableColumn::new(graph, entries, self.columns)
     }
 
     /// A cell's entries. With fewer than `N` columns, those of the next cells follow.

@@ -49,9 +49,8 @@ impl Neighbours {
     /// Lists once each pair of bodies whose edges are within `gap` of each other.
     fn find(&mut self, bodies: &[Body], gap: f32) {
         let radii = bodies.iter().map(|body| body.radius);
-        let usual = radii
-            .filter(|&radius| radius <= LARGEST_USUAL_RADIUS)
-            .fold(0.0, f32::max);
+        let usual_radii = radii.filter(|&radius| radius <= LARGEST_USUAL_RADIUS);
+        let usual = usual_radii.fold(0.0, f32::max);
         let reach = 2.0 * usual + gap;
         let row_of = |y: f32| area::cell_at(Vec2::splat(y / reach)).y;
         self.sort(bodies, row_of);

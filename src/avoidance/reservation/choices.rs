@@ -32,7 +32,7 @@ pub fn total_cost(holder: &Holder, choice: &Choice) -> u64 {
     onward.map_or(u64::MAX, |cost| cost + choice.units)
 }
 
-/// The legal steps, each marked [`StepRank::Onward`] or [`StepRank::Worst`]. A link is taken only
+/// The legal steps, each ranked [`StepRank::Onward`] or [`StepRank::Worst`]. A link is taken only
 /// onward: there may be no way back.
 pub fn legal_steps(graph: &Graph, holder: &Holder) -> Vec<Choice> {
     let Some(node) = graph.node(holder.at) else {

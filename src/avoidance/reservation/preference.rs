@@ -60,23 +60,17 @@ impl Pibt<'_> {
         let mut choices = legal_steps(graph, holder);
         for choice in &mut choices {
             if choice.rank != StepRank::Onward || was_partner {
-                choice.rank = if is_in_the_way(choice.to) {
-                    StepRank::Worst
-                } else {
-                    StepRank::Aside
+                choice.rank = match is_in_the_way(choice.to) {
+                    true => StepRank::Worst,
+                    false => StepRank::Aside,
                 };
             }
         }
         self.random.shuffle(&mut choices);
         choices.sort_by_cached_key(|choice| {
-            let total = total_cost(holder, choice);
-            (
-                choice.rank,
-                total,
-                is_in_the_way(choice.to),
-                queue_length(table, graph, holder.at, choice.to),
-                choice.units,
-            )
+            let (total, obstructs) = (total_cost(holder, choice), is_in_the_way(choice.to));
+            let queue = queue_length(table, graph, holder.at, choice.to);
+            (choice.rank, total, obstructs, queue, choice.units)
         });
         choices
     }

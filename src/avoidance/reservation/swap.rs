@@ -73,9 +73,9 @@ impl Pibt<'_> {
         let exits = self.exits(id, ahead, here);
         let mut choices = legal_steps(self.graphs[table[id].spec.walker], &table[id]);
         choices.retain(|choice| exits.contains(&choice.to));
-        choices
-            .iter_mut()
-            .for_each(|choice| choice.rank = StepRank::Aside);
+        for choice in &mut choices {
+            choice.rank = StepRank::Aside;
+        }
         self.random.shuffle(&mut choices);
         choices.sort_by_key(|choice| table.owner(choice.to).is_some());
 

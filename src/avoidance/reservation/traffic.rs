@@ -187,13 +187,11 @@ impl Traffic {
             let Some(route) = &mut self.table[id].route else {
                 continue;
             };
-            let knows_of_no_way = route
-                .field
-                .as_ref()
-                .is_some_and(|field| field.ignores_fixed || field.cost(at).is_none());
-            if why == Blocked::Fixed && !knows_of_no_way {
+            let field = route.field.as_ref();
+            let has_no_way = field.is_some_and(|it| it.ignores_fixed || it.cost(at).is_none());
+            if why == Blocked::Fixed && !has_no_way {
                 route.outdate();
-            } else if why <= Blocked::DeadEnd || knows_of_no_way {
+            } else if why <= Blocked::DeadEnd || has_no_way {
                 route.delay.seconds += seconds;
             }
             if route.delay.seconds >= PATIENCE_SECONDS {

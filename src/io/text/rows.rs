@@ -157,10 +157,8 @@ impl<'a> TextRows<'a> {
 
     /// The characters of the cells that the game's legend leaves to the format.
     pub fn symbols(&self) -> impl Iterator<Item = char> {
-        let symbols = self
-            .iter()
-            .flat_map(TextRow::cells)
-            .filter_map(TextSpan::symbol);
+        let cells = self.iter().flat_map(TextRow::cells);
+        let symbols = cells.filter_map(TextSpan::symbol);
         symbols.filter(|&symbol| !self.legend.defines(symbol))
     }
 }
