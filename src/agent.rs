@@ -4,9 +4,11 @@
 //! it, and then transforms are written and events fire.
 
 pub(crate) mod components;
+mod cruise;
 pub(crate) mod escape;
 pub(crate) mod events;
 mod follow;
+mod headway;
 mod last_open;
 mod locate;
 mod motion;
@@ -19,7 +21,7 @@ use bevy::{ecs::schedule::ScheduleLabel, prelude::*};
 
 pub use self::{
     components::{Agent, Facing, IdleWalker, Pinned},
-    events::{CellEntered, LinkReached, Stuck},
+    events::{CellEntered, LinkReached},
     patrol::Patrol,
 };
 use self::{
@@ -27,7 +29,7 @@ use self::{
     last_open::LastOpen,
     progress::{LastWrites, Led, Pushed, Steered, Unlocated},
 };
-pub use crate::request::events::{Arrived, StoppedShort};
+pub use crate::request::events::{Arrived, StoppedShort, Stuck};
 use crate::{
     ecs::{
         disabled::including_disabled,

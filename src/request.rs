@@ -17,6 +17,7 @@ pub(crate) mod path;
 pub(crate) mod path_request;
 pub(crate) mod resolve;
 pub(crate) mod scheduler;
+pub(crate) mod setbacks;
 pub(crate) mod state;
 mod upkeep;
 
@@ -125,6 +126,13 @@ impl Plugin for RequestPlugin {
                     search.chain().in_set(Search),
                 ),
             )
+            .add_systems(
+                self.schedule,
+                budget::close_account
+                    .after(Move)
+                    .run_if(budget::is_outside_frame),
+            )
+            .add_systems(First, budget::begin_frame)
             .add_systems(Last, budget::close_account.after(Move));
         if self.schedule == Update.intern() {
             add_late_pass(app);

@@ -7,6 +7,7 @@ use bevy::{
 
 use super::{
     escape::Surroundings,
+    headway::Headway,
     progress::{Cruise, Progress, Steered, WayOut, locate_soon},
 };
 use crate::{
@@ -266,6 +267,9 @@ fn stop_following(mut world: DeferredWorld, HookContext { entity, .. }: HookCont
 
 /// The hook for an agent that loses its path. It stands, and from then on costs nothing.
 pub fn come_to_rest(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
+    if let Some(mut progress) = world.get_mut::<Progress>(entity) {
+        progress.headway = Headway::default();
+    }
     if let Some(mut agent) = world.get_mut::<Agent>(entity) {
         agent.velocity = Vec3::ZERO;
         if agent.cell_events != CellEvents::Off {

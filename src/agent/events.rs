@@ -5,17 +5,13 @@ use bevy::prelude::*;
 use crate::{
     ecs::serial::sort_by_serial,
     request::{
-        apply::apply_inbox, events::trigger, grid_state::GridState, inbox::OrderInbox, order::Order,
+        apply::apply_inbox,
+        events::{Stuck, trigger},
+        grid_state::GridState,
+        inbox::OrderInbox,
+        order::Order,
     },
 };
-
-/// A [`CellHolder`](crate::CellHolder) has found no way past other holders for two seconds. Its
-/// order stays and it keeps trying. It fires again only once the agent has got further.
-#[derive(EntityEvent, Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Stuck {
-    /// The agent.
-    pub entity: Entity,
-}
 
 /// An agent [`with_cell_events`](crate::Agent::with_cell_events) has walked into a cell. A long
 /// frame fires one for each cell, in order.
@@ -64,7 +60,7 @@ pub fn trigger_events(world: &mut World) {
             AgentEvent::Stuck => trigger(world, Stuck { entity }),
         }
     }
-    GridState::scope(world, |world, state| apply_inbox(world, &mut state.queue));
+    GridState::scope(world, apply_inbox);
 }
 
 pub fn are_due(events: Res<AgentEvents>, inbox: Res<OrderInbox>) -> bool {

@@ -1,11 +1,10 @@
 //! The follower: decides the step of each agent that has a line to walk.
 //!
-//! Most steps go a short way along a straight segment, and take the fast path here. The others are
+//! Most steps go a short way along a straight segment, and take the fast path in `cruise`. The others are
 //! worked out in full by [`Walk`].
 
 use bevy::{
     ecs::{
-        change_detection::{ContiguousMut, Tick as ChangeTick},
         query::{ArchetypeFilter, QueryData},
         system::SystemChangeTick,
     },
@@ -13,22 +12,25 @@ use bevy::{
 };
 
 use super::{
-    components::{Agent, CellEvents, Drive, Facing, Gait, Pinned},
+    components::{Agent, Drive, Pinned},
+    cruise::{FastFollower, can_cruise, take_usual_steps},
     events::{AgentEvent, AgentEvents},
     progress::{Cruise, CruiseMode, LastWrites, Progress, Pushed, WayOut},
-    walk::{CORNER_REACH, Control, ROUNDING, Tick, Walk},
+    walk::{Control, Tick, Walk},
 };
 use crate::{
     ecs::{
         place::{Hierarchy, Places},
+        serial::Serial,
         warnings::Warnings,
     },
     graph::view::View,
+    grid::nav_grid::NavGrid,
     request::{
-        cursor::Cursor,
         grid_state::ActiveGrid,
         inbox::OrderInbox,
         mover::Mover,
+        obstacle::Obstacle,
         order::Order,
         path::Path,
         state::{Cause, OrderInput},
@@ -39,6 +41,7 @@ use crate::{
 #[derive(QueryData)]
 #[query_data(mutable)]
 pub struct Follower {
+    serial: &'static Serial,
     agent: &'static mut Agent,
     progress: &'static mut Progress,
     cruise: &'static mut Cruise,
@@ -48,19 +51,10 @@ pub struct Follower {
     way_out: Option<&'static mut WayOut>,
     transform: &'static Transform,
     parent: Option<&'static ChildOf>,
+    obstacle: Option<&'static Obstacle>,
     is_pushed: Has<Pushed>,
     is_pinned: Has<Pinned>,
 }
-
-type FastFollower = (
-    Entity,
-    &'static mut Agent,
-    &'static mut Cruise,
-    &'static mut Path,
-    &'static mut Transform,
-    Has<Pushed>,
-    Has<ChildOf>,
-);
 
 /// Runs in two stages, for the agents that `Selected` names: those that only get a velocity, and
 /// those that it moves.
@@ -82,140 +76,55 @@ pub fn follow<Selected: ArchetypeFilter + 'static>(
     let mut unusual: Vec<_> = escaping.iter().collect();
     take_usual_steps(tick, agents.p0(), ticks.last_run(), &mut unusual);
     let (mut followers, places) = agents.p1();
+    if !active.state.obstacles.is_empty() {
+        unusual.sort_by_cached_key(|&entity| followers.get(entity).ok().map(|it| *it.serial));
+    }
+    let mut claims = Vec::new();
     for entity in unusual {
         let Ok(mut follower) = followers.get_mut(entity) else {
             continue;
         };
-        let speed = follower.agent.usable_speed(entity, &warnings);
+        let mut speed = follower.agent.usable_speed(entity, &warnings);
+        if follower.obstacle.is_some()
+            && !follower.claims_cells(grid, speed * tick.seconds, &mut claims)
+        {
+            speed = 0.0;
+        }
         let shown = places.position(follower.transform, follower.parent);
+        let target = follower.order.and_then(|order| {
+            Some((
+                order.kept_distance()?,
+                places.locate(order.request.target()?).ok()?,
+            ))
+        });
+        if follower.cruise.last_run != ticks.last_run() {
+            follower.cruise.mode = CruiseMode::Off;
+        }
+        let situation = Situation {
+            speed,
+            shown,
+            obstacle: active.state.obstacle(entity),
+            target,
+        };
         let report = |event| events.push((entity, event));
-        match follower.take_step(tick, speed, shown, active.state.obstacle(entity), report) {
+        match follower.take_step(tick, situation, report) {
             Some(WalkEnd::LeftWall) => _ = commands.entity(entity).try_remove::<WayOut>(),
             Some(WalkEnd::ReachedEnd) => inbox.push((entity, OrderInput::ReachedEnd)),
             Some(WalkEnd::OffPath) => inbox.invalidate(entity, Cause::OffPath),
             None => {}
         }
+        follower.cruise.last_run = ticks.this_run();
     }
 }
 
-/// The fast path. It lists the agents whose step is not a usual one.
-fn take_usual_steps(
-    tick: &Tick,
-    mut followers: Query<FastFollower, impl ArchetypeFilter>,
-    last_run: ChangeTick,
-    unusual: &mut Vec<Entity>,
-) {
-    // Only a sparse component that disables entities keeps tables from being read whole.
-    let Ok(tables) = followers.contiguous_iter_mut() else {
-        return unusual.extend(followers.iter().map(|(entity, ..)| entity));
-    };
-    let mut one_of_each_table = Vec::new();
-    for (entities, agents, mut cruises, paths, transforms, is_pushed, has_parent) in tables {
-        let (agents, agent_ticks) = ContiguousMut::bypass_change_detection_split(agents);
-        let (paths, path_ticks) = ContiguousMut::bypass_change_detection_split(paths);
-        let (transforms, mut transform_ticks) =
-            ContiguousMut::bypass_change_detection_split(transforms);
-        let (now, mut moved) = (transform_ticks.this_run(), None);
-        let is_new = |tick: &ChangeTick| {
-            now.get().wrapping_sub(tick.get()) < now.get().wrapping_sub(last_run.get())
-        };
-        let rows = (agents.iter_mut().zip(agent_ticks.changed()))
-            .zip(paths.iter_mut().zip(path_ticks.changed()))
-            .zip(transforms.iter_mut().zip(transform_ticks.changed_mut()))
-            .zip(cruises.bypass_change_detection().iter_mut().zip(entities));
-        for ((((agent, agent_tick), (path, path_tick)), (transform, written)), (cruise, &entity)) in
-            rows
-        {
-            let (position, cursor) = (transform.translation, &mut path.cursor);
-            let is_usual = !has_parent
-                && !is_new(path_tick)
-                && match cruise.mode {
-                    CruiseMode::OnLine
-                        if !is_pushed && (!is_new(agent_tick) || keeps_heading(agent, cruise)) =>
-                    {
-                        let has_moved = walk_on(tick, cruise, cursor, position);
-                        if has_moved {
-                            // A second pass over all agents would cost more than the step itself.
-                            (transform.translation, *written, moved) =
-                                (cruise.shown, now, Some(entity));
-                        }
-                        has_moved
-                    }
-                    CruiseMode::InCell(cell) => {
-                        steer_on(tick, cruise, cursor, agent, position, cell)
-                    }
-                    CruiseMode::Resting => position == cruise.shown && !is_new(agent_tick),
-                    _ => false,
-                };
-            if !is_usual {
-                unusual.push(entity);
-            }
-        }
-        one_of_each_table.extend(moved);
-    }
-    // Bevy may keep a summary of a column's ticks, which only its own calls update.
-    for entity in one_of_each_table {
-        followers
-            .get_mut(entity)
-            .into_iter()
-            .for_each(|mut follower| follower.4.set_changed());
-    }
-}
-
-#[inline(always)]
-fn walk_on(tick: &Tick, cruise: &mut Cruise, cursor: &mut Cursor, position: Vec3) -> bool {
-    let distance = cruise.speed * tick.seconds;
-    if !(0.0 < distance && distance < cursor.left * (1.0 - ROUNDING)) {
-        return false;
-    }
-    if position != cruise.shown {
-        // Games sort sprites by their z, and put models on the ground.
-        if tick.plane.at_height_of(cruise.shown, position) != position {
-            return false;
-        }
-        cruise.target = tick.plane.at_height_of(cruise.target, position);
-    }
-    cursor.left -= distance;
-    cruise.shown = cruise.target - cruise.heading * cursor.left;
-    true
-}
-
-#[inline]
-fn steer_on(
-    tick: &Tick,
-    cruise: &Cruise,
-    cursor: &mut Cursor,
-    agent: &mut Agent,
-    position: Vec3,
-    cell: IVec2,
-) -> bool {
-    let point = tick.projection.to_cell_space(position) - cruise.centre_offset;
-    let span = tick.plane.at_height_of(cruise.target, position) - position;
-    let left = span.length();
-    let is_usual = agent.speed == cruise.speed
-        && can_cruise(agent)
-        && tick.seconds > 0.0
-        && area::cell_at(point) == cell
-        && left > (cruise.speed * tick.braking_seconds).max(CORNER_REACH * tick.cell_length);
-    if is_usual {
-        (cursor.from, cursor.left) = (point, left);
-        agent.velocity = span * (cruise.speed / left);
-    }
-    is_usual
-}
-
-/// Whether the game has left an agent that it has written to as it was.
-fn keeps_heading(agent: &Agent, cruise: &Cruise) -> bool {
-    agent.speed == cruise.speed
-        && can_cruise(agent)
-        && agent.facing == Facing::Keep
-        && agent.velocity == cruise.heading * cruise.speed
-}
-
-/// Whether nothing happens to the agent at the border of a cell.
-#[inline]
-fn can_cruise(agent: &Agent) -> bool {
-    !agent.is_paused() && agent.gait == Gait::Even && agent.cell_events == CellEvents::Off
+/// What the world says about one agent.
+struct Situation {
+    speed: f32,
+    /// The position of its `Transform` in the world.
+    shown: Vec3,
+    obstacle: Option<IRect>,
+    /// For a chaser that has caught up: the distance to keep, in cells, and where its target is.
+    target: Option<(f32, Vec3)>,
 }
 
 /// How a step ended, if the agent does not simply walk on.
@@ -226,16 +135,45 @@ enum WalkEnd {
 }
 
 impl FollowerItem<'_, '_> {
+    /// The grid shows an obstacle's step only in the next tick, so two could step into one cell. Says
+    /// whether this one is the first to claim the cells that it is about to cover.
+    fn claims_cells(&self, grid: &NavGrid, distance: f32, claims: &mut Vec<IRect>) -> bool {
+        let path = self
+            .way_out
+            .as_ref()
+            .map(|way_out| &way_out.0)
+            .or(self.path.as_deref());
+        let (Some(path), Some(obstacle)) = (path, self.obstacle) else {
+            return true;
+        };
+        let [now, next] = [path.point(), path.point_after(distance)]
+            .map(|point| obstacle.cells_at(grid, path.plan.projection.to_world(point)));
+        let Some(next) = next.filter(|_| next != now) else {
+            return true;
+        };
+        let is_first = claims
+            .iter()
+            .all(|&claim| area::overlap(claim, next).is_none());
+        claims.extend(is_first.then_some(next));
+        is_first
+    }
+
     fn take_step(
         &mut self,
         tick: &Tick,
-        speed: f32,
-        shown: Vec3,
-        obstacle: Option<IRect>,
+        Situation {
+            speed,
+            shown,
+            obstacle,
+            target,
+        }: Situation,
         mut report: impl FnMut(AgentEvent),
     ) -> Option<WalkEnd> {
         let (agent, progress, cruise) = (&mut *self.agent, &mut *self.progress, &mut *self.cruise);
-        let was_on_line = cruise.mode == CruiseMode::OnLine && cruise.shown == shown;
+        let was_on_line = cruise.mode == CruiseMode::OnLine
+            && cruise.shown == shown
+            && self.path.as_ref().is_some_and(|path| !path.is_changed());
+        let seconds = tick.seconds + cruise.seconds_in_cell;
         if was_on_line {
             progress.note_position(shown);
         }
@@ -293,12 +231,42 @@ impl FollowerItem<'_, '_> {
             walk.path.halt();
             return Some(WalkEnd::OffPath);
         }
+        if let Some((distance, target)) = target.filter(|_| !is_escaping)
+            && !walk.keep_distance(point, distance, target, obstacle)
+        {
+            return Some(WalkEnd::OffPath);
+        }
+        let setbacks = self
+            .order
+            .filter(|_| obstacle.is_some())
+            .map_or(0, |order| order.setbacks.in_a_row);
+        if progress.headway.backs_off(
+            *self.serial,
+            setbacks,
+            speed * tick.seconds / tick.cell_length,
+        ) && !is_escaping
+        {
+            walk.speed = 0.0;
+        }
         if let Some(reached) = walk.advance() {
             progress.step(shown, tick.plane.at_height_of(reached, shown));
         }
-        if let Some((target, heading)) = walk.aim().filter(|_| can_cruise(walk.agent)) {
+        let pace =
+            walk.speed / walk.agent.gait.drag(walk.view, area::cell_at(point)) / tick.cell_length;
+        if walk.control == Control::Exact || walk.speed < speed || speed == 0.0 {
+            progress.headway.restart(point);
+        } else if !walk.path.is_walked() && progress.headway.watch(point, seconds, pace) {
+            (walk.report)(AgentEvent::Stuck);
+        }
+        if let Some((target, heading)) = walk
+            .aim()
+            .filter(|_| can_cruise(walk.agent) && target.is_none())
+        {
             (cruise.target, cruise.heading) = (tick.plane.at_height_of(target, shown), heading);
             cruise.shown = progress.position(shown).as_vec3();
+            if self.obstacle.is_some() {
+                cruise.stop = walk.left_at_next_half_cell();
+            }
             (cruise.mode, cruise.centre_offset) = (walk.cruise_mode(), walker.centre_offset());
         }
         let is_due = self.order.is_some_and(|order| order.state().awaits_end());

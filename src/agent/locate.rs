@@ -208,8 +208,11 @@ impl LocatedItem<'_, '_> {
             .surroundings
             .take_if(|it| is_on_open_cell || it.was_open(cell) != Some(true));
         if !is_on_open_cell && !progress.is_in_wall && agent.surroundings.is_none() {
+            let remembered = history.and_then(|it| remember(it, grid, kind, cell, old_obstacle));
+            // One that was put onto an obstacle leaves without entering a wall.
+            let is_ground = |cell| walker.graph().profile.suits_ground(&grid.map, cell);
             agent.surroundings =
-                history.and_then(|it| remember(it, grid, kind, cell, old_obstacle));
+                remembered.or_else(|| is_ground(cell).then(|| Surroundings::new(cell, is_ground)));
         }
         // The game may keep an idle agent off the grid, or on ground that suits a kind it has not named.
         let wants_out = self.request.is_some()

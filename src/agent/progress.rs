@@ -6,6 +6,7 @@ use bevy::{
     prelude::*,
 };
 
+use super::headway::Headway;
 use crate::{
     ecs::serial::Serial,
     grid::{nav_grid::NavGrid, walker_view::WalkerView},
@@ -47,6 +48,7 @@ pub struct Progress {
     pub is_in_wall: bool,
     /// Any edit may concern it, wherever it is shown.
     pub is_watched: bool,
+    pub headway: Headway,
     /// The cells under its own obstacle after the last edit.
     pub obstacle: Option<IRect>,
 }
@@ -132,6 +134,12 @@ pub struct Cruise {
     /// The unit vector towards it.
     pub heading: Vec3,
     pub speed: f32,
+    /// The fast path ends this far before the waypoint.
+    pub stop: f32,
+    /// The run of the follower that last saw the agent. One that has missed a run was disabled.
+    pub last_run: ChangeTick,
+    /// The time that it has spent in the fast path without leaving its cell.
+    pub seconds_in_cell: f32,
     /// As in `WalkerView::centre_offset`.
     pub centre_offset: f32,
 }

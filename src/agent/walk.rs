@@ -11,12 +11,15 @@ use super::{
 use crate::{
     graph::view::View,
     grid::nav_grid::NavGrid,
-    map::layout::{GridProjection, Plane},
+    map::{
+        layout::{GridProjection, Plane},
+        sight::Sight,
+    },
     request::{
         cursor::{Cursor, Segment},
         path::Path,
     },
-    smoothing::clearance::Disc,
+    smoothing::{clearance::Disc, join::SAME_POINT},
     topology::{area, line},
 };
 
@@ -118,6 +121,39 @@ impl Walk<'_> {
         can_go_on && point.is_finite()
     }
 
+    /// Slows a chaser that has caught up, so that it stays `distance` cells behind its target. Says
+    /// whether its path is still of use, which it is not if the chaser was pushed out of range.
+    pub fn keep_distance(
+        &mut self,
+        point: Vec2,
+        distance: f32,
+        target: Vec3,
+        own_obstacle: Option<IRect>,
+    ) -> bool {
+        let (grid, size) = (self.tick.grid, self.view.graph.profile.size);
+        let target = grid.world_to_point(target);
+        let eye = target.clamp(point, point + (size - 1) as f32);
+        let (from, to) = (area::cell_at(eye), area::cell_at(target));
+        let gap = eye.distance(target) - (distance - IN_PLACE);
+        let shortest_side = grid
+            .layout()
+            .x_axis
+            .length()
+            .min(grid.layout().y_axis.length());
+        let pace = gap.max(0.0) * shortest_side / self.tick.seconds;
+        // The target may be nearer than that, and yet around a corner.
+        if pace < self.speed
+            && grid.bounds().contains(to)
+            && grid.map.sight(from, to, own_obstacle) == Sight::Clear
+        {
+            self.speed = if gap > SAME_POINT { pace } else { 0.0 };
+        }
+        let is_pushed_off = self.control != Control::Exact
+            && self.path.is_walked()
+            && area::cell_at(point) != area::cell_at(self.path.point());
+        !(is_pushed_off && gap > 0.0)
+    }
+
     /// Walks for the length of the tick, or sets the velocity of an agent that something else
     /// moves. Returns the position to which the agent must be moved, if there is one.
     pub fn advance(&mut self) -> Option<Vec3> {
@@ -171,6 +207,18 @@ impl Walk<'_> {
             plan.waypoint(next),
             span / span.length().max(f32::MIN_POSITIVE),
         ))
+    }
+
+    /// How far the agent will be from its waypoint just before it next reaches a cell's centre or
+    /// border. Only there can the cells under an obstacle change.
+    pub fn left_at_next_half_cell(&self) -> f32 {
+        let (from, to) = (
+            self.path.point(),
+            self.path.cursor.segment(&self.path.plan.line).to,
+        );
+        let first = line::crossings(from * 2.0 - 0.5, to * 2.0 - 0.5).next();
+        self.path.cursor.left * (1.0 - first.map_or(0.0, |crossing| crossing.leaves))
+            + IN_PLACE * self.tick.cell_length
     }
 
     /// How the fast path can take the next steps.

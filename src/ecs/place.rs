@@ -9,11 +9,11 @@ use bevy::{
 
 use crate::search::error::PathError;
 
-type Node<'a> = (Option<&'a Transform>, Option<&'a ChildOf>);
+type Placed<'a> = (Option<&'a Transform>, Option<&'a ChildOf>);
 
 pub trait Hierarchy {
     /// `None` if there is no such entity.
-    fn node(&self, entity: Entity) -> Option<Node<'_>>;
+    fn node(&self, entity: Entity) -> Option<Placed<'_>>;
 
     /// From the space of a child of `parent` to the world.
     #[inline(never)]
@@ -43,17 +43,17 @@ pub trait Hierarchy {
 }
 
 impl Hierarchy for World {
-    fn node(&self, entity: Entity) -> Option<Node<'_>> {
+    fn node(&self, entity: Entity) -> Option<Placed<'_>> {
         let entity = self.get_entity(entity).ok()?;
         Some((entity.get(), entity.get()))
     }
 }
 
 #[derive(SystemParam)]
-pub struct Places<'w, 's>(Query<'w, 's, Node<'static>, Allow<Disabled>>);
+pub struct Places<'w, 's>(Query<'w, 's, Placed<'static>, Allow<Disabled>>);
 
 impl Hierarchy for Places<'_, '_> {
-    fn node(&self, entity: Entity) -> Option<Node<'_>> {
+    fn node(&self, entity: Entity) -> Option<Placed<'_>> {
         self.0.get(entity).ok()
     }
 }

@@ -43,6 +43,16 @@ impl Profile {
         costliest.unwrap_or(CLOSED)
     }
 
+    /// Whether the walker could stand on `anchor` if there were no obstacles.
+    pub fn suits_ground(&self, map: &Map, anchor: IVec2) -> bool {
+        map.bounds().contains(anchor)
+            && area::cells(area::footprint(anchor, self.size)).all(|cell| {
+                map.bounds().contains(cell)
+                    && !map.tile(cell).is_wall()
+                    && self.factors[usize::from(map.terrain(cell).index())] != CLOSED
+            })
+    }
+
     #[inline]
     fn cell_cost(&self, map: &Map, cell: IVec2, own_obstacle: Option<IRect>) -> Cost {
         if map.is_solid(cell, own_obstacle) {

@@ -1,6 +1,6 @@
 //! Applies an input to an order, and brings its components, the queue and the game in step.
 //!
-//! `PathFound`, `PathFailed`, `Arrived` and `StoppedShort` all fire here. Their observers may change
+//! `PathFound`, `PathFailed`, `Arrived` and `StoppedShort` fire here. Their observers may change
 //! or despawn anything, so each input begins with a fresh look at the order.
 
 use std::sync::Arc;
@@ -11,33 +11,72 @@ use bevy::{
 };
 
 use super::{
-    events::{Arrived, PathFailed, PathFound, StoppedShort, trigger},
+    events::{Arrived, PathFailed, PathFound, StoppedShort, Stuck, trigger},
+    grid_state::GridState,
     inbox::OrderInbox,
     invalidation::bounds::PathBounds,
     mover::Mover,
     order::{Chasing, Order},
     path::Path,
     path_request::{Pace, PathRequest},
+    resolve::is_at_goal,
     scheduler::queue::Queue,
+    setbacks::Setbacks,
     state::{Cause, OrderInput, OrderState, Outcome, PathStatus},
 };
 use crate::ecs::serial::sort_by_serial;
 
 /// Applies all inputs in the inbox, also those that arrive meanwhile.
-pub fn apply_inbox(world: &mut World, queue: &mut Queue) {
+pub fn apply_inbox(world: &mut World, state: &mut GridState) {
     while !world.resource::<OrderInbox>().is_empty() {
         let mut inputs = std::mem::take(&mut **world.resource_mut::<OrderInbox>());
         sort_by_serial(world, &mut inputs);
         for (entity, input) in inputs {
+            let queue = &mut state.queue;
             match input {
                 OrderInput::Requested => _ = accept_request(world, queue, entity),
                 OrderInput::ReachedEnd | OrderInput::SearchFailed(_)
                     if current_order(world, entity).is_none() => {}
+                OrderInput::ReachedEnd if !is_at_goal(world, &state.obstacles, entity) => {
+                    apply(
+                        world,
+                        queue,
+                        entity,
+                        OrderInput::Invalidated(Cause::OffPath),
+                        None,
+                    );
+                }
                 OrderInput::Invalidated(Cause::PathRemoved)
                     if world.get::<Path>(entity).is_some() => {}
+                OrderInput::Invalidated(cause) => invalidate(world, queue, entity, cause),
                 _ => apply(world, queue, entity, input, None),
             }
         }
+    }
+}
+
+/// Gives an order the cause for a search, and lets it learn from that.
+pub fn invalidate(world: &mut World, queue: &mut Queue, entity: Entity, cause: Cause) {
+    let mut is_stuck = false;
+    if let Ok(mut parts) = world.get_entity_mut(entity)
+        && let Some(mut mover) = parts.get_mut::<Mover>()
+    {
+        if cause == Cause::TargetMoved {
+            mover.excluded_goals.clear();
+        }
+        if let Some(mut order) = parts
+            .get_mut::<Order>()
+            .filter(|order| !matches!(order.state(), OrderState::Searching(_)))
+        {
+            if order.state().status() == PathStatus::Found && order.setbacks.ignores(cause) {
+                return log::trace!("{entity}: {cause:?} is ignored, as those cells keep changing");
+            }
+            is_stuck = order.setbacks.note(cause);
+        }
+    }
+    apply(world, queue, entity, OrderInput::Invalidated(cause), None);
+    if is_stuck && Order::of(world, entity).is_some() {
+        trigger(world, Stuck { entity });
     }
 }
 
@@ -60,7 +99,7 @@ fn accept_request(world: &mut World, queue: &mut Queue, entity: Entity) -> Optio
         order.has_restarted = !is_first;
         queue.leave(entity);
     }
-    (order.request, order.retries) = (request, 0);
+    (order.request, order.retries, order.setbacks) = (request, 0, Setbacks::default());
     if is_first && parts.contains::<Path>() {
         // It came from a scene or from another entity.
         parts.remove::<Path>();
@@ -108,9 +147,15 @@ pub fn apply(
         Some(priority) => queue.join(entity, priority),
         None => queue.leave(entity),
     }
+    if matches!(outcome, Some(Outcome::Arrived | Outcome::StoppedShort)) {
+        order.setbacks = Setbacks::default();
+    }
     let is_answered_at_once = input == OrderInput::Requested && order.request.pace == Pace::AtOnce;
     let new_path = new_path.map(|(path, bounds)| {
         order.bounds = bounds;
+        if state.has_final_path() {
+            order.setbacks.note_path(path.plan.cells.units);
+        }
         path
     });
 

@@ -7,17 +7,17 @@ use bevy::prelude::*;
 use super::grid_state::ActiveGrid;
 use crate::work::{budget::WorkBudget, clock::SearchClock};
 
-/// What all sliced work may use per frame, however many fixed ticks the frame has: time-sliced
-/// searches, their smoothing, replanning and the upkeep of tables. The default is 1 ms.
+/// What all sliced work may use: time-sliced searches, their smoothing, replanning and the upkeep of
+/// tables. The default is 1 ms.
 #[derive(Resource, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Resource, Default, Clone, PartialEq)]
 #[type_path = "bevy_gridpath::requests::budget"]
 pub enum SearchBudget {
-    /// By the clock.
+    /// By the clock, in each frame, however many fixed ticks the frame has.
     Time(Duration),
-    /// In counted work, which gives the same paths in the same frames on every machine. A step is
-    /// about the work of expanding one cell.
+    /// In counted work, in each run of the plugin's schedule. That gives the same paths in the same
+    /// ticks on every machine. A step is about the work of expanding one cell.
     Steps(u32),
 }
 
@@ -56,8 +56,12 @@ pub const HALF: u32 = 2;
 pub struct BudgetAccount {
     /// `None` until the plugin has run in this frame.
     limit: Option<(SearchBudget, SearchClock)>,
+    /// The app's main schedule is running. A game that runs a schedule by hand has no frames.
+    is_in_frame: bool,
     pub searches: u64,
     steps: u64,
+    /// The part of `steps` that earlier ticks of this frame spent.
+    earlier_steps: u64,
     sliced_time: Duration,
     pub total_time: Duration,
 }
@@ -89,31 +93,45 @@ impl BudgetAccount {
                 (!left.is_zero()).then(|| WorkBudget::new(u64::MAX, deadline))?
             }
             SearchBudget::Steps(steps) => {
-                let left = u64::from(steps).saturating_sub(self.steps) / u64::from(divisor);
+                let left = u64::from(steps).saturating_sub(self.steps - self.earlier_steps)
+                    / u64::from(divisor);
                 (left > 0).then(|| WorkBudget::steps(left))?
             }
         };
         let result = job(&mut budget);
         let elapsed = self.now().saturating_sub(started);
         self.steps += budget.spent();
-        self.sliced_time += elapsed;
-        self.total_time += elapsed;
+        self.count(elapsed, divisor != ALL);
         Some(result)
     }
 
-    /// Runs work that cannot wait. It counts against a budget of time, but leaves the searches a
-    /// quarter of it.
+    /// Runs work that cannot wait.
     pub fn charge(&mut self, job: impl FnOnce()) {
         let started = self.now();
         job();
-        let elapsed = self.now().saturating_sub(started);
-        self.total_time += elapsed;
-        if let Some((SearchBudget::Time(time), _)) = self.limit {
-            self.sliced_time = (self.sliced_time + elapsed)
-                .min(time - time / 4)
-                .max(self.sliced_time);
-        }
+        self.count(self.now().saturating_sub(started), true);
     }
+
+    /// Work that comes before the searches leaves them a quarter of the time, however long it took.
+    /// Under a coarse clock, one tick of which may be the whole budget, they would otherwise starve.
+    fn count(&mut self, elapsed: Duration, precedes_searches: bool) {
+        self.total_time += elapsed;
+        let most = match self.limit {
+            Some((SearchBudget::Time(time), _)) if precedes_searches => {
+                self.sliced_time.max(time - time / 4)
+            }
+            _ => Duration::MAX,
+        };
+        self.sliced_time = (self.sliced_time + elapsed).min(most);
+    }
+}
+
+pub fn begin_frame(mut account: ResMut<BudgetAccount>) {
+    account.is_in_frame = true;
+}
+
+pub fn is_outside_frame(account: Res<BudgetAccount>) -> bool {
+    !account.is_in_frame
 }
 
 pub fn open_account(
@@ -121,6 +139,7 @@ pub fn open_account(
     budget: Option<Res<SearchBudget>>,
     clock: Res<SearchClock>,
 ) {
+    account.earlier_steps = account.steps;
     account.limit = Some((
         budget.as_deref().copied().unwrap_or_default(),
         clock.clone(),

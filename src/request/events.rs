@@ -37,6 +37,15 @@ pub struct StoppedShort {
     pub entity: Entity,
 }
 
+/// The agent has a path, but is not getting along it. Other bodies or the game's physics have held it
+/// up for two seconds, or its way has been blocked again and again. Its order stays and it keeps
+/// trying. The event fires again only once the agent has got further.
+#[derive(EntityEvent, Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stuck {
+    /// The agent.
+    pub entity: Entity,
+}
+
 /// Runs the observers and their commands, so that the next event is judged on what they did.
 pub fn trigger<'a>(world: &mut World, event: impl Event<Trigger<'a>: Default>) {
     world.trigger(event);

@@ -7,7 +7,7 @@ use super::{
     inbox::OrderInbox,
     order::{Chasing, Order, Positions},
     path::Path,
-    path_request::PathRequest,
+    path_request::{AgentRadius, PathRequest},
     state::{Cause, OrderInput, OrderState, Outcome},
 };
 use crate::{
@@ -39,6 +39,7 @@ pub fn notice_movement(
     chases: Query<(Entity, &Order, &PathRequest), With<Chasing>>,
     without_path: Query<(Entity, Ref<Transform>), (With<Order>, Without<Path>, Without<ChildOf>)>,
     children: Query<Entity, (With<Order>, Without<Path>, With<ChildOf>)>,
+    radii: Query<(Entity, Ref<AgentRadius>), (With<Order>, Without<Path>)>,
     orders: Query<&Order>,
     places: Places,
     mut inbox: ResMut<OrderInbox>,
@@ -59,6 +60,7 @@ pub fn notice_movement(
             inbox.invalidate(entity, Cause::TargetMoved);
         }
     }
+    for_each_changed(&radii, [], |entity| inbox.invalidate(entity, Cause::Retry));
     let mut check_start = |entity| {
         if let Ok(order) = orders.get(entity)
             && matches!(order.state(), OrderState::Settled(Outcome::Failed(_)))

@@ -38,7 +38,8 @@ impl Obstacle {
         Self { size }
     }
 
-    fn area(self, grid: &NavGrid, position: Vec3) -> Option<IRect> {
+    /// The cells that it covers at this position.
+    pub(crate) fn cells_at(self, grid: &NavGrid, position: Vec3) -> Option<IRect> {
         let (middle, size) = (grid.world_to_point(position), self.size.as_dvec2());
         let first = (middle.as_dvec2() - size / 2.0 + 1.0).floor();
         let area = IRect {
@@ -97,7 +98,7 @@ pub fn cover_cells(
             || obstacle.is_changed()
             || transform.is_changed()
         {
-            let area = obstacle.area(&grid, places.position(&transform, parent));
+            let area = obstacle.cells_at(&grid, places.position(&transform, parent));
             seen.was_on_grid = area.is_some();
             moved.extend((area != state.obstacle(entity)).then_some((serial, entity, area)));
         }

@@ -7,6 +7,7 @@ use bevy::prelude::*;
 use super::{
     invalidation::bounds::PathBounds,
     path_request::{OnFailure, PathRequest, Priority},
+    setbacks::Setbacks,
     state::{EndRules, OrderInput, OrderState, Outcome, transition},
 };
 use crate::{ecs::place::Hierarchy, grid::nav_grid::NavGrid, topology::area};
@@ -28,6 +29,7 @@ pub struct Order {
     /// that keeps moving would never get an answer.
     pub has_restarted: bool,
     pub bounds: PathBounds,
+    pub setbacks: Setbacks,
 }
 
 /// The positions that an answer depends on.
@@ -67,6 +69,7 @@ impl Default for Order {
             retries: 0,
             has_restarted: false,
             bounds: PathBounds::default(),
+            setbacks: Setbacks::default(),
         }
     }
 }
@@ -101,6 +104,13 @@ impl Order {
         let holds_nan = |request: &PathRequest| request.ne(request);
         self.is_active()
             && (*self.request == *request || (holds_nan(&self.request) && holds_nan(request)))
+    }
+
+    /// The distance in cells at which a chaser that has caught up stays behind its target.
+    pub fn kept_distance(&self) -> Option<f32> {
+        self.request
+            .within
+            .filter(|_| self.state.outcome() == Some(Outcome::Arrived))
     }
 
     /// The priority of the search that is due, if one is.

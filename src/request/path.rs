@@ -173,6 +173,23 @@ impl Path {
         })
     }
 
+    /// Where the entity will be once it has walked this far, in world units.
+    pub(crate) fn point_after(&self, mut distance: f32) -> Vec2 {
+        let mut point = self.point();
+        for Segment { index, from, to } in self.segments_ahead() {
+            let length = if self.plan.line.is_link_exit(index) {
+                0.0
+            } else {
+                self.plan.projection.span(to - from).length()
+            };
+            if distance < length {
+                return from.lerp(to, distance / length);
+            }
+            (distance, point) = (distance - length, to);
+        }
+        point
+    }
+
     /// Puts the cursor at `point`, heading for the waypoint of this index.
     pub(crate) fn head_for(&mut self, next: usize, point: Vec2) {
         self.cursor = Cursor::new(&self.plan.line, &self.plan.projection, next, point);

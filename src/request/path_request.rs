@@ -1,8 +1,14 @@
 //! What a game asks for.
 
-use bevy::prelude::*;
+use bevy::{
+    ecs::{lifecycle::HookContext, world::DeferredWorld},
+    prelude::*,
+};
 
-use super::state::PathStatus;
+use super::{
+    inbox::OrderInbox,
+    state::{Cause, PathStatus},
+};
 use crate::{
     ecs::serial::Serial,
     query::{goal::Goal, options::SearchOptions},
@@ -16,7 +22,7 @@ use crate::{
 /// Replacing or changing it redirects, and an equal one changes nothing. Removing it cancels.
 ///
 /// ```
-/// # use bevy::prelude::*;
+/// # use bevy::{ecs::{lifecycle::HookContext, world::DeferredWorld}, prelude::*};
 /// # use bevy_gridpath::prelude::*;
 /// # fn system(mut commands: Commands, player: Entity) {
 /// commands.spawn((Agent::new(3.0), PathRequest::to(ivec2(9, 4)).or_nearest()));
@@ -85,6 +91,7 @@ pub enum Priority {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default, Clone, PartialEq)]
 #[type_path = "bevy_gridpath::requests::request"]
+#[component(on_remove = retry)]
 pub struct AgentRadius(pub f32);
 
 impl Default for AgentRadius {
@@ -216,10 +223,10 @@ impl PathRequest {
         }
     }
 
-    /// Whether its goal has several cells, any of which will do.
+    /// Whether its goal may have several cells, any of which will do.
     pub(crate) fn has_several_ends(&self) -> bool {
         match &self.destination {
-            Destination::Chase(_) => false,
+            Destination::Chase(_) => true,
             Destination::Goal(Goal::Cell(_)) | Destination::Point(_) | Destination::Along(_) => {
                 self.within.is_some()
             }
@@ -234,5 +241,12 @@ impl PathRequest {
             Destination::Along(ref path) => Some(path.end()),
             _ => None,
         }
+    }
+}
+
+/// An order may have failed because of the radius.
+fn retry(mut world: DeferredWorld, context: HookContext) {
+    if let Some(mut inbox) = world.get_resource_mut::<OrderInbox>() {
+        inbox.invalidate(context.entity, Cause::Retry);
     }
 }

@@ -4,13 +4,17 @@ use bevy::{ecs::entity::EntityHashMap, prelude::*};
 
 use super::{
     mover::Mover,
+    order::{Order, Positions},
     path_request::{AgentRadius, Destination, PathRequest},
+    state::Outcome,
 };
 use crate::{
     ecs::place::Hierarchy,
+    graph::overrides::Overrides,
     grid::{nav_grid::NavGrid, walker_view::WalkerView},
     query::{
         goal::Goal,
+        options::{Fallback, SearchOptions},
         path_query::PathQuery,
         target::{MOST_LISTED_CELLS, Target},
     },
@@ -67,6 +71,11 @@ pub struct ResolvedRequest {
     pub kind: usize,
     pub origin: Origin,
     pub goal: Goal,
+    /// A narrower goal and options, which are tried first: without the cells that the mover has
+    /// excluded, and around the places that the order distrusts.
+    pub preferred: Option<Box<(Goal, SearchOptions)>>,
+    /// Where the target is, for a chaser that keeps pace with it.
+    pub pursued: Option<Vec2>,
     pub radius: f32,
     pub own_obstacle: Option<IRect>,
     /// As in [`Mover`].
@@ -118,6 +127,31 @@ impl ResolvedRequest {
             },
         };
         let excluded = mover.map_or(&[][..], |mover| &mover.excluded_goals);
+        let narrowed = without(excluded, PathQuery::new(walker, &goal, &request.options));
+        let order = world.get::<Order>(entity);
+        let mut avoided = order
+            .into_iter()
+            .flat_map(|order| order.setbacks.avoided())
+            .peekable();
+        let preferred = (narrowed.is_some() || avoided.peek().is_some()).then(|| {
+            let options = SearchOptions {
+                fallback: Fallback::Fail,
+                ..request.options.clone()
+            };
+            Box::new((
+                narrowed.unwrap_or_else(|| goal.clone()),
+                options.avoiding(avoided),
+            ))
+        });
+        let is_open_target = request
+            .target()
+            .is_some_and(|target| !obstacles.contains_key(&target));
+        let keeps_pace = mover.is_some()
+            && is_open_target
+            && order.is_some_and(|order| order.kept_distance().is_some());
+        let pursued = target
+            .filter(|_| keeps_pace)
+            .map(|at| walker.projection().to_cell_space(at));
         let radius = world
             .get::<AgentRadius>(entity)
             .copied()
@@ -125,13 +159,72 @@ impl ResolvedRequest {
         Ok(Self {
             kind,
             origin,
-            goal: without(excluded, PathQuery::new(walker, &goal, &request.options))
-                .unwrap_or(goal),
+            preferred,
+            pursued,
+            goal,
             radius: check_amount(radius.0)?,
             own_obstacle: obstacles.get(&entity).copied(),
             steps_by_cells: mover.is_some_and(|mover| mover.steps_by_cells),
         })
     }
+
+    pub fn query<'a>(&'a self, grid: &'a NavGrid, request: &'a PathRequest) -> PathQuery<'a> {
+        let (goal, options) = self
+            .preferred
+            .as_deref()
+            .map_or((&self.goal, &request.options), |(goal, options)| {
+                (goal, options)
+            });
+        PathQuery::new(grid.walker_at(self.kind), goal, options)
+    }
+
+    /// A test of whether the goal's condition holds on a cell. `None` if it holds nowhere.
+    pub fn goal_test<'a>(
+        &'a self,
+        grid: &'a NavGrid,
+        overrides: &'a Option<Box<Overrides>>,
+    ) -> Option<impl Fn(IVec2) -> bool> {
+        static PLAIN: SearchOptions = SearchOptions::DEFAULT;
+        let query = PathQuery::new(grid.walker_at(self.kind), &self.goal, &PLAIN).with(overrides);
+        let target = Target::new(query, |_| true).ok()?;
+        Some(move |cell| {
+            query
+                .layer
+                .graph
+                .node(cell)
+                .is_some_and(|node| target.holds(query, node))
+        })
+    }
+}
+
+/// Whether an entity at the end of its path may be told so. Its target may have moved in this very
+/// tick, and a crowd may have stopped it early. A group that gathers around one cell is the exception.
+pub fn is_at_goal(world: &World, obstacles: &EntityHashMap<IRect>, entity: Entity) -> bool {
+    let (Some(grid), Some(order)) = (world.get_resource::<NavGrid>(), Order::of(world, entity))
+    else {
+        return false;
+    };
+    let request = &*order.request;
+    if !request.has_several_ends()
+        || order.state().outcome() != Some(Outcome::Found)
+        || !order.state().awaits_end()
+    {
+        return true;
+    }
+    let Ok(resolved) = ResolvedRequest::new(world, grid, obstacles, entity, request) else {
+        return false;
+    };
+    let is_one_cell = request.within.is_none()
+        && request
+            .target()
+            .is_some_and(|target| !obstacles.contains_key(&target));
+    let overrides = grid
+        .walker_at(resolved.kind)
+        .ignoring(resolved.own_obstacle);
+    (is_one_cell && Positions::of(world, grid, entity, request).target == order.searched.target)
+        || resolved
+            .goal_test(grid, &overrides)
+            .is_some_and(|holds| holds(resolved.origin.cell()))
 }
 
 /// The cells of the query's goal that are not `excluded`, if some are and some are not.

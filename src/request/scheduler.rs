@@ -65,7 +65,7 @@ fn with_account(
 }
 
 fn answer_plain(world: &mut World, state: &mut GridState, account: &mut BudgetAccount) {
-    account.charge(|| apply_inbox(world, &mut state.queue));
+    account.charge(|| apply_inbox(world, state));
     let started = account.now();
     loop {
         let mut jobs: Vec<_> = std::iter::from_fn(|| next_job(world, state, Stage::Plain))

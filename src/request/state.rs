@@ -51,7 +51,8 @@ pub enum OrderState {
 /// Why an answer may no longer hold.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Cause {
-    PathBlocked,
+    /// These cells have closed.
+    PathBlocked(IRect),
     GridReplaced,
     /// The entity cannot get back onto its path.
     OffPath,
@@ -59,7 +60,8 @@ pub enum Cause {
     TargetMoved,
     /// Another body is on the last cell of the path.
     GoalTaken,
-    CostRaised,
+    /// These cells cost more.
+    CostRaised(IRect),
     /// A way through these cells has opened or become cheaper.
     WayOpened(IRect),
     /// What made the order fail may have changed: where the entity stands, for example.
@@ -71,7 +73,7 @@ pub enum OrderInput {
     /// The game has made a request, or changed it.
     Requested,
     Invalidated(Cause),
-    /// A search found a path. `is_at_end` if the entity need not walk.
+    /// A search found a path. `is_at_end` if the entity still counts as being at its end.
     PathFound {
         is_partial: bool,
         is_at_end: bool,
@@ -159,7 +161,9 @@ fn invalidate(state: OrderState, cause: Cause) -> OrderState {
         (_, PathRemoved) if state.has_failed() => state,
         (_, Retry) if !state.has_failed() => state,
         // A failed order has no path to lose, and keeps its status until the next answer.
-        (_, PathBlocked | OffPath | PathRemoved) if !state.has_failed() => Searching(Some(outcome)),
+        (_, PathBlocked(_) | OffPath | PathRemoved) if !state.has_failed() => {
+            Searching(Some(outcome))
+        }
         (Replanning(_), _) | (_, TargetMoved | GoalTaken) => Replanning(outcome),
         (Settled(_), WayOpened(area)) => Rechecking(outcome, Some(area)),
         (Rechecking(_, known), WayOpened(area)) => {

@@ -4,6 +4,7 @@ mod support;
 
 mod answers;
 mod architecture;
+mod cases;
 mod crowds;
 mod diagnostics;
 mod edges;

@@ -26,13 +26,14 @@ pub fn sliced(goal: IVec2) -> PathRequest {
 }
 
 #[test]
-fn sliced_work_keeps_to_the_budget_however_many_fixed_ticks_a_frame_has() {
+fn sliced_work_keeps_to_a_budget_of_steps_in_each_tick() {
     const BUDGET: u64 = 500;
     for plugin in [
         GridPathPlugin::default(),
         GridPathPlugin::in_schedule(FixedUpdate),
     ] {
         let mut game = Game::without_grid(plugin).with_budget(BUDGET as u32);
+        game.insert_resource(Time::<Fixed>::from_seconds(0.1));
         game.insert_resource(hard_game(0).grid().clone());
         let all: Vec<_> = (0..20).map(|x| game.spawn(sliced(FAR.with_x(x)))).collect();
         let mut spent = game.stats().steps;

@@ -112,3 +112,21 @@ fn tables_are_built_within_the_budget_while_short_requests_go_on() {
     }
     assert!(game.grid().table_bytes() > 0);
 }
+
+#[test]
+fn under_a_clock_that_ticks_in_milliseconds_a_short_request_does_not_wait_for_tables() {
+    let grid = hard_game(0).grid().clone().with_table_memory(1 << 24);
+    (0..40).for_each(|x| _ = grid.find_path(IVec2::ZERO, FAR.with_x(x)));
+    let (mut game, clock) = (timed(Game::new(grid), 0), Clock::default());
+    game.insert_resource(SearchClock::new(move || {
+        Duration::from_millis(clock.advance(50) / 1000)
+    }));
+    for _ in 0..10 {
+        let short = game.spawn(sliced(ivec2(9, 0)));
+        game.until(2, |game| game.has::<Path>(short));
+    }
+    assert!(
+        game.stats().sliced_time >= Duration::from_millis(1),
+        "tables are still being built"
+    );
+}

@@ -5,7 +5,6 @@ use bevy::prelude::*;
 use super::{
     holder::Holder,
     holders::{CellHolder, CellHolders},
-    route::Route,
     traffic::HolderReport,
 };
 use crate::{
@@ -78,8 +77,8 @@ pub fn move_holders(
                     point,
                 );
                 progress.step(shown, holder.shown);
-                if let (Some(route), Some((_, mut path))) = (&holder.route, order) {
-                    publish_place(holder, route, &mut path, point, layout);
+                if let Some((_, mut path)) = order {
+                    publish_place(holder, &mut path, point, layout);
                 }
             }
             if seconds > 0.0 {
@@ -142,20 +141,19 @@ pub fn move_holders(
 
 /// Moves the path's cursor to where the holder is.
 #[inline]
-fn publish_place(
-    holder: &Holder,
-    route: &Route,
-    path: &mut Mut<Path>,
-    point: Vec2,
-    layout: GridLayout,
-) {
-    let is_entering = holder.step.is_some() && route.cells[route.passed] == holder.at;
-    let next = (route.passed + usize::from(!is_entering)).min(route.cells.len() - 1);
+fn publish_place(holder: &Holder, path: &mut Mut<Path>, point: Vec2, layout: GridLayout) {
+    let (is_changed, to) = (path.is_changed(), holder.at.as_vec2());
     let path = path.bypass_change_detection();
-    if is_entering && next == path.cursor.next {
-        (path.cursor.from, path.cursor.left) =
-            (point, layout.span(holder.at.as_vec2() - point).length());
-    } else {
+    let left = |from: Vec2| layout.span(to - from).length();
+    // While the cursor leads to the cell of this step, neither the route nor the line need be read.
+    if !is_changed && holder.step.is_some() && path.cursor.left == left(path.cursor.from) {
+        (path.cursor.from, path.cursor.left) = (point, left(point));
+    } else if let Some(route) = &holder.route {
+        let is_entering = holder.step.is_some() && route.cells[route.passed] == holder.at;
+        let next = (route.passed + usize::from(!is_entering)).min(route.cells.len() - 1);
         path.head_for(next.clamp(1, path.plan.line.points.len()), point);
+        if is_entering {
+            path.cursor.left = left(point);
+        }
     }
 }

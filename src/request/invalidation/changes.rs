@@ -2,7 +2,7 @@
 
 use std::ops::DerefMut;
 
-use bevy::math::{IRect, Vec2};
+use bevy::math::{IRect, IVec2, Vec2};
 
 use super::{
     bounds::PathBounds,
@@ -19,6 +19,9 @@ use crate::{
     request::{path::Path, state::Cause},
     topology::area,
 };
+
+/// A door is no further than this from the place where it broke a path. In cells.
+const DOOR_REACH: i32 = 12;
 
 pub struct Changes {
     /// The edits that closed a cell or raised its cost.
@@ -69,13 +72,15 @@ impl Changes {
                 .iter()
                 .filter(|(it, _)| it.meets(&bounds.footprint))
             {
-                if edit.effect.closed && cut_at_walls(view, bounds, &mut path, edit.area) {
-                    worst = Some(Cause::PathBlocked);
+                if edit.effect.closed
+                    && let Some(near) = cut_at_walls(view, bounds, &mut path, edit.area)
+                {
+                    worst = Some(Cause::PathBlocked(self.door(edit.area, near)));
                 } else if edit.effect.costlier
                     && worst.is_none()
                     && enters(view.graph, &path, edit.area)
                 {
-                    worst = Some(Cause::CostRaised);
+                    worst = Some(Cause::CostRaised(edit.area));
                 }
             }
         }
@@ -84,6 +89,24 @@ impl Changes {
                 .filter(|&area| may_gain(grid, bounds, &path, area))
                 .map(Cause::WayOpened)
         })
+    }
+
+    /// The closed cells near a break, with those that closed beside them: a wide door is many edits.
+    #[cold]
+    fn door(&self, closed: IRect, near: IVec2) -> IRect {
+        let window = area::widened(area::single(near.clamp(closed.min, closed.max)), DOOR_REACH);
+        let walls = self.harmful.iter().filter(|(_, edit)| edit.effect.closed);
+        let mut parts: Vec<_> = walls
+            .filter_map(|(_, edit)| area::overlap(edit.area, window))
+            .collect();
+        let mut door = closed.intersect(window);
+        while let Some(index) = parts
+            .iter()
+            .position(|&part| area::gap(part, door).max_element() <= 1)
+        {
+            door = door.union(parts.swap_remove(index));
+        }
+        door
     }
 
     /// Says why an order that failed from `start` should be tried again, if it should.

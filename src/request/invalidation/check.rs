@@ -66,13 +66,14 @@ pub fn enters(graph: &Graph, path: &Path, edited: IRect) -> bool {
             .is_some()
 }
 
-/// Cuts the line and the cells before any closed cell of `edited`. Says whether the path is broken.
+/// Cuts the line and the cells before any closed cell of `edited`. If the path is broken, gives a
+/// cell near the break.
 pub fn cut_at_walls(
     view: View,
     bounds: &PathBounds,
     path: &mut impl DerefMut<Target = Path>,
     edited: IRect,
-) -> bool {
+) -> Option<IVec2> {
     let edited = area::anchors(edited, view.graph.profile.size);
     let stop = path
         .segments_ahead()
@@ -87,7 +88,10 @@ pub fn cut_at_walls(
     }
     let shifts_goal =
         matches!(bounds.gain, Gain::ToZone(zone) if area::overlap(zone, edited).is_some());
-    stop.is_some() || illegal.is_some() || shifts_goal
+    let near = stop
+        .map(|(_, point)| area::cell_at(point))
+        .or(illegal.map(|(_, cell, ..)| cell));
+    near.or(shifts_goal.then(|| path.plan.cells.end()))
 }
 
 /// Where to stop, if the segment runs into a closed cell of `edited`.

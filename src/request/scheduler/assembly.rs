@@ -1,5 +1,7 @@
 //! Makes a smoothed search result into a [`Path`] that begins where its entity is by now.
 
+use bevy::math::Vec2;
+
 use crate::{
     graph::view::View,
     grid::nav_grid::NavGrid,
@@ -11,7 +13,7 @@ use crate::{
         resolve::{Origin, ResolvedRequest},
     },
     search::cell_path::CellPath,
-    smoothing::{clearance::Disc, polyline::Polyline},
+    smoothing::{clearance::Disc, mode::Smoothing, polyline::Polyline},
 };
 
 pub struct AssembledPath {
@@ -56,6 +58,13 @@ pub fn assemble(
         Origin::Walking(point) => is_joined = line.rejoin(body, request.smoothing, point),
         _ => {}
     }
+    if let Some(target) = resolved
+        .pursued
+        .filter(|_| !steps_by_cells && is_close_behind(&cells))
+    {
+        let is_there = cells.start() == cells.end() && origin.cell() == cells.start();
+        lead_on(&mut line, body, request.smoothing, is_there, target);
+    }
     let mut path = Path::new(grid, kind, radius, cells, line);
     path.plan.exact_end =
         exact_end.map(|point| projection.plane().at_height_of(point, projection.origin));
@@ -67,5 +76,29 @@ pub fn assemble(
         bounds: PathBounds::new(&path.plan, view.graph, gain),
         path,
         is_joined,
+    }
+}
+
+/// Whether a chaser's path is so short that its target has not got away.
+pub fn is_close_behind(cells: &CellPath) -> bool {
+    const MOST_MOVES: usize = 2;
+    !cells.is_partial() && cells.moves().nth(MOST_MOVES).is_none()
+}
+
+/// Lengthens a line by up to a cell towards a target, so that a chaser can keep pace with it until the
+/// target enters its next cell. The follower keeps the distance. A chaser that `is_there` need not go
+/// to the centre of its cell first.
+fn lead_on(line: &mut Polyline, body: Disc, smoothing: Smoothing, is_there: bool, target: Vec2) {
+    let last = if is_there { 0 } else { line.points.len() - 1 };
+    let (end, span) = (line.points[last], target - line.points[last]);
+    let lead = match smoothing.on(body.view.graph) {
+        Smoothing::AnyAngle => span,
+        _ if span.x.abs() >= span.y.abs() => span.with_y(0.0),
+        _ => span.with_x(0.0),
+    };
+    let further = end + lead.clamp_length_max(1.0);
+    if body.clears(end, further) {
+        line.points.truncate(last + 1);
+        line.points.push(further);
     }
 }

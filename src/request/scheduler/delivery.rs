@@ -4,11 +4,16 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 
-use super::{assembly::AssembledPath, job::Job, queue::Queue};
+use super::{
+    assembly::{AssembledPath, is_close_behind},
+    job::Job,
+    queue::Queue,
+};
 use crate::{
     grid::nav_grid::NavGrid,
     request::{
-        apply::apply,
+        apply::{apply, invalidate},
+        events::{Stuck, trigger},
         invalidation::{
             bounds::PathBounds,
             changes::Changes,
@@ -23,13 +28,14 @@ use crate::{
 
 /// After this many searches that fell short under edits, the next one is believed.
 const MOST_RETRIES: u8 = 3;
-
 /// What a finished search means for its order.
 struct Delivery {
     input: OrderInput,
     path: Option<(Path, PathBounds)>,
     /// Why the order needs another search at once.
     outdated: Option<Cause>,
+    /// What spoiled the path before it was delivered.
+    setback: Option<Cause>,
     /// The search fell short, and edits may be the only reason.
     is_doubtful: bool,
 }
@@ -40,6 +46,7 @@ impl From<OrderInput> for Delivery {
             input,
             path: None,
             outdated: None,
+            setback: None,
             is_doubtful: false,
         }
     }
@@ -58,6 +65,9 @@ pub fn deliver(world: &mut World, queue: &mut Queue, mut job: Job) {
     } else {
         0
     };
+    let is_stuck = delivery
+        .setback
+        .is_some_and(|cause| order.setbacks.note(cause));
     order.has_restarted &= !Arc::ptr_eq(&order.request, &job.request);
     if delivery.input == OrderInput::Invalidated(Cause::OffPath)
         && let Some(mut path) = world.get_mut::<Path>(entity)
@@ -67,7 +77,10 @@ pub fn deliver(world: &mut World, queue: &mut Queue, mut job: Job) {
     }
     apply(world, queue, entity, delivery.input, delivery.path);
     if let Some(cause) = delivery.outdated {
-        apply(world, queue, entity, OrderInput::Invalidated(cause), None);
+        invalidate(world, queue, entity, cause);
+    }
+    if is_stuck && Order::of(world, entity).is_some() {
+        trigger(world, Stuck { entity });
     }
 }
 
@@ -138,20 +151,23 @@ fn judge(world: &World, job: &mut Job) -> Option<Delivery> {
             cause => cause,
         }
     });
-    if !is_current || is_doubtful || outdated == Some(Cause::PathBlocked) {
+    if !is_current || is_doubtful || matches!(outdated, Some(Cause::PathBlocked(_))) {
         // Nothing is told. A mover that has no better path walks this one until the next search.
         let is_wanted = world.get::<Mover>(entity).is_some()
             && !order.state().has_final_path()
             && !order.state().has_failed();
         return Some(Delivery {
             path: is_wanted.then_some((path, bounds)),
+            setback: outdated.filter(|_| is_current && is_wanted),
             ..inconclusive
         });
     }
     let (cells, outdated) = (&path.plan.cells, target_moved.or(outdated));
+    let is_chase = job.request.target().is_some() && world.get::<Mover>(entity).is_some();
+
     let input = OrderInput::PathFound {
         is_partial: cells.is_partial(),
-        is_at_end: cells.start() == cells.end(),
+        is_at_end: cells.start() == cells.end() || (is_chase && is_close_behind(cells)),
     };
     Some(match is_no_gain {
         true => Delivery {

@@ -13,9 +13,9 @@ use super::{
 };
 use crate::{
     graph::{overrides::Overrides, view::View},
-    grid::{nav_grid::NavGrid, walker_view::WalkerView},
+    grid::nav_grid::NavGrid,
     map::journal::GridVersion,
-    query::{astar::Expansion, path_query::PathQuery, planner::Planner},
+    query::{astar::Expansion, planner::Planner},
     request::{
         order::{Order, Positions},
         path::Path,
@@ -23,7 +23,7 @@ use crate::{
         resolve::{Origin, ResolvedRequest},
     },
     search::{
-        cell_path::{CellPath, Ending},
+        cell_path::{CellPath, Ending, move_cost},
         dijkstra::Dijkstra,
         error::PathError,
         steps::Pruning,
@@ -105,7 +105,7 @@ impl Job {
         let (entity, walker) = (self.ticket.entity, grid.walker_at(resolved.kind));
         resolved.own_obstacle = obstacles.get(&entity).copied();
         if resolved.own_obstacle.is_some() {
-            let query = PathQuery::new(walker, &resolved.goal, &self.request.options);
+            let query = resolved.query(grid, &self.request);
             self.overrides = query.overrides_from(self.start, resolved.own_obstacle);
         }
         match Origin::of(world, walker, entity, &self.request) {
@@ -141,8 +141,17 @@ impl Job {
     pub fn advance(&mut self, grid: &NavGrid, field: Option<&Dijkstra>, budget: &mut WorkBudget) {
         while !self.is_done() {
             match self.next_phase(grid, field, budget) {
-                Poll::Ready(phase) => {
-                    self.phase = phase.unwrap_or_else(|error| JobPhase::Done(Err(error)))
+                Poll::Ready(Ok(phase)) => self.phase = phase,
+                Poll::Ready(Err(error)) => {
+                    let was_narrowed = self
+                        .resolved
+                        .as_mut()
+                        .is_ok_and(|it| it.preferred.take().is_some());
+                    self.phase = if was_narrowed {
+                        JobPhase::Starting
+                    } else {
+                        JobPhase::Done(Err(error))
+                    };
                 }
                 Poll::Pending => return,
             }
@@ -156,11 +165,7 @@ impl Job {
         budget: &mut WorkBudget,
     ) -> Poll<Result<JobPhase, PathError>> {
         let resolved = self.resolved.as_ref().map_err(|&error| error)?;
-        let query = PathQuery::new(
-            grid.walker_at(resolved.kind),
-            &resolved.goal,
-            &self.request.options,
-        );
+        let query = resolved.query(grid, &self.request);
         if matches!(self.phase, JobPhase::Starting) {
             self.version = grid.version();
             self.overrides = query.overrides_from(self.start, resolved.own_obstacle);
@@ -178,9 +183,8 @@ impl Job {
         };
         let mut cells = match &mut self.phase {
             JobPhase::Starting => {
-                let walker = grid.walker_at(resolved.kind);
                 return Poll::Ready(Ok(
-                    if let Some(rest) = previewed(&self.request, walker, resolved, self.start) {
+                    if let Some(rest) = previewed(&self.request, grid, resolved, self.start) {
                         smooth(rest)
                     } else if let Some((field, (node, _))) =
                         field.and_then(|field| Some((field, field.at(self.start)?)))
@@ -230,21 +234,32 @@ impl Job {
     }
 }
 
-/// The rest of the request's own path, if `start` is on it and all of it can be walked.
+/// The rest of the request's own path, if `start` is on it and it can be walked as far as the goal.
 fn previewed(
     request: &PathRequest,
-    walker: WalkerView,
+    grid: &NavGrid,
     resolved: &ResolvedRequest,
     start: IVec2,
 ) -> Option<CellPath> {
     let Destination::Along(path) = &request.destination else {
         return None;
     };
+    let walker = grid.walker_at(resolved.kind);
     let overrides = walker.ignoring(resolved.own_obstacle);
     let view = View::new(walker.graph(), &overrides);
     let usable = path.lies_in(walker.graph().bounds()) && view.is_walkable(start);
     let done = usable.then(|| path.cells().position(|cell| cell == start))??;
     let mut rest = path.walkable_part(view, done, u64::MAX);
+    let is_goal = resolved.goal_test(grid, &overrides)?;
+    let moves = match request.within {
+        Some(_) => rest.cells().position(is_goal)?,
+        None => is_goal(rest.end()).then_some(usize::MAX)?,
+    };
+    let kept = rest
+        .moves()
+        .take(moves)
+        .filter_map(|(from, to, leg)| move_cost(view, from, to, leg));
+    rest = rest.walkable_part(view, 0, kept.sum());
     rest.ending = Ending::AtGoal;
-    (rest.end() == path.end()).then_some(rest)
+    Some(rest)
 }

@@ -157,6 +157,7 @@ fn key_of(grid: &NavGrid, job: &Job) -> Option<FieldKey> {
     let is_plain = options.has_own_estimate()
         && options.hindrances.is_empty()
         && resolved.own_obstacle.is_none()
+        && resolved.preferred.is_none()
         && (options.max_cost, options.max_steps) == (None, None);
     match resolved.goal {
         Goal::Cell(goal) if is_plain && grid.table_memory > 0 => Some((resolved.kind, goal)),

@@ -26,9 +26,6 @@ struct Member {
     is_sent: bool,
 }
 
-#[derive(Resource, Default)]
-struct StuckAgents(Vec<Entity>);
-
 #[derive(Deref, DerefMut)]
 pub struct Crowd {
     #[deref]
@@ -41,10 +38,7 @@ pub struct Crowd {
 
 impl Crowd {
     pub fn new(mode: Mode, grid: NavGrid) -> Self {
-        let mut game = Game::new(grid).with_frames_of(FRAME.into());
-        game.init_resource::<StuckAgents>().add_observer(
-            |stuck: On<Stuck>, mut all: ResMut<StuckAgents>| all.0.push(stuck.entity),
-        );
+        let game = Game::new(grid).with_frames_of(FRAME.into());
         Self {
             game,
             mode,
@@ -107,11 +101,6 @@ impl Crowd {
             .iter()
             .map(|it| self.point(it.entity))
             .collect()
-    }
-
-    /// Those who have said so since the last call.
-    pub fn stuck(&mut self) -> Vec<Entity> {
-        std::mem::take(&mut self.world_mut().resource_mut::<StuckAgents>().0)
     }
 
     pub fn holders(&self) -> &CellHolders {

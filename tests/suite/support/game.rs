@@ -20,6 +20,9 @@ pub enum Heard {
     LinkReached(IVec2, IVec2),
 }
 
+#[derive(Resource, Default)]
+struct StuckAgents(Vec<Entity>);
+
 #[derive(Resource, Default, Deref, DerefMut)]
 struct Log(EntityHashMap<Vec<Heard>>);
 
@@ -35,9 +38,15 @@ impl Game {
     }
 
     pub fn without_grid(plugin: GridPathPlugin) -> Self {
+        Self::with_setup(plugin, |_| {})
+    }
+
+    /// `setup` comes after the plugin, and before the first frame.
+    pub fn with_setup(plugin: GridPathPlugin, setup: impl FnOnce(&mut App)) -> Self {
         let mut app = App::new();
         app.add_plugins((MinimalPlugins, plugin))
             .init_resource::<Log>();
+        setup(&mut app);
         // Systems then run on the test's own thread, where `warnings` looks.
         for (_, schedule) in app.world_mut().resource_mut::<Schedules>().iter_mut() {
             schedule.set_executor(SingleThreadedExecutor::new());
@@ -52,6 +61,9 @@ impl Game {
         game.listen(|_: &StoppedShort| Heard::StoppedShort);
         game.listen(|entered: &CellEntered| Heard::Entered(entered.cell));
         game.listen(|link: &LinkReached| Heard::LinkReached(link.from, link.to));
+        game.init_resource::<StuckAgents>().add_observer(
+            |stuck: On<Stuck>, mut all: ResMut<StuckAgents>| all.0.push(stuck.entity),
+        );
         // Bevy's first frame takes no time.
         game.update();
         warnings();
@@ -181,6 +193,11 @@ impl Game {
             .get_mut::<Transform>(entity)
             .unwrap()
             .translation = position;
+    }
+
+    /// Those who have been `Stuck` since the last call.
+    pub fn stuck(&mut self) -> Vec<Entity> {
+        std::mem::take(&mut self.world_mut().resource_mut::<StuckAgents>().0)
     }
 
     /// The entity's events since the last call.

@@ -1,0 +1,95 @@
+//! The places where edits have spoiled an order's path.
+//!
+//! A door on a timer would turn a walker back for ever, although another way stays open. So an order
+//! stops trusting a place that has let it down twice. There are only so many places, so it arrives.
+
+use bevy::math::{IRect, IVec2};
+
+use super::state::Cause;
+use crate::topology::area;
+
+/// A place is distrusted once it has spoiled the path this often.
+const DISTRUSTED_AFTER: u8 = 2;
+/// No more places are remembered. Those that are still trusted are forgotten first.
+const MOST_PLACES: usize = 64;
+/// An order is stuck once its path was blocked this often without getting any cheaper.
+const STUCK_AFTER: u32 = 8;
+
+struct Setback {
+    area: IRect,
+    /// The cells closed. Otherwise they only became more costly.
+    closed: bool,
+    count: u8,
+}
+
+#[derive(Default)]
+pub struct Setbacks {
+    places: Vec<Setback>,
+    /// The cost of the cheapest path so far, in units.
+    cheapest: Option<u64>,
+    /// How often the path has been blocked since that one was found.
+    pub in_a_row: u32,
+}
+
+impl Setbacks {
+    /// Takes note of the cause of a search. Says whether the order is stuck from now on.
+    pub fn note(&mut self, cause: Cause) -> bool {
+        let (area, closed) = match cause {
+            Cause::PathBlocked(area) => (area, true),
+            Cause::CostRaised(area) => (area, false),
+            Cause::TargetMoved => {
+                (self.cheapest, self.in_a_row) = (None, 0);
+                return false;
+            }
+            _ => return false,
+        };
+        let is_here = |place: &&mut Setback| {
+            place.closed == closed && area::overlap(place.area, area).is_some()
+        };
+        if let Some(place) = self.places.iter_mut().find(is_here) {
+            (place.area, place.count) = (place.area.union(area), place.count.saturating_add(1));
+        } else {
+            if self.places.len() == MOST_PLACES {
+                let trusted = self
+                    .places
+                    .iter()
+                    .position(|place| place.count < DISTRUSTED_AFTER);
+                self.places.remove(trusted.unwrap_or(0));
+            }
+            self.places.push(Setback {
+                area,
+                closed,
+                count: 1,
+            });
+        }
+        self.in_a_row += u32::from(closed);
+        closed && self.in_a_row == STUCK_AFTER
+    }
+
+    pub fn note_path(&mut self, units: u64) {
+        if self.cheapest.is_none_or(|cheapest| units < cheapest) {
+            (self.cheapest, self.in_a_row) = (Some(units), 0);
+        }
+    }
+
+    /// Whether an order whose path leads to its goal should walk on in spite of this.
+    pub fn ignores(&self, cause: Cause) -> bool {
+        let (Cause::WayOpened(area) | Cause::CostRaised(area)) = cause else {
+            return false;
+        };
+        self.distrusted()
+            .any(|place| place.area.union(area) == place.area)
+    }
+
+    /// The cells that a search should avoid if it can.
+    pub fn avoided(&self) -> impl Iterator<Item = IVec2> {
+        let closed = self.distrusted().filter(|place| place.closed);
+        closed.flat_map(|place| area::cells(place.area))
+    }
+
+    fn distrusted(&self) -> impl Iterator<Item = &Setback> {
+        self.places
+            .iter()
+            .filter(|place| place.count >= DISTRUSTED_AFTER)
+    }
+}
