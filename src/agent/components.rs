@@ -185,7 +185,8 @@ impl Agent {
 }
 
 /// Keeps a [`SoftBody`](crate::SoftBody) or a [`CellHolder`](crate::CellHolder) from making way
-/// while it is idle, so that others go round it. With a path to walk, it is like any other.
+/// while it is idle, so that others go round it. Any idle agent with this also stays under a new
+/// wall. With an order, it is like any other.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default, Clone, PartialEq)]
