@@ -35,8 +35,10 @@ impl Plugin for MapAssetPlugin {
 
 fn register_loader(app: &mut App) {
     let world = app.world();
-    if world.contains_resource::<AssetServer>() && !world.contains_resource::<Assets<MapFile>>() {
-        app.init_asset::<MapFile>()
-            .register_asset_loader(MapFileLoader);
+    if let Some(server) = world.get_resource::<AssetServer>()
+        && !world.contains_resource::<Assets<MapFile>>()
+    {
+        let loader = MapFileLoader::new(server);
+        app.init_asset::<MapFile>().register_asset_loader(loader);
     }
 }

@@ -3,11 +3,16 @@
 use std::{path::Path, thread, time::Duration};
 
 use bevy::{
-    asset::io::{
-        AssetSourceBuilder, AssetSourceId,
-        memory::{Dir, MemoryAssetReader},
+    asset::{
+        AssetLoader, LoadContext,
+        io::{
+            AssetSourceBuilder, AssetSourceId, Reader,
+            memory::{Dir, MemoryAssetReader, MemoryAssetWriter},
+        },
+        processor::{AssetProcessor, FileTransactionLogFactory},
     },
     prelude::*,
+    world_serialization::{DynamicWorld, DynamicWorldBuilder},
 };
 use bevy_gridpath::prelude::*;
 
@@ -29,9 +34,14 @@ impl Game {
 
     fn with_plugins<M>(source: GridSource, plugins: impl bevy::app::Plugins<M>) -> Self {
         let (mut app, folder) = (App::new(), Dir::default());
-        let root = folder.clone();
-        let reader = move || Box::new(MemoryAssetReader { root: root.clone() }) as _;
-        app.register_asset_source(AssetSourceId::Default, AssetSourceBuilder::new(reader))
+        let reader = |root: Dir| move || Box::new(MemoryAssetReader { root: root.clone() }) as _;
+        let root = Dir::default();
+        let files = AssetSourceBuilder::new(reader(folder.clone()))
+            .with_processed_reader(reader(root.clone()))
+            .with_processed_writer(move |_| {
+                Some(Box::new(MemoryAssetWriter { root: root.clone() }))
+            });
+        app.register_asset_source(AssetSourceId::Default, files)
             .add_plugins((MinimalPlugins, plugins))
             .insert_resource(source)
             .init_resource::<News>()
@@ -189,5 +199,108 @@ fn a_request_waits_for_the_file_and_is_planned_anew_after_each_save() {
             let path = world.get::<bevy_gridpath::Path>(asker);
             path.is_some_and(|path| path.cost() == cost)
         });
+    }
+}
+
+/// An asset of the game's own, in `.csv` files.
+#[derive(Asset, TypePath)]
+struct Prices;
+
+impl AssetLoader for Prices {
+    type Asset = Self;
+    type Settings = ();
+    type Error = std::io::Error;
+
+    async fn load(
+        &self,
+        _: &mut dyn Reader,
+        _: &(),
+        _: &mut LoadContext<'_>,
+    ) -> std::io::Result<Self> {
+        Ok(Self)
+    }
+
+    fn extensions(&self) -> &[&str] {
+        &["csv"]
+    }
+}
+
+fn prices(app: &mut App) {
+    app.init_asset::<Prices>().register_asset_loader(Prices);
+}
+
+#[test]
+fn processed_maps_load_and_the_game_keeps_its_extensions() {
+    let assets = || AssetPlugin {
+        mode: AssetMode::Processed,
+        use_asset_processor_override: Some(true),
+        ..default()
+    };
+    let (source, paths) = (|| GridSource::new(FILE), GridPathPlugin::default);
+    let games = [
+        Game::with_plugins(source(), (assets(), prices, paths())),
+        Game::with_plugins(source(), (assets(), paths(), prices)),
+        Game::with_plugins(source(), (paths(), assets(), prices)),
+    ];
+    for (index, mut game) in games.into_iter().enumerate() {
+        let file_path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("assets-{index}.log"));
+        let log = Box::new(FileTransactionLogFactory { file_path });
+        let processor = game.app.world().resource::<AssetProcessor>();
+        processor.data().set_log_factory(log).unwrap();
+        game.folder.insert_asset_text(Path::new(FILE), ".#");
+        game.folder.insert_asset_text(Path::new("shop.csv"), "7");
+        game.news().unwrap();
+        assert_eq!(game.grid().to_string(), ".#\n");
+
+        let server = game.app.world().resource::<AssetServer>().clone();
+        let shop = server.load::<Prices>("shop.csv");
+        game.run_until(|_| server.is_loaded(&shop) || server.load_state(&shop).is_failed());
+        assert!(server.is_loaded(&shop));
+    }
+}
+
+/// A game in which the file has loaded, and a wall was built afterwards.
+fn scene(choose: fn(DynamicWorldBuilder) -> DynamicWorldBuilder) -> DynamicWorld {
+    let mut game = Game::new(GridSource::new(FILE));
+    game.save("...").unwrap();
+    let mut grid = game.app.world_mut().resource_mut::<NavGrid>();
+    grid.set_blocked(IVec2::X, true).unwrap();
+    let world = game.app.world();
+    let registry = world.resource::<AppTypeRegistry>().read();
+    let builder = DynamicWorldBuilder::from_world(world, &registry).allow_resource::<GridSource>();
+    choose(builder).extract_resources().build()
+}
+
+/// Restores the scene in a game that has no level yet, and in one that is in another level.
+fn restored(scene: &DynamicWorld) -> [Game; 2] {
+    let mut games = [(); 2].map(|()| Game::new(GridSource::new("attic.txt")));
+    games[0].app.world_mut().remove_resource::<GridSource>();
+    (games[1].folder).insert_asset_text(Path::new("attic.txt"), "#.");
+    games[1].news().unwrap();
+    for game in &mut games {
+        game.folder.insert_asset_text(Path::new(FILE), "...");
+        let world = game.app.world_mut();
+        scene.write_to_world(world, &mut default()).unwrap();
+    }
+    games
+}
+
+#[test]
+fn a_scene_without_a_grid_loads_the_file() {
+    for mut game in restored(&scene(|only_source| only_source)) {
+        game.news().unwrap();
+        assert_eq!(game.grid().to_string(), "...\n");
+    }
+}
+
+#[test]
+fn a_scene_with_a_grid_keeps_it() {
+    for mut game in restored(&scene(|source| source.allow_resource::<NavGrid>())) {
+        game.run_until(|world| {
+            let server = world.resource::<AssetServer>();
+            (server.get_handle::<MapFile>(FILE)).is_some_and(|file| server.is_loaded(&file))
+        });
+        game.app.update();
+        assert_eq!(game.grid().to_string(), ".#.\n");
     }
 }

@@ -3,11 +3,11 @@
 use bevy::{
     asset::{AssetPath, AssetServer, Assets, Handle, LoadState},
     ecs::{
-        change_detection::DetectChangesMut,
+        change_detection::{DetectChanges, DetectChangesMut},
         error::Result,
         reflect::ReflectResource,
         resource::Resource,
-        system::{Commands, Res, ResMut},
+        system::{Commands, Local, Res, ResMut, SystemChangeTick},
     },
     reflect::Reflect,
 };
@@ -57,7 +57,7 @@ pub struct GridSource {
 
 /// The state of the file that was last reported to the game.
 #[derive(Clone, Copy, PartialEq, Reflect)]
-enum Reported {
+pub(super) enum Reported {
     Nothing,
     Failure,
     Contents(u64),
@@ -141,8 +141,22 @@ pub(super) fn follow_file(
     mut source: ResMut<GridSource>,
     server: Option<Res<AssetServer>>,
     files: Option<Res<Assets<MapFile>>>,
+    grid: Option<Res<NavGrid>>,
+    ticks: SystemChangeTick,
+    mut last_report: Local<Option<Reported>>,
     mut commands: Commands,
 ) {
+    // A scene's source says that its file was read. That holds only if the grid came with it.
+    if source.is_changed() {
+        let is_restored = *last_report != Some(source.reported);
+        let written = source.last_changed();
+        let is_older =
+            |grid: Res<NavGrid>| written.is_newer_than(grid.last_changed(), ticks.this_run());
+        if grid.is_none_or(|grid| is_restored && is_older(grid)) {
+            source.reported = Reported::Nothing;
+        }
+        *last_report = Some(source.reported);
+    }
     let file = match (&server, &files) {
         (Some(server), Some(files)) => source.bypass_change_detection().look(server, files),
         _ => Some(Err(MapFileError::NoAssetPlugin)),
@@ -156,6 +170,7 @@ pub(super) fn follow_file(
         return;
     }
     source.reported = state;
+    *last_report = Some(state);
     let path = source.path.clone();
     match file.and_then(|file| source.build(file)) {
         Ok(TextMap { grid, markers }) => {
