@@ -32,6 +32,8 @@ pub mod avoidance;
 
 mod diagnostics;
 mod plugin;
+#[cfg(feature = "serde")]
+mod scene_amounts;
 
 #[cfg(feature = "debug")]
 pub mod debug;

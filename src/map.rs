@@ -1,5 +1,7 @@
 //! What the game edits: cells, terrain, links, the layout in the world, and the journal of edits.
 
+#[cfg(feature = "serde")]
+pub mod amount;
 pub mod cells;
 pub mod cost;
 pub mod error;

@@ -37,6 +37,8 @@ impl Plugin for GridPathPlugin {
             AgentPlugin,
             AvoidancePlugin,
         ));
+        #[cfg(feature = "serde")]
+        crate::scene_amounts::register(app);
         #[cfg(feature = "asset")]
         app.add_plugins(crate::io::MapAssetPlugin);
     }

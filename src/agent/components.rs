@@ -26,6 +26,7 @@ use crate::{
 #[component(on_insert = start_following, on_remove = stop_following)]
 pub struct Agent {
     /// In world units per second. It can change at any time.
+    #[cfg_attr(feature = "serde", serde(with = "crate::map::amount"))]
     pub speed: f32,
     /// Whether it turns as it walks.
     pub facing: Facing,

@@ -16,7 +16,7 @@ pub const DEFAULT_TERRAIN: &str = "ground";
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Ground {
     /// Open, at a cost from 0.01 to 250.
-    Cost(f32),
+    Cost(#[cfg_attr(feature = "serde", serde(with = "crate::map::amount"))] f32),
     /// Impossible to enter.
     Closed,
 }

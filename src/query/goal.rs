@@ -25,6 +25,7 @@ pub enum Goal {
         /// The cell to see, which may be solid.
         cell: IVec2,
         /// The distance in cells, from centre to centre.
+        #[cfg_attr(feature = "serde", serde(with = "crate::map::amount"))]
         distance: f32,
     },
     /// On the cell that is the longest walk from a threat, by a way that the threat cannot cut off.
@@ -32,11 +33,13 @@ pub enum Goal {
         /// Where the threat is.
         threat: IVec2,
         /// The most that the path may cost.
+        #[cfg_attr(feature = "serde", serde(with = "crate::map::amount"))]
         range: f32,
     },
     /// On a random reachable cell, which is the start only if there is no other.
     Wander {
         /// The most that the path may cost.
+        #[cfg_attr(feature = "serde", serde(with = "crate::map::amount"))]
         range: f32,
         /// The same seed picks the same cell.
         seed: u64,

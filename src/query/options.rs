@@ -62,7 +62,12 @@ pub enum Fallback {
 pub struct SearchOptions {
     pub(crate) walker: Option<String>,
     pub(crate) heuristic: Heuristic,
+    #[cfg_attr(feature = "serde", serde(with = "crate::map::amount"))]
     pub(crate) weight: f32,
+    #[cfg_attr(
+        feature = "serde",
+        serde(default, with = "crate::map::amount::optional")
+    )]
     pub(crate) max_cost: Option<f32>,
     pub(crate) max_steps: Option<u32>,
     /// The cost overrides: cells that are closed, or have an extra cost. Saves use this name.

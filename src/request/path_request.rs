@@ -31,6 +31,10 @@ use crate::{
 pub struct PathRequest {
     #[entities]
     pub(crate) destination: Destination,
+    #[cfg_attr(
+        feature = "serde",
+        serde(default, with = "crate::map::amount::optional")
+    )]
     pub(crate) within: Option<f32>,
     pub(crate) start: Option<IVec2>,
     pub(crate) options: SearchOptions,
@@ -85,7 +89,7 @@ pub enum Priority {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default, Clone, PartialEq)]
 #[type_path = "bevy_gridpath::requests::request"]
-pub struct AgentRadius(pub f32);
+pub struct AgentRadius(#[cfg_attr(feature = "serde", serde(with = "crate::map::amount"))] pub f32);
 
 impl Default for AgentRadius {
     fn default() -> Self {

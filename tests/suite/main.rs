@@ -21,6 +21,8 @@ mod overlay;
 mod queries;
 mod requests;
 #[cfg(feature = "serde")]
+mod saved_amounts;
+#[cfg(feature = "serde")]
 mod saved_fixtures;
 #[cfg(feature = "serde")]
 mod saved_games;
