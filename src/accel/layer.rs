@@ -11,6 +11,7 @@ use super::landmarks::Landmarks;
 use crate::{
     graph::{regions::Regions, walker_graph::Graph},
     map::{cells::Map, journal::Effect, profile::Profile},
+    search::scratch::ScratchPool,
     work::budget::WorkBudget,
 };
 
@@ -29,6 +30,8 @@ pub struct NavLayer {
     pub graph: Graph,
     pub regions: Regions,
     pub landmarks: Landmarks,
+    /// Shared by all kinds of walker, and by clones of the grid.
+    pub pool: ScratchPool,
     /// The steps searched since the landmarks were begun.
     searched: AtomicU64,
     /// The cells that changed since then.
@@ -41,6 +44,7 @@ impl Clone for NavLayer {
             graph: self.graph.clone(),
             regions: self.regions.clone(),
             landmarks: self.landmarks.clone(),
+            pool: self.pool.clone(),
             searched: self.searched.load(Ordering::Relaxed).into(),
             changed: self.changed,
         }
@@ -48,11 +52,12 @@ impl Clone for NavLayer {
 }
 
 impl NavLayer {
-    pub fn new(map: &Map, profile: Profile) -> Self {
+    pub fn new(map: &Map, profile: Profile, pool: ScratchPool) -> Self {
         Self {
             graph: Graph::new(map, profile),
             regions: Regions::default(),
             landmarks: Landmarks::default(),
+            pool,
             searched: AtomicU64::new(0),
             changed: 0,
         }

@@ -6,13 +6,14 @@ use super::nav_grid::{NavGrid, WalkerKind};
 use crate::{
     accel::layer::NavLayer,
     map::{
-        cells::{Map, Tile},
+        cells::{Map, Tile, check_walkers, checked_bounds},
         error::GridError,
         journal::{Effect, Journal},
         layout::{GridLayout, GridProjection},
         profile::Profile,
         terrain::{Ground, Walker},
     },
+    search::scratch::ScratchPool,
     topology::{area, movement::GridMovement},
 };
 
@@ -71,7 +72,8 @@ impl NavGrid {
 
     pub(crate) fn from_map(map: Map) -> Result<Self, GridError> {
         let (layout, walker) = (GridLayout::default(), Walker::default());
-        let layer = NavLayer::new(&map, Profile::new(&walker, &map.terrains)?);
+        let profile = Profile::new(&walker, &map.terrains)?;
+        let layer = NavLayer::new(&map, profile, ScratchPool::default());
         Ok(Self {
             projection: GridProjection::new(layout, map.bounds())?,
             layout,
@@ -208,7 +210,12 @@ impl NavGrid {
     /// in the world, and agents keep their orders.
     pub fn grow(&mut self, area: IRect) -> Result<(), GridError> {
         let area = area::ordered(area);
-        if self.bounds().union(area) != self.bounds() {
+        let grown = self.bounds().union(area);
+        if grown != self.bounds() {
+            check_walkers(
+                checked_bounds(grown.min, area::size(grown))?,
+                self.kinds.len(),
+            )?;
             self.map.grow(area)?;
             self.layout.origin = Some(self.projection.origin);
             self.rebuild();
@@ -234,13 +241,19 @@ impl NavGrid {
     /// Names a kind of walker, for
     /// [`SearchOptions::with_walker`](crate::SearchOptions::with_walker) and
     /// [`PathRequest::with_walker`](crate::PathRequest::with_walker). Naming one again replaces it.
+    ///
+    /// A grid has at most 1,024 kinds, and its cells times its kinds are at most 2^28.
     pub fn add_walker(&mut self, name: &str, walker: Walker) -> Result<(), GridError> {
         let known = self.kind_named(Some(name));
         if known.is_ok_and(|index| self.kinds[index].walker == walker) {
             return Ok(());
         }
+        if known.is_err() {
+            check_walkers(self.bounds(), self.kinds.len() + 1)?;
+        }
+        let profile = Profile::new(&walker, &self.map.terrains)?;
         let kind = WalkerKind {
-            layer: NavLayer::new(&self.map, Profile::new(&walker, &self.map.terrains)?),
+            layer: NavLayer::new(&self.map, profile, self.kinds[0].layer.pool.clone()),
             name: Some(name.to_owned()),
             walker,
         };
@@ -267,7 +280,8 @@ impl NavGrid {
     /// Makes every graph again. To its readers, this is then another grid.
     fn rebuild(&mut self) {
         for kind in &mut self.kinds {
-            kind.layer = NavLayer::new(&self.map, kind.layer.graph.profile.clone());
+            let NavLayer { graph, pool, .. } = &kind.layer;
+            kind.layer = NavLayer::new(&self.map, graph.profile.clone(), pool.clone());
         }
         self.journal = Journal::default();
     }

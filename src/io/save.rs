@@ -10,7 +10,7 @@ use thiserror::Error;
 use crate::{
     grid::nav_grid::NavGrid,
     map::{
-        cells::{Map, Tile, checked_bounds},
+        cells::{Map, Tile, check_walkers, checked_bounds},
         cost,
         error::GridError,
         layout::GridLayout,
@@ -129,6 +129,8 @@ impl SavedGrid {
 
     fn map(&self) -> Result<Map, LoadError> {
         let bounds = checked_bounds(self.first_cell, self.size)?;
+        // Before anything is allocated, as a few bytes can ask for gigabytes.
+        check_walkers(bounds, 1 + self.walkers.len())?;
         let found = self.cells.iter().map(|run| u64::from(run.count)).sum();
         let expected = area::count(bounds);
         if found != expected {

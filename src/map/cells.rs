@@ -9,7 +9,7 @@ use super::{
     cost,
     cost::Cost,
     error::GridError,
-    limits::{MAX_CELLS, MAX_SIDE},
+    limits::{MAX_CELLS, MAX_SIDE, most_walkers},
     link::Link,
     terrain::{Ground, TerrainId, Terrains},
 };
@@ -179,4 +179,13 @@ pub fn checked_bounds(first: IVec2, size: UVec2) -> Result<IRect, GridError> {
         return Err(GridError::TooFarOut { first });
     }
     Ok(IRect::from_corners(first, last))
+}
+
+/// Whether a grid of these bounds may have this many kinds of walker.
+pub fn check_walkers(bounds: IRect, count: usize) -> Result<(), GridError> {
+    let (size, limit) = (area::size(bounds), most_walkers(area::count(bounds)));
+    if count > limit {
+        return Err(GridError::TooManyWalkers { count, size, limit });
+    }
+    Ok(())
 }

@@ -48,6 +48,17 @@ pub enum GridError {
     /// The grid has 256 terrains already.
     #[error("a grid holds at most 256 terrains")]
     TooManyTerrains,
+    /// The kinds of walker, the default one included, would be over 1,024, or have over 2^28 cells
+    /// between them.
+    #[error(
+        "{count} kinds of walker are too many for a grid of {} x {}: the limit is {limit}",
+        size.x, size.y
+    )]
+    TooManyWalkers {
+        count: usize,
+        size: UVec2,
+        limit: usize,
+    },
     /// The body size is zero or over the limit.
     #[error("{size} is not a body size: use 1 to {MAX_BODY_SIZE}")]
     BadBodySize { size: u32 },

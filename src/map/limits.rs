@@ -8,3 +8,12 @@ pub const MAX_CELLS: u64 = 1 << 26;
 pub const MAX_BODY_SIZE: u32 = 16;
 /// The highest cost of a link.
 pub const MAX_LINK_COST: f32 = 1_000_000.0;
+/// The most kinds of walker on a grid, the default one included.
+pub const MAX_WALKERS: usize = 1024;
+/// The most cells over all kinds of walker, each of which has its own graph of the grid.
+pub const MAX_WALKER_CELLS: u64 = 1 << 28;
+
+/// The most kinds of walker on a grid of this many cells.
+pub fn most_walkers(cells: u64) -> usize {
+    MAX_WALKERS.min((MAX_WALKER_CELLS / cells) as usize)
+}

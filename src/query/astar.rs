@@ -6,6 +6,7 @@ use bevy::math::IRect;
 
 use super::{heuristic::GoalHeuristic, path_query::PathQuery, target::Target};
 use crate::{
+    accel::layer::NavLayer,
     graph::{links::Flow, node::NodeId, view::View, walker_graph::Graph},
     search::{
         best_first::{ByCost, ClosedNode, PriorityFn, Visit},
@@ -59,8 +60,8 @@ pub struct AStar {
 
 impl AStar {
     #[inline]
-    pub fn new(graph: &Graph, start: NodeId, target: Target, expansion: Expansion) -> Self {
-        let mut scratch = Scratch::new(graph);
+    pub fn new(layer: &NavLayer, start: NodeId, target: Target, expansion: Expansion) -> Self {
+        let mut scratch = Scratch::new(&layer.graph, &layer.pool);
         scratch.search(&ByCost).start_at(start);
         let is_near = |goal: NodeId| (goal.xy() - start.xy()).abs().max_element() <= NEAR;
         let plain_steps = match target {

@@ -34,13 +34,13 @@ struct Threat {
 
 impl BestCell {
     pub fn new(query: PathQuery, start: NodeId) -> Result<Box<Self>, PathError> {
-        let graph = &query.layer.graph;
+        let (graph, pool) = (&query.layer.graph, &query.layer.pool);
         let mut limit = query.options.cost_limit();
         if let Goal::AwayFrom { range, .. } | Goal::Wander { range, .. } = *query.goal {
             limit = limit.min(cost::limit_to_units(check_amount(range)?));
         }
         let mut best_cell = Box::new(Self {
-            dijkstra: Dijkstra::new(graph, [start], Flow::Forward, limit),
+            dijkstra: Dijkstra::new(graph, pool, [start], Flow::Forward, limit),
             threat: None,
             best: (u64::MAX, start),
             start,
@@ -53,7 +53,7 @@ impl BestCell {
         if let Goal::AwayFrom { threat, .. } = *query.goal {
             let node = graph.node(threat).ok_or(PathError::OutOfBounds)?;
             let limit = limit.min(u64::MAX / (2 * THREAT_RANGES)) * THREAT_RANGES;
-            let dijkstra = Dijkstra::new(graph, [node], Flow::Forward, limit);
+            let dijkstra = Dijkstra::new(graph, pool, [node], Flow::Forward, limit);
             best_cell.threat = Some(Threat {
                 node,
                 dijkstra,

@@ -87,12 +87,12 @@ impl<'a> BlockCheck<'a> {
 
     /// Searches from both ends in turn, so that an end in a small closed area fails quickly.
     fn joins(&self, a: NodeId, b: NodeId) -> bool {
-        let graph = &self.query.layer.graph;
+        let (layer, graph) = (self.query.layer, &self.query.layer.graph);
         let mut searches = [(a, b, None), (b, a, None)];
         loop {
             for (from, to, astar) in &mut searches {
                 let astar = astar.get_or_insert_with(|| {
-                    AStar::new(graph, *from, Target::Cell(*to), Expansion::fastest(graph))
+                    AStar::new(layer, *from, Target::Cell(*to), Expansion::fastest(graph))
                 });
                 if let Poll::Ready(end) =
                     astar.search(self.query, &mut WorkBudget::steps(TURN_STEPS))

@@ -53,7 +53,13 @@ impl GoalField {
         let seeds = seeds.filter(|&seed| graph.is_open(seed));
         let (map, excepted) = (&walker.grid.map, goals.iter().copied());
         Self {
-            dijkstra: Dijkstra::new(graph, seeds, Flow::Backward, options.cost_limit()),
+            dijkstra: Dijkstra::new(
+                graph,
+                &walker.layer.pool,
+                seeds,
+                Flow::Backward,
+                options.cost_limit(),
+            ),
             overrides: Overrides::new(map, graph, options.surcharges(), excepted, None),
             version: walker.grid.version(),
         }

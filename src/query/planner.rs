@@ -71,7 +71,9 @@ impl Planner {
             {
                 PlannerPhase::DirectPath { at: start, goal }
             }
-            Some(Ok(target)) => PlannerPhase::AStar(AStar::new(graph, start, target, expansion)),
+            Some(Ok(target)) => {
+                PlannerPhase::AStar(AStar::new(query.layer, start, target, expansion))
+            }
             Some(Err(PathError::OutOfBounds | PathError::GoalBlocked | PathError::Unreachable))
                 if options.fallback == Fallback::Nearest =>
             {
@@ -133,7 +135,7 @@ impl Planner {
         let (layer, options, start) = (query.layer, query.options, self.start);
         let (graph, view) = (&layer.graph, query.view());
         let astar_to =
-            |target| PlannerPhase::AStar(AStar::new(graph, start, target, self.expansion));
+            |target| PlannerPhase::AStar(AStar::new(layer, start, target, self.expansion));
         loop {
             self.phase = match &mut self.phase {
                 PlannerPhase::DirectPath { at, goal } => {

@@ -24,7 +24,7 @@ impl MovementRange {
         let limit = cost::limit_to_units(check_amount(max_cost)?).min(options.cost_limit());
         let seed = query.checked_start(start)?;
         let overrides = query.overrides_from(start, None);
-        let mut dijkstra = Dijkstra::new(graph, [seed], Flow::Forward, limit);
+        let mut dijkstra = Dijkstra::new(graph, &query.layer.pool, [seed], Flow::Forward, limit);
         WorkBudget::finish(|budget| dijkstra.fill(View::new(graph, &overrides), budget));
         Ok(Self(dijkstra))
     }

@@ -161,7 +161,7 @@ impl SteppedSearch {
             _ => Expansion::Steps(Pruning::None),
         };
         // Regions are not asked: the point is to see the search find that a goal is cut off.
-        let mut astar = AStar::new(graph, node, Target::new(query, |_| true)?, expansion);
+        let mut astar = AStar::new(query.layer, node, Target::new(query, |_| true)?, expansion);
         astar.scratch.store.revisit = match algorithm {
             Algorithm::JumpPoint | Algorithm::Dijkstra => Revisit::Always,
             Algorithm::AStar if !graph.links().is_empty() => Revisit::Always,

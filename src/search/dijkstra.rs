@@ -8,7 +8,7 @@ use super::{
     best_first::{ByCost, ClosedNode, Visit},
     cell_path::CellPath,
     paged_store::{NodeRecord, PagedStore},
-    scratch::Scratch,
+    scratch::{Scratch, ScratchPool},
     steps::{Pruning, Steps},
     trace::Trace,
 };
@@ -31,11 +31,12 @@ pub struct Dijkstra {
 impl Dijkstra {
     pub fn new(
         graph: &Graph,
+        pool: &ScratchPool,
         seeds: impl IntoIterator<Item = NodeId>,
         flow: Flow,
         limit: u64,
     ) -> Self {
-        let mut scratch = Scratch::new(graph);
+        let mut scratch = Scratch::new(graph, pool);
         for seed in seeds {
             scratch.search(&ByCost).start_at(seed);
         }

@@ -1,9 +1,11 @@
 //! A search's working memory, pooled so that a query allocates only its result.
 
 use std::{
-    cell::RefCell,
     ops::{Deref, DerefMut},
+    sync::{Arc, Mutex, Weak},
 };
+
+use bevy::utils::Parallel;
 
 use super::{
     best_first::{PriorityFn, Search},
@@ -12,21 +14,43 @@ use super::{
 };
 use crate::{graph::walker_graph::Graph, map::cost::STRAIGHT};
 
-/// What each thread keeps for reuse. Anything beyond is freed.
+/// What a grid keeps for each thread. Anything beyond is freed.
 const POOLED_BYTES: usize = 48 << 20;
 const POOLED_COUNT: usize = 24;
 /// Buckets are so narrow that each holds few distinct keys.
 const BUCKETS_PER_STEP: u64 = 16;
 
-thread_local! {
-    #[expect(clippy::vec_box, reason = "the memory moves between here and its users")]
-    static POOL: RefCell<Vec<Box<SearchMemory>>> = const { RefCell::new(Vec::new()) };
+/// A grid's spare search memory. Each thread has its own shelf, so threads do not contend.
+#[derive(Clone, Default)]
+pub struct ScratchPool(Arc<Parallel<Arc<Shelf>>>);
+
+/// It has a lock because a sliced search may end on another thread, and cache lines of its own.
+#[derive(Default)]
+#[repr(align(128))]
+#[expect(
+    clippy::vec_box,
+    reason = "the memory moves between here and its users"
+)]
+struct Shelf(Mutex<Vec<Box<SearchMemory>>>);
+
+impl ScratchPool {
+    fn take(&self) -> Box<SearchMemory> {
+        let shelf = self.0.borrow_local_mut();
+        let spare = shelf.0.lock().ok().and_then(|mut spares| spares.pop());
+        spare.unwrap_or_else(|| {
+            Box::new(SearchMemory {
+                home: Arc::downgrade(&shelf),
+                ..SearchMemory::default()
+            })
+        })
+    }
 }
 
 #[derive(Default)]
 pub struct SearchMemory {
     pub store: PagedStore,
     pub open: OpenList,
+    home: Weak<Shelf>,
 }
 
 impl SearchMemory {
@@ -50,8 +74,8 @@ impl SearchMemory {
 pub struct Scratch(Option<Box<SearchMemory>>);
 
 impl Scratch {
-    pub fn new(graph: &Graph) -> Self {
-        let mut memory = POOL.with_borrow_mut(Vec::pop).unwrap_or_default();
+    pub fn new(graph: &Graph, pool: &ScratchPool) -> Self {
+        let mut memory = pool.take();
         memory.reset(graph);
         Self(Some(memory))
     }
@@ -75,14 +99,15 @@ impl DerefMut for Scratch {
 
 impl Drop for Scratch {
     fn drop(&mut self) {
-        // The pool is gone if the thread is ending, and then the memory is simply freed.
-        let _ = POOL.try_with(|pool| {
-            let mut pool = pool.borrow_mut();
-            let kept = pool.iter().chain(&self.0);
+        // A search may outlive its grid, and then the memory is simply freed.
+        if let Some(shelf) = self.home.upgrade()
+            && let Ok(mut spares) = shelf.0.lock()
+        {
+            let kept = spares.iter().chain(&self.0);
             let bytes: usize = kept.map(|memory| memory.store.bytes()).sum();
-            if pool.len() < POOLED_COUNT && bytes <= POOLED_BYTES {
-                pool.extend(self.0.take());
+            if spares.len() < POOLED_COUNT && bytes <= POOLED_BYTES {
+                spares.extend(self.0.take());
             }
-        });
+        }
     }
 }

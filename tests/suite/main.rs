@@ -13,6 +13,7 @@ mod layouts;
 #[cfg(feature = "asset")]
 mod map_files;
 mod maze;
+mod memory;
 mod mutation;
 mod obstacles;
 mod orders;
