@@ -7,6 +7,7 @@ mod architecture;
 mod crowds;
 mod diagnostics;
 mod edges;
+mod editor_layers;
 mod goals;
 mod grid;
 mod layouts;

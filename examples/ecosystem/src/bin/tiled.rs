@@ -5,6 +5,7 @@
 use bevy::prelude::*;
 use bevy_ecs_tiled::prelude::*;
 use bevy_gridpath::prelude::*;
+use ecosystem::layers;
 
 const ANCHOR: TilemapAnchor = TilemapAnchor::Center;
 
@@ -35,19 +36,26 @@ fn build_grid(
         let Some((map, walls)) = event.get_map_asset(&maps).zip(walls) else {
             continue;
         };
-        let place = transforms.compute_global_transform(event.origin)?;
-        let tile = map.largest_tile_size;
-        let centre = |x, y| map.tile_relative_position(&TilePos { x, y }, &tile, &ANCHOR);
-        let layout = GridLayout::from_centres(|x, y| place * centre(x, y).extend(0.0));
         let mut grid = NavGrid::try_new(map.tilemap_size.x, map.tilemap_size.y)?;
         let mut cells = Vec::new();
-        map.for_each_tile(&walls, |_, _, at, _| {
-            cells.push(uvec2(at.x, at.y).as_ivec2())
+        let mut uses = vec![0; map.map.tilesets().len()];
+        map.for_each_tile(&walls, |tile, _, at, _| {
+            cells.push(uvec2(at.x, at.y).as_ivec2());
+            uses[tile.tileset_index()] += 1;
         });
-        cells
-            .into_iter()
-            .try_for_each(|cell| grid.set_blocked(cell, true))?;
-        commands.insert_resource(grid.with_layout(layout));
+        for cell in cells {
+            grid.set_blocked(cell, true)?;
+        }
+        // Each tileset is drawn with its own offset and tile size. Follow that of most walls.
+        let tilesets = map.map.tilesets().iter().zip(uses);
+        let (tileset, _) =
+            (tilesets.max_by_key(|&(_, uses)| uses)).ok_or("the map has no tileset")?;
+        let tile = TilemapTileSize::new(tileset.tile_width as f32, tileset.tile_height as f32);
+        let centre = |x, y| map.tile_relative_position(&TilePos { x, y }, &tile, &ANCHOR);
+        let place = transforms.compute_global_transform(event.origin)?;
+        let offset = ivec2(tileset.offset_x, tileset.offset_y);
+        grid.set_layout(layers::layout(&place, offset, centre))?;
+        commands.insert_resource(grid);
     }
     Ok(())
 }
