@@ -8,12 +8,14 @@ mod cases;
 mod crowds;
 mod diagnostics;
 mod edges;
+mod editor_layers;
 mod goals;
 mod grid;
 mod layouts;
 #[cfg(feature = "asset")]
 mod map_files;
 mod maze;
+mod memory;
 mod mutation;
 mod obstacles;
 mod orders;
@@ -21,6 +23,8 @@ mod orders;
 mod overlay;
 mod queries;
 mod requests;
+#[cfg(feature = "serde")]
+mod saved_amounts;
 #[cfg(feature = "serde")]
 mod saved_fixtures;
 #[cfg(feature = "serde")]
