@@ -8,6 +8,7 @@ pub(crate) mod best_cell;
 pub(crate) mod blocking;
 pub(crate) mod calls;
 pub(crate) mod field;
+pub(crate) mod gate_search;
 pub(crate) mod goal;
 pub(crate) mod heuristic;
 pub(crate) mod nearest;

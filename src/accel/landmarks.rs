@@ -1,10 +1,9 @@
 //! Distances to a few far cells, which give estimates that know about walls (Goldberg and
 //! Harrelson's ALT, 2005).
 //!
-//! The bound holds while no edge is shorter than the difference between its ends' distances. Cells
-//! that close or become more costly cannot break that. Where one opens or grows cheaper, distances
-//! are lowered from there, and a landmark is left out of estimates until its distances are
-//! repaired.
+//! The bound holds while no edge is shorter than the difference between its ends' distances. Where a
+//! cell opens or grows cheaper, distances are lowered from there, one landmark at a time. Until its
+//! turn comes, a landmark's estimates are lessened by the most that the change can save.
 
 mod quantizer;
 mod selection;
@@ -18,7 +17,7 @@ use std::{
 use super::landmarks::{
     quantizer::TableColumn,
     selection::LandmarkSelection,
-    table::{LandmarkTable, MOST_LANDMARKS},
+    table::{LandmarkTable, MOST_LANDMARKS, Ticks},
 };
 use crate::{
     graph::{node::NodeId, regions::Regions, walker_graph::Graph},
@@ -28,28 +27,29 @@ use crate::{
 };
 
 /// How many cost decreases one propagation repairs.
-const REPAIR_BATCH: usize = 64;
+const REPAIR_BATCH: usize = 512;
 /// Past this many cost decreases, building again is cheaper than repairing.
 const MOST_DECREASED: usize = 1 << 14;
 const CLEARED_PER_STEP: usize = 64;
 const CLEARING_BATCH: usize = 4096;
 
-#[derive(Clone, Default)]
+/// The slack of a landmark that estimates cannot use.
+const UNUSABLE: u16 = u16::MAX;
+
+#[derive(Clone)]
 pub struct Landmarks {
-    table: LandmarkTable,
+    pub table: LandmarkTable,
     stage: BuildStage,
     landmarks: Vec<Landmark>,
-    /// A bit for each landmark that estimates may use.
-    usable: u32,
+    /// By how much each landmark's bounds may be too high.
+    pub slack: Ticks,
     /// The cells whose cost decreased, until every landmark is repaired there.
     decreased: VecDeque<NodeId>,
     open: OpenList,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 enum BuildStage {
-    #[default]
-    Absent,
     Selecting(LandmarkSelection),
     /// Zeroing the table, up to this entry. The memory is first touched here, a little at a time.
     Clearing(usize),
@@ -70,56 +70,68 @@ struct Landmark {
 }
 
 impl Landmarks {
-    /// How many landmarks fit into `bytes`, beside the selection that chooses them.
+    /// An empty table, which [`Self::upkeep`] fills.
+    pub fn new(graph: &Graph, regions: &Regions, count: usize) -> Self {
+        let mut open = OpenList::default();
+        Self {
+            table: LandmarkTable::new(graph, count),
+            stage: BuildStage::Selecting(LandmarkSelection::new(graph, regions, &mut open)),
+            landmarks: Vec::new(),
+            slack: [UNUSABLE; MOST_LANDMARKS],
+            decreased: VecDeque::new(),
+            open,
+        }
+    }
+
+    /// Changes the number of landmarks. No work has been done yet.
+    pub fn resize(&mut self, graph: &Graph, count: usize) {
+        debug_assert!(self.landmarks.is_empty());
+        self.table = LandmarkTable::new(graph, count);
+    }
+
+    /// The memory for this many landmarks, and for the selection that chooses them.
+    pub fn bytes_for(graph: &Graph, count: usize) -> usize {
+        LandmarkTable::bytes_for(graph, count + 1)
+    }
+
     pub fn landmarks_within(graph: &Graph, bytes: usize) -> usize {
-        let fits = |&columns: &usize| LandmarkTable::bytes_for(graph, columns + 1) <= bytes;
+        let fits = |&count: &usize| Self::bytes_for(graph, count) <= bytes;
         (1..=MOST_LANDMARKS).rfind(fits).unwrap_or(0)
     }
 
-    /// The table, and a bit for each column that is valid.
     #[inline]
-    pub fn usable(&self) -> Option<(&LandmarkTable, u32)> {
-        (self.usable != 0).then_some((&self.table, self.usable))
+    pub fn are_usable(&self) -> bool {
+        self.slack != [UNUSABLE; MOST_LANDMARKS]
     }
 
-    pub fn is_absent(&self) -> bool {
-        matches!(self.stage, BuildStage::Absent)
+    pub fn are_measured(&self) -> bool {
+        !self.landmarks.is_empty() && self.landmarks.iter().all(|it| it.measured)
     }
 
     pub fn bytes(&self) -> usize {
         self.table.bytes()
     }
 
-    /// Stops using the table. Its memory is kept for the next one.
-    pub fn discard(&mut self) {
-        self.stage = BuildStage::Absent;
-        self.landmarks.clear();
-        self.decreased.clear();
-        self.usable = 0;
-    }
-
-    /// Begins a new table, which [`Self::upkeep`] fills.
-    pub fn begin(&mut self, graph: &Graph, regions: &Regions, columns: usize) {
-        self.discard();
-        if self.table.columns() != columns {
-            self.table = LandmarkTable::new(graph, columns);
-        }
-        self.stage = BuildStage::Selecting(LandmarkSelection::new(graph, regions, &mut self.open));
-    }
-
-    /// Takes note that a cell opened, grew cheaper or gained a link.
-    pub fn note_decrease(&mut self, graph: &Graph, node: NodeId) {
+    /// Takes note that a cell opened, grew cheaper or gained a link. `None` if the table is beyond
+    /// repair.
+    pub fn note_decrease(&mut self, graph: &Graph, node: NodeId) -> Option<()> {
         if self.landmarks.is_empty() {
-            return;
+            return Some(());
         }
         if !self.table.quantizer.suits(graph) || self.decreased.len() == MOST_DECREASED {
-            return self.discard();
+            return None;
         }
-        let settled = matches!(self.stage, BuildStage::Ready(_));
-        if !settled || !affected_by(graph, node).all(|at| self.table.holds_at(graph, at)) {
+        let savings = self.table.savings(graph, affected_by(graph, node));
+        if !matches!(self.stage, BuildStage::Ready(_)) || savings != Ticks::default() {
             self.decreased.push_back(node);
-            self.usable = 0;
+            self.slack = std::array::from_fn(|at| self.slack[at].saturating_add(savings[at]));
         }
+        Some(())
+    }
+
+    fn is_due(&self, column: usize) -> bool {
+        let landmark = &self.landmarks[column];
+        !landmark.measured || landmark.repaired < self.decreased.len()
     }
 
     pub fn upkeep(&mut self, graph: &Graph, budget: &mut WorkBudget) -> Poll<()> {
@@ -129,7 +141,7 @@ impl Landmarks {
                 BuildStage::Ready(turn) => {
                     let count = self.landmarks.len();
                     let mut columns = (turn..turn + count).map(|column| column % count);
-                    match columns.find(|column| self.usable >> column & 1 == 0) {
+                    match columns.find(|&column| self.is_due(column)) {
                         None => return Poll::Ready(()),
                         Some(_) if budget.is_spent() => return Poll::Pending,
                         Some(column) => self.begin_propagation(graph, column),
@@ -139,7 +151,7 @@ impl Landmarks {
                     let quantizer = self.table.quantizer;
                     let mut distances = self.table.column(graph, column);
                     ready!(distances.propagate(quantizer, &mut self.open, budget));
-                    self.end_propagation(column, repairs);
+                    self.end_propagation(graph, column, repairs);
                 }
                 _ => return Poll::Ready(()),
             }
@@ -188,14 +200,19 @@ impl Landmarks {
         } else {
             distances.add_source(landmark.node, &mut self.open);
         }
+        self.slack[column] = UNUSABLE;
         self.stage = BuildStage::Propagating { column, repairs };
     }
 
-    fn end_propagation(&mut self, column: usize, repairs: usize) {
+    fn end_propagation(&mut self, graph: &Graph, column: usize, repairs: usize) {
         let landmark = &mut self.landmarks[column];
         landmark.measured = true;
         landmark.repaired += repairs;
-        self.usable |= u32::from(landmark.repaired == self.decreased.len()) << column;
+        let pending = self.decreased.range(landmark.repaired..);
+        if pending.len() <= REPAIR_BATCH {
+            let savings = pending.map(|&node| self.table.savings(graph, affected_by(graph, node)));
+            self.slack[column] = savings.map(|it| it[column]).fold(0, u16::saturating_add);
+        }
         let repaired = self.landmarks.iter().map(|landmark| landmark.repaired);
         let done_by_all = repaired.min().unwrap_or(0);
         self.decreased.drain(..done_by_all);
@@ -232,7 +249,7 @@ impl Landmarks {
         });
         for &column in columns {
             let repairs = self.decreased.len() - self.landmarks[column].repaired;
-            self.end_propagation(column, repairs);
+            self.end_propagation(graph, column, repairs);
         }
     }
 }

@@ -7,20 +7,23 @@ use std::{
 
 use bevy::math::{IRect, IVec2};
 
-use super::landmarks::Landmarks;
+use super::{
+    background::BackgroundBuild,
+    tables::{TablePlan, Tables},
+};
 use crate::{
-    graph::{regions::Regions, walker_graph::Graph},
+    graph::{node::NodeId, regions::Regions, walker_graph::Graph},
     map::{cells::Map, journal::Effect, profile::Profile},
     search::scratch::ScratchPool,
     work::budget::WorkBudget,
 };
 
-/// Below this many open cells, searches are too short for landmarks to pay.
-const FEWEST_CELLS_FOR_LANDMARKS: u64 = 256;
 /// A table is built once searches have cost its price divided by this.
 const FIRST_BUILD_DIVISOR: u64 = 4;
 /// A stale table is built again once searches have cost this many times its price.
 const RENEWAL_FACTOR: u64 = 4;
+/// Tables that cost fewer steps than this are built within a few frames, and need no thread.
+const WORTH_A_THREAD: u64 = 1 << 17;
 /// Preparing makes a table again once the changed cells exceed the open cells divided by this.
 const REMODELLED_DIVISOR: u64 = 4;
 /// An edit of more cells than this drops the tables instead of repairing them.
@@ -29,10 +32,13 @@ const MOST_REPAIRED_CHANGES: usize = 1 << 14;
 pub struct NavLayer {
     pub graph: Graph,
     pub regions: Regions,
-    pub landmarks: Landmarks,
+    pub tables: Option<Tables>,
+    /// How often the tables have been replaced.
+    pub edition: u32,
+    background: Option<BackgroundBuild>,
     /// Shared by all kinds of walker, and by clones of the grid.
     pub pool: ScratchPool,
-    /// The steps searched since the landmarks were begun.
+    /// The steps searched since the tables were begun.
     searched: AtomicU64,
     /// The cells that changed since then.
     changed: u64,
@@ -43,7 +49,9 @@ impl Clone for NavLayer {
         Self {
             graph: self.graph.clone(),
             regions: self.regions.clone(),
-            landmarks: self.landmarks.clone(),
+            tables: self.tables.clone(),
+            edition: self.edition,
+            background: None,
             pool: self.pool.clone(),
             searched: self.searched.load(Ordering::Relaxed).into(),
             changed: self.changed,
@@ -56,7 +64,9 @@ impl NavLayer {
         Self {
             graph: Graph::new(map, profile),
             regions: Regions::default(),
-            landmarks: Landmarks::default(),
+            tables: None,
+            edition: 0,
+            background: None,
             pool,
             searched: AtomicU64::new(0),
             changed: 0,
@@ -75,12 +85,12 @@ impl NavLayer {
         self.changed += changes.len() as u64;
         if changes.len() > MOST_REPAIRED_CHANGES {
             self.regions = Regions::default();
-            self.landmarks.discard();
+            self.drop_tables();
             return effect;
         }
         self.regions.edited(&self.graph, &changes);
         for change in changes.iter().filter(|change| change.effect().decreased) {
-            self.landmarks.note_decrease(&self.graph, change.node);
+            self.note_decrease(change.node);
         }
         effect
     }
@@ -89,65 +99,105 @@ impl NavLayer {
     pub fn set_link(&mut self, from: IVec2, to: IVec2, units: Option<u64>) {
         let ends = self.graph.set_link(from, to, units);
         self.regions.relinked(&self.graph, ends);
-        self.landmarks.note_decrease(&self.graph, ends[0]);
+        self.note_decrease(ends[0]);
         self.changed += 1;
+    }
+
+    fn note_decrease(&mut self, node: NodeId) {
+        self.tables
+            .take_if(|tables| tables.follow(&self.graph, node).is_none());
+        self.background.take_if(|build| {
+            build.decreased.push(node);
+            build.decreased.len() > MOST_REPAIRED_CHANGES
+        });
+    }
+
+    pub fn drop_tables(&mut self) {
+        (self.tables, self.background) = (None, None);
     }
 
     pub fn count_search(&self, steps: u64) {
         self.searched.fetch_add(steps, Ordering::Relaxed);
     }
 
-    /// Labels regions, and builds or repairs landmarks in at most `bytes` once they are worth their
-    /// cost.
+    /// Labels regions, and builds or repairs tables in at most `bytes` once they are worth their cost.
+    /// Under a budget of time, they are built in the background.
     pub fn upkeep(&mut self, bytes: usize, budget: &mut WorkBudget) -> Poll<()> {
+        self.receive_tables();
         ready!(self.regions.upkeep(&self.graph, budget));
-        let count = self.landmarks_within(bytes);
-        if count > 0 && self.regions.are_labelled() && self.is_worth_building(count) {
-            self.begin_landmarks(count);
+        if let Some(plan) = TablePlan::within(&self.graph, bytes)
+            && self.background.is_none()
+            && self.regions.are_labelled()
+            && self.is_worth_building(plan)
+        {
+            self.begin_tables(
+                plan,
+                budget.has_deadline() && plan.price(&self.graph) > WORTH_A_THREAD,
+            );
         }
-        self.landmarks.upkeep(&self.graph, budget)
+        // The tables of a thread will replace these, so repairs would be wasted.
+        let tables = self.tables.as_mut().filter(|_| self.background.is_none());
+        tables.map_or(Poll::Ready(()), |tables| tables.upkeep(budget))
+    }
+
+    fn receive_tables(&mut self) {
+        let Some(build) = &self.background else {
+            return;
+        };
+        let is_done = build.is_done();
+        if let Some(mut tables) = build.take() {
+            let caught_up = build
+                .decreased
+                .iter()
+                .try_for_each(|&node| tables.follow(&self.graph, node));
+            self.tables = caught_up.map(|()| tables);
+            self.edition = self.edition.wrapping_add(1);
+        }
+        self.background.take_if(|_| is_done);
     }
 
     pub fn prepare(&mut self, bytes: usize) {
         self.regions.skip_pause();
         WorkBudget::finish(|budget| self.regions.upkeep(&self.graph, budget));
-        let count = self.landmarks_within(bytes);
         // A game may prepare after every edit, so a table in use is not renewed for a few walls.
         let still_loading = *self.searched.get_mut() == 0 && self.is_stale();
         let remodelled = self.changed > self.graph.open_cells() / REMODELLED_DIVISOR;
-        let outdated = still_loading || remodelled || self.is_worth_building(count);
-        if count > 0 && (self.landmarks.is_absent() || outdated) {
-            self.begin_landmarks(count);
+        let is_unfinished = self.background.take().is_some() || self.tables.is_none();
+        if let Some(plan) = TablePlan::within(&self.graph, bytes)
+            && (is_unfinished || still_loading || remodelled || self.is_worth_building(plan))
+        {
+            self.begin_tables(plan, false);
         }
-        self.landmarks.finish(&self.graph);
+        self.tables.iter_mut().for_each(Tables::finish);
     }
 
-    /// Whether searches have cost enough to pay for a new table.
-    fn is_worth_building(&self, count: usize) -> bool {
-        let price = self.graph.open_cells() * count as u64;
-        let searched = self.searched.load(Ordering::Relaxed);
-        if self.landmarks.is_absent() {
-            searched > price / FIRST_BUILD_DIVISOR
-        } else {
-            self.is_stale() && searched > price * RENEWAL_FACTOR
+    /// Whether searches have cost enough to pay for new tables.
+    fn is_worth_building(&self, plan: TablePlan) -> bool {
+        let (price, searched) = (
+            plan.price(&self.graph),
+            self.searched.load(Ordering::Relaxed),
+        );
+        match self.tables {
+            None => searched > price / FIRST_BUILD_DIVISOR,
+            Some(_) => self.is_stale() && searched > price * RENEWAL_FACTOR,
         }
     }
 
-    /// Whether enough has changed that new landmarks would estimate better. A line of cells across
+    /// Whether enough has changed that new tables would estimate better. A line of cells across
     /// the grid is enough.
     fn is_stale(&self) -> bool {
         self.changed.saturating_mul(self.changed) > self.graph.open_cells() / 4
     }
 
-    fn landmarks_within(&self, bytes: usize) -> usize {
-        if self.graph.open_cells() < FEWEST_CELLS_FOR_LANDMARKS {
-            return 0;
-        }
-        Landmarks::landmarks_within(&self.graph, bytes)
-    }
-
-    fn begin_landmarks(&mut self, count: usize) {
+    fn begin_tables(&mut self, plan: TablePlan, may_use_thread: bool) {
         (*self.searched.get_mut(), self.changed) = (0, 0);
-        self.landmarks.begin(&self.graph, &self.regions, count);
+        let empty = || Tables::new(&self.graph, &self.regions, plan);
+        self.background = may_use_thread
+            .then(|| BackgroundBuild::start(empty))
+            .flatten();
+        if self.background.is_none() {
+            self.tables = Some(empty());
+            self.edition = self.edition.wrapping_add(1);
+        }
     }
 }

@@ -22,6 +22,10 @@ impl Bitboard {
         }
     }
 
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.words)
+    }
+
     #[inline]
     fn locate(&self, line: i32, position: i32) -> (usize, u32) {
         let position = position as u32;

@@ -66,6 +66,10 @@ impl StopBoard {
 }
 
 impl Stops {
+    pub fn bytes(&self) -> usize {
+        self.0.iter().map(|board| size_of_val(&*board.words)).sum()
+    }
+
     pub fn new(extent: IVec2) -> Self {
         Self(Direction::STRAIGHT.map(|direction| StopBoard::new(extent, direction)))
     }

@@ -107,16 +107,32 @@ impl Graph {
     }
 
     /// Reads the cells of `edited` from the map again, and reports each whose cost changed.
-    pub fn update(&mut self, map: &Map, edited: IRect, mut report: impl FnMut(Change)) {
-        let Some(anchors) = area::overlap(area::anchors(edited, self.profile.size), self.bounds)
-        else {
-            return;
-        };
+    pub fn update(&mut self, map: &Map, edited: IRect, report: impl FnMut(Change)) {
+        if let Some(anchors) = area::overlap(area::anchors(edited, self.profile.size), self.bounds)
+        {
+            self.set_costs(
+                anchors,
+                |profile, cell| profile.cost(map, cell, None),
+                report,
+            );
+        }
+    }
+
+    pub fn set_cost(&mut self, node: NodeId, cost: Cost) {
+        self.set_costs(area::single(self.cell(node)), |_, _| cost, |_| {});
+    }
+
+    fn set_costs(
+        &mut self,
+        anchors: IRect,
+        cost: impl Fn(&Profile, IVec2) -> Cost,
+        mut report: impl FnMut(Change),
+    ) {
         // Neighbouring cells mostly change alike, so the histogram takes them in batches.
         let mut batch = (CLOSED, CLOSED, 0);
         area::cells(anchors).for_each(|cell| {
             let node = self.node_within(cell);
-            let (before, after) = (self.cost(node), self.profile.cost(map, cell, None));
+            let (before, after) = (self.cost(node), cost(&self.profile, cell));
             if before == after {
                 return;
             }
@@ -231,6 +247,14 @@ impl Graph {
     #[inline]
     pub fn index(&self, node: NodeId) -> usize {
         node.y() as usize * self.stride + node.x() as usize
+    }
+
+    pub fn bytes(&self) -> usize {
+        let boards = self.closed.iter().chain([&self.seams]).map(Bitboard::bytes);
+        size_of_val(&*self.costs)
+            + size_of_val(&*self.neighbours)
+            + boards.sum::<usize>()
+            + self.stops.bytes()
     }
 
     pub fn node_count(&self) -> usize {

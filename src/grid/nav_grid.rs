@@ -11,7 +11,7 @@ use bevy::{
 };
 
 use crate::{
-    accel::layer::NavLayer,
+    accel::{layer::NavLayer, tables::Tables},
     graph::walker_graph::Graph,
     map::{
         cells::Map,
@@ -159,7 +159,7 @@ impl NavGrid {
     }
 
     /// Finishes regions and speed-up tables now, on all cores, as on a loading screen. Without it
-    /// answers are the same, and the plugin builds tables in slices once enough searches have run.
+    /// answers are the same, and the plugin builds tables by itself once enough searches have run.
     pub fn prepare(&mut self) {
         let share = self.table_memory / self.kinds.len();
         for kind in &mut self.kinds {
@@ -169,8 +169,8 @@ impl NavGrid {
 
     /// The memory that speed-up tables hold.
     pub fn table_bytes(&self) -> usize {
-        let tables = self.kinds.iter().map(|kind| kind.layer.landmarks.bytes());
-        tables.sum()
+        let tables = self.kinds.iter().flat_map(|kind| &kind.layer.tables);
+        tables.map(Tables::bytes).sum()
     }
 
     /// Each kind of walker's graph.

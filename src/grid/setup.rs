@@ -17,7 +17,7 @@ use crate::{
     topology::{area, movement::GridMovement},
 };
 
-const DEFAULT_TABLE_MEMORY: usize = 64 << 20;
+const DEFAULT_TABLE_MEMORY: usize = 128 << 20;
 
 impl NavGrid {
     /// An open grid of cost 1, with cells of size 1, centred on the world's origin.
@@ -159,13 +159,13 @@ impl NavGrid {
         self
     }
 
-    /// Caps the memory of speed-up tables; the default is 64 MiB, which the kinds of walker share.
+    /// Caps the memory of speed-up tables; the default is 128 MiB, which the kinds of walker share.
     /// With zero there are none, and which of several cheapest paths wins depends on the grid
     /// alone.
     #[must_use]
     pub fn with_table_memory(mut self, bytes: usize) -> Self {
         self.table_memory = bytes;
-        self.drop_landmarks();
+        self.drop_tables();
         self
     }
 
@@ -263,17 +263,15 @@ impl NavGrid {
         } else {
             self.kinds.push(kind);
             self.journal.record(self.map.bounds(), Effect::DECREASED);
-            if self.table_bytes() > 0 {
-                // The new walker gets its share of the memory.
-                self.drop_landmarks();
-            }
+            // The new walker gets its share of the memory.
+            self.drop_tables();
         }
         Ok(())
     }
 
-    fn drop_landmarks(&mut self) {
+    fn drop_tables(&mut self) {
         for kind in &mut self.kinds {
-            kind.layer.landmarks = Default::default();
+            kind.layer.drop_tables();
         }
     }
 

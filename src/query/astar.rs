@@ -6,10 +6,10 @@ use bevy::math::IRect;
 
 use super::{heuristic::GoalHeuristic, path_query::PathQuery, target::Target};
 use crate::{
-    accel::layer::NavLayer,
+    accel::{layer::NavLayer, tables::Tables},
     graph::{links::Flow, node::NodeId, view::View, walker_graph::Graph},
     search::{
-        best_first::{ByCost, ClosedNode, PriorityFn, Visit},
+        best_first::{ByCost, ClosedNode, PriorityFn, Successors, Visit},
         error::PathError,
         jumps::Jumps,
         scratch::Scratch,
@@ -78,6 +78,12 @@ impl AStar {
         }
     }
 
+    pub fn restart(&mut self, graph: &Graph, start: NodeId) {
+        self.scratch.reset(graph);
+        self.scratch.search(&ByCost).start_at(start);
+        self.failure = PathError::Unreachable;
+    }
+
     /// [`Self::advance`], with the heuristic that the query asks for.
     #[inline]
     pub fn search(
@@ -85,11 +91,16 @@ impl AStar {
         query: PathQuery,
         budget: &mut WorkBudget,
     ) -> Poll<Result<NodeId, PathError>> {
-        // Landmarks know no way through reopened cells. A single one is the start, which is safe.
-        let usable = query.layer.landmarks.usable();
-        let landmarks = usable.filter(|_| query.view().reopened().len() <= 1);
+        // Landmarks know no way through cells that were never open. A single one is the start.
+        let view = query.view();
+        let is_valid = |it: &&Tables| view.reopened().len() <= 1 || it.covers(view);
+        let landmarks = query
+            .layer
+            .tables
+            .as_ref()
+            .filter(|it| it.landmarks.are_usable() && is_valid(it));
         let one_goal = matches!(self.target, Target::Cell(_));
-        if landmarks.is_none_or(|(table, _)| one_goal && table.bytes() < LARGE_TABLE_BYTES) {
+        if landmarks.is_none_or(|it| one_goal && it.landmarks.bytes() < LARGE_TABLE_BYTES) {
             self.plain_steps = 0;
         }
         loop {
@@ -116,23 +127,13 @@ impl AStar {
         query: PathQuery,
         priority: &impl PriorityFn,
         budget: &mut WorkBudget,
-        mut watch: impl FnMut(&ClosedNode),
+        watch: impl FnMut(&ClosedNode),
     ) -> Poll<Result<NodeId, PathError>> {
-        let (target, failure) = (&self.target, &mut self.failure);
-        let (view, limit) = (query.view(), query.options.cost_limit());
-        let key_bounds_cost = query.options.has_own_estimate();
-        let visitor = |reached: &ClosedNode| {
-            watch(reached);
-            if reached.g > limit || (key_bounds_cost && reached.key > limit) {
-                *failure = PathError::TooCostly;
-                Visit::Skip
-            } else if target.holds(query, reached.node) {
-                Visit::Stop(reached.node)
-            } else {
-                Visit::Expand
-            }
-        };
-        let mut search = self.scratch.search(priority);
+        let (view, target) = (query.view(), &self.target);
+        let (mut search, visitor) = (
+            self.scratch.search(priority),
+            visitor(query, target, &mut self.failure, watch),
+        );
         let end = ready!(match self.expansion {
             Expansion::Jumps => search.run(&jumps(view, target), budget, visitor),
             Expansion::Steps(pruning) => {
@@ -142,10 +143,48 @@ impl AStar {
         Poll::Ready(end.ok_or(self.failure))
     }
 
+    /// Like [`Self::advance`], with the caller's successors.
+    #[inline]
+    pub fn run(
+        &mut self,
+        query: PathQuery,
+        successors: &impl Successors,
+        priority: &impl PriorityFn,
+        budget: &mut WorkBudget,
+    ) -> Poll<Option<NodeId>> {
+        let visitor = visitor(query, &self.target, &mut self.failure, |_| {});
+        self.scratch
+            .search(priority)
+            .run(successors, budget, visitor)
+    }
+
     #[inline]
     pub fn trace(&self, graph: &Graph, end: NodeId) -> Trace {
         let store = &self.scratch.store;
         Trace::new(store, end, graph.offset(), graph.rules, Flow::Forward)
+    }
+}
+
+/// Stops on the target, and notes in `failure` if the limit on cost has cut the search.
+#[inline]
+fn visitor(
+    query: PathQuery,
+    target: &Target,
+    failure: &mut PathError,
+    mut watch: impl FnMut(&ClosedNode),
+) -> impl FnMut(&ClosedNode) -> Visit<NodeId> {
+    let limit = query.options.cost_limit();
+    let key_bounds_cost = query.options.has_own_estimate();
+    move |reached: &ClosedNode| {
+        watch(reached);
+        if reached.g > limit || (key_bounds_cost && reached.key > limit) {
+            *failure = PathError::TooCostly;
+            Visit::Skip
+        } else if target.holds(query, reached.node) {
+            Visit::Stop(reached.node)
+        } else {
+            Visit::Expand
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use super::{
     target::Target,
 };
 use crate::{
-    accel::landmarks::table::{GoalRanges, LandmarkTable},
+    accel::{landmarks::table::GoalRanges, tables::Tables},
     graph::{
         metric::{LinkBound, Metric},
         node::NodeId,
@@ -29,7 +29,7 @@ const HIGHEST_ESTIMATE: u64 = 1 << 62;
 pub struct GoalHeuristic<'a> {
     graph: &'a Graph,
     metric: Metric,
-    table: Option<&'a LandmarkTable>,
+    tables: Option<&'a Tables>,
     first: GoalGroup,
     /// Absent in the usual case: one group, no links, and the grid's own estimate.
     extras: Option<ExtraTerms<'a>>,
@@ -48,20 +48,26 @@ struct ExtraTerms<'a> {
 }
 
 impl<'a> GoalHeuristic<'a> {
-    /// `landmarks` is a table with a bit for each column that is valid.
     #[inline]
     pub fn new(
         view: View<'a>,
-        landmarks: Option<(&'a LandmarkTable, u32)>,
+        tables: Option<&'a Tables>,
         target: &Target,
         options: &'a SearchOptions,
     ) -> Self {
         let graph = view.graph;
-        let landmarks = landmarks.filter(|_| matches!(options.heuristic, Heuristic::Auto));
+        let tables = tables.filter(|_| matches!(options.heuristic, Heuristic::Auto));
         let group = |nodes: &[NodeId]| GoalGroup {
             area: around(nodes),
-            bounds: landmarks
-                .map(|(table, usable)| table.bounds(graph, nodes.iter().copied(), usable)),
+            bounds: tables.map(
+                |Tables {
+                     base, landmarks, ..
+                 }| {
+                    landmarks
+                        .table
+                        .bounds(base, nodes.iter().copied(), &landmarks.slack)
+                },
+            ),
         };
         let mut others = Vec::new();
         let first = match target {
@@ -82,7 +88,7 @@ impl<'a> GoalHeuristic<'a> {
         let mut estimate = Self {
             graph,
             metric: Metric::of(view),
-            table: landmarks.map(|(table, _)| table),
+            tables,
             first,
             extras: None,
         };
@@ -117,8 +123,13 @@ impl<'a> GoalHeuristic<'a> {
 
     #[inline(always)]
     fn by_landmarks(&self, group: &GoalGroup, node: NodeId) -> u64 {
-        match (self.table, &group.bounds) {
-            (Some(table), Some(bounds)) => table.lower_bound(self.graph, node, bounds),
+        match (self.tables, &group.bounds) {
+            (Some(tables), Some(bounds)) => {
+                tables
+                    .landmarks
+                    .table
+                    .lower_bound(&tables.base, node, bounds)
+            }
             _ => 0,
         }
     }

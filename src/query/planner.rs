@@ -7,6 +7,7 @@ use bevy::math::IVec2;
 use super::{
     astar::{AStar, Expansion},
     best_cell::{BestCell, nearness},
+    gate_search::GateSearch,
     nearest::NearestScan,
     options::Fallback,
     path_query::PathQuery,
@@ -51,6 +52,9 @@ enum PlannerPhase {
         goal: NodeId,
     },
     AStar(AStar),
+
+    Gates(AStar, Box<GateSearch>),
+    Found(CellPath),
     /// The goal is out of reach: looking for the cells nearest to it.
     Scanning(NearestScan),
     BestCell(Box<BestCell>),
@@ -71,9 +75,7 @@ impl Planner {
             {
                 PlannerPhase::DirectPath { at: start, goal }
             }
-            Some(Ok(target)) => {
-                PlannerPhase::AStar(AStar::new(query.layer, start, target, expansion))
-            }
+            Some(Ok(target)) => PlannerPhase::search(query, start, target, expansion),
             Some(Err(PathError::OutOfBounds | PathError::GoalBlocked | PathError::Unreachable))
                 if options.fallback == Fallback::Nearest =>
             {
@@ -107,8 +109,12 @@ impl Planner {
                 Poll::Pending if self.steps_left > 0 => return Poll::Pending,
                 Poll::Pending => self.give_up(query),
             };
-            self.trace = Some(match (&self.phase, end) {
+            self.trace = Some(match (&mut self.phase, end) {
                 (_, Err(error)) => return Poll::Ready(Err(error)),
+                (PlannerPhase::Found(path), _) => {
+                    path.ending = self.ending;
+                    return Poll::Ready(Ok(std::mem::replace(path, CellPath::at(IVec2::ZERO, 0))));
+                }
                 (PlannerPhase::AStar(astar), Ok(end)) => astar.trace(graph, end),
                 (PlannerPhase::BestCell(best_cell), Ok(end)) => best_cell.dijkstra.trace(end),
                 (_, Ok(end)) => return Poll::Ready(Ok(self.direct_path_to(graph, end))),
@@ -134,8 +140,7 @@ impl Planner {
     ) -> Poll<Result<NodeId, PathError>> {
         let (layer, options, start) = (query.layer, query.options, self.start);
         let (graph, view) = (&layer.graph, query.view());
-        let astar_to =
-            |target| PlannerPhase::AStar(AStar::new(layer, start, target, self.expansion));
+        let astar_to = |target| PlannerPhase::search(query, start, target, self.expansion);
         loop {
             self.phase = match &mut self.phase {
                 PlannerPhase::DirectPath { at, goal } => {
@@ -145,6 +150,18 @@ impl Planner {
                     }
                     astar_to(Target::Cell(*goal))
                 }
+                PlannerPhase::Gates(astar, gates) => {
+                    match ready!(gates.advance(query, astar, budget)) {
+                        Some(path) => PlannerPhase::Found(path),
+                        None => PlannerPhase::AStar(AStar::new(
+                            layer,
+                            start,
+                            std::mem::replace(&mut astar.target, Target::Cell(start)),
+                            self.expansion,
+                        )),
+                    }
+                }
+                PlannerPhase::Found(path) => return Poll::Ready(Ok(graph.node_within(path.end()))),
                 PlannerPhase::AStar(astar) => {
                     let end = ready!(astar.search(query, budget));
                     if end.is_ok() || options.fallback == Fallback::Fail {
@@ -184,7 +201,10 @@ impl Planner {
             &PlannerPhase::DirectPath { at, .. } if direct_path_cost(graph, start, at) <= limit => {
                 at
             }
-            PlannerPhase::DirectPath { .. } | PlannerPhase::Scanning(_) => start,
+            PlannerPhase::DirectPath { .. }
+            | PlannerPhase::Scanning(_)
+            | PlannerPhase::Gates(..)
+            | PlannerPhase::Found(_) => start,
             PlannerPhase::BestCell(best_cell) => best_cell.best(),
             PlannerPhase::AStar(astar) => {
                 let records = astar.scratch.store.iter();
@@ -212,12 +232,23 @@ impl Planner {
 }
 
 impl PlannerPhase {
+    /// The fastest search for this target.
+    #[inline]
+    fn search(query: PathQuery, start: NodeId, target: Target, expansion: Expansion) -> Self {
+        let gates = GateSearch::new(query, start, &target);
+        let astar = AStar::new(query.layer, start, target, expansion);
+        match gates {
+            Some(gates) => Self::Gates(astar, gates),
+            None => Self::AStar(astar),
+        }
+    }
+
     #[inline]
     fn store(&self) -> Option<&PagedStore> {
         match self {
             Self::AStar(astar) => Some(&astar.scratch.store),
             Self::BestCell(best_cell) => Some(best_cell.dijkstra.store()),
-            Self::DirectPath { .. } | Self::Scanning(_) => None,
+            _ => None,
         }
     }
 }

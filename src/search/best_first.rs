@@ -15,6 +15,8 @@ pub enum Arrival {
     Start,
     Step(Direction),
     Link,
+    /// Across a chunk of the hierarchy.
+    Shortcut,
 }
 
 /// A cell taken from the open list.

@@ -77,6 +77,7 @@ impl Trace {
         let [cell, parent] = [self.node, record.parent].map(|node| node.xy() + self.offset);
         match record.arrival {
             Arrival::Start => return None,
+            Arrival::Shortcut => unreachable!("a search over gates unpacks its own path"),
             Arrival::Link => self.path.push(parent, Leg::Link),
             Arrival::Step(_) => {
                 let turn = end_of_sweep(self.rules, parent, cell);

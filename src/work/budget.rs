@@ -41,6 +41,11 @@ impl WorkBudget {
         }
     }
 
+    /// Whether the work ends by the clock, and so need not be the same in every run.
+    pub fn has_deadline(&self) -> bool {
+        self.deadline.is_some()
+    }
+
     pub fn spent(&self) -> u64 {
         self.spent
     }

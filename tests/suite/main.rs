@@ -11,6 +11,7 @@ mod edges;
 mod editor_layers;
 mod goals;
 mod grid;
+mod hierarchy;
 mod layouts;
 #[cfg(feature = "asset")]
 mod map_files;

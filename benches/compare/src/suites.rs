@@ -4,6 +4,7 @@ mod crowds;
 mod edits;
 mod exact;
 mod features;
+mod game;
 mod paths;
 pub mod plugin;
 mod questions;
@@ -33,7 +34,11 @@ pub enum Suite {
     Edits,
     /// Requests through a headless App, against find_path alone
     App,
-    /// Generated 32×32 maps. This suite and those below need no --maps
+    /// A running game: processor time for each sliced request. It takes 80 s a map
+    Game,
+    /// 2,000 walkers in a city that changes. This suite and those below need no --maps
+    Town,
+    /// Generated 32×32 maps
     Small,
     /// Generated 512×512 maps: uniform, swamp and patchwork
     Fresh,
@@ -71,6 +76,8 @@ impl Suite {
             Self::Short => paths::short,
             Self::Edits => edits::scripted,
             Self::App => plugin::requests,
+            Self::Game => game::requests,
+            Self::Town => game::town,
             Self::Small => paths::small,
             Self::Fresh => paths::fresh,
             Self::OneEdit => edits::one_edit,

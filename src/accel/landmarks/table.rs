@@ -6,8 +6,11 @@ use crate::graph::{node::NodeId, walker_graph::Graph};
 pub const MOST_LANDMARKS: usize = 32;
 const CACHE_LINE: usize = 64;
 
+/// A figure for each column.
+pub type Ticks = [u16; MOST_LANDMARKS];
+
 /// A cell's distances lie together, so that a bound is one cache line and a few vector operations.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct LandmarkTable {
     nearness: Vec<u16>,
     /// The index of the first entry, which is aligned to a cache line.
@@ -19,8 +22,8 @@ pub struct LandmarkTable {
 /// The range of each column over a set of goal cells. An unusable column has the widest range.
 #[derive(Clone)]
 pub struct GoalRanges {
-    low: [u16; MOST_LANDMARKS],
-    high: [u16; MOST_LANDMARKS],
+    low: Ticks,
+    high: Ticks,
     potential: u64,
 }
 
@@ -67,12 +70,12 @@ impl LandmarkTable {
         rest.first_chunk().expect("the table is padded")
     }
 
-    /// The ranges over `goals`. `usable` has a bit for each column to use.
+    /// The ranges over `goals`, each widened by its `slack`.
     pub fn bounds(
         &self,
         graph: &Graph,
         goals: impl Iterator<Item = NodeId>,
-        usable: u32,
+        slack: &Ticks,
     ) -> GoalRanges {
         let mut bounds = GoalRanges {
             low: [u16::MAX; MOST_LANDMARKS],
@@ -89,12 +92,9 @@ impl LandmarkTable {
         if bounds.potential == u64::MAX {
             bounds.potential = 0;
         }
-        let mut unusable = !usable;
-        while unusable != 0 {
-            let column = unusable.trailing_zeros() as usize;
-            (bounds.low[column], bounds.high[column]) = (0, u16::MAX);
-            unusable &= unusable - 1;
-        }
+        bounds.low = std::array::from_fn(|column| bounds.low[column].saturating_sub(slack[column]));
+        bounds.high =
+            std::array::from_fn(|column| bounds.high[column].saturating_add(slack[column]));
         bounds
     }
 
@@ -114,16 +114,45 @@ impl LandmarkTable {
         }
     }
 
-    /// Whether every column is still valid across the edges of `node`.
-    pub fn holds_at(&self, graph: &Graph, node: NodeId) -> bool {
-        let row = |node| &self.row::<MOST_LANDMARKS>(graph, node)[..self.columns];
-        let mut holds = true;
+    /// Gives a cell that has opened the distances that follow from its neighbours'.
+    pub fn extend_to(&mut self, graph: &Graph, node: NodeId) {
+        let mut nearest = Ticks::default();
         self.quantizer.for_each_edge(graph, node, |next, ticks| {
-            let gaps = row(node).iter().zip(row(next)).map(|(a, b)| a.abs_diff(*b));
-            holds &= u64::from(gaps.fold(0, u16::max)) <= ticks;
+            let (row, ticks) = (self.row::<MOST_LANDMARKS>(graph, next), saturated(ticks));
+            nearest = std::array::from_fn(|at| nearest[at].max(row[at].saturating_sub(ticks)));
         });
-        holds
+        let first = self.first + graph.index(node) * self.columns;
+        self.nearness[first..][..self.columns].copy_from_slice(&nearest[..self.columns]);
     }
+
+    /// The most that a path can save on each column's bound by the edges of `nodes`. That is nothing
+    /// where they all hold, and otherwise the widest gap between those nodes.
+    pub fn savings(&self, graph: &Graph, nodes: impl Iterator<Item = NodeId>) -> Ticks {
+        let (mut low, mut high, mut excess) = (
+            [u16::MAX; MOST_LANDMARKS],
+            Ticks::default(),
+            Ticks::default(),
+        );
+        for node in nodes {
+            let here = self.row::<MOST_LANDMARKS>(graph, node);
+            low = std::array::from_fn(|at| low[at].min(here[at]));
+            high = std::array::from_fn(|at| high[at].max(here[at]));
+            self.quantizer.for_each_edge(graph, node, |next, ticks| {
+                let (there, ticks) = (self.row::<MOST_LANDMARKS>(graph, next), saturated(ticks));
+                excess = std::array::from_fn(|at| {
+                    excess[at] | here[at].abs_diff(there[at]).saturating_sub(ticks)
+                });
+            });
+        }
+        std::array::from_fn(|at| match at < self.columns && excess[at] > 0 {
+            true => high[at] - low[at],
+            false => 0,
+        })
+    }
+}
+
+fn saturated(ticks: u64) -> u16 {
+    ticks.try_into().unwrap_or(u16::MAX)
 }
 
 #[inline(always)]

@@ -26,6 +26,21 @@ pub fn workloads(options: &Options, count: usize) -> Result<Vec<Workload>> {
         .collect()
 }
 
+/// Every chosen `.map` of `terrain/`, whose swamp, water and forest have costs.
+pub fn weighted_maps(options: &Options) -> Result<Vec<(String, Terrain)>> {
+    let cost = |symbol| match symbol {
+        b'S' => 3,
+        b'W' => 6,
+        b'T' => 12,
+        other => wall_or_plain(other),
+    };
+    let load = |(name, path): (String, PathBuf)| Ok((name, parse_costs(&read(&path)?, cost)?));
+    files(options, "terrain", "map")?
+        .into_iter()
+        .map(load)
+        .collect()
+}
+
 /// The names and paths of the chosen files in one part of the maps folder, sorted by name.
 pub fn files(options: &Options, part: &str, extension: &str) -> Result<Vec<(String, PathBuf)>> {
     let maps = options.maps.as_ref();
@@ -56,6 +71,17 @@ pub fn read(path: &Path) -> Result<String> {
 }
 
 pub fn parse_map(text: &str) -> Result<Terrain> {
+    parse_costs(text, wall_or_plain)
+}
+
+fn wall_or_plain(symbol: u8) -> u8 {
+    match symbol {
+        b'.' | b'G' | b'S' => PLAIN,
+        _ => WALL,
+    }
+}
+
+fn parse_costs(text: &str, cost: fn(u8) -> u8) -> Result<Terrain> {
     let rows = text.lines().skip_while(|line| line.trim() != "map").skip(1);
     let mut rows: Vec<_> = rows
         .map(|row| row.trim().as_bytes())
@@ -67,10 +93,7 @@ pub fn parse_map(text: &str) -> Result<Terrain> {
         rows.iter().all(|row| row.len() == width),
         "the rows differ in length"
     );
-    let cost = |cell: IVec2| match rows[cell.y as usize][cell.x as usize] {
-        b'.' | b'G' | b'S' => PLAIN,
-        _ => WALL,
-    };
+    let cost = |cell: IVec2| cost(rows[cell.y as usize][cell.x as usize]);
     Ok(Terrain::from_fn(
         ivec2(width as i32, rows.len() as i32),
         cost,

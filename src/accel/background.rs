@@ -1,0 +1,63 @@
+//! Builds tables on a thread of their own, while the game goes on.
+//!
+//! The build takes seconds, so it would block one of the few threads in Bevy's pools for too long.
+
+use std::{
+    sync::{Arc, Mutex, Weak},
+    thread,
+};
+
+use super::tables::Tables;
+use crate::{graph::node::NodeId, work::budget::WorkBudget};
+
+/// The thread looks this often whether its tables are still wanted.
+const STEPS_PER_TURN: u64 = 1 << 16;
+
+/// Dropping this ends the thread.
+pub struct BackgroundBuild {
+    mailbox: Arc<Mutex<Option<Tables>>>,
+    /// The cells that opened, grew cheaper or gained a link since the build began.
+    pub decreased: Vec<NodeId>,
+}
+
+impl BackgroundBuild {
+    /// `None` on a platform with one core or no threads.
+    pub fn start(tables: impl FnOnce() -> Tables) -> Option<Self> {
+        thread::available_parallelism()
+            .ok()
+            .filter(|cores| cores.get() > 1)?;
+        let (mailbox, tables) = (Arc::default(), tables());
+        let address = Arc::downgrade(&mailbox);
+        let thread = thread::Builder::new().name("gridpath tables".into());
+        thread.spawn(move || build(tables, &address)).ok()?;
+        Some(Self {
+            mailbox,
+            decreased: Vec::new(),
+        })
+    }
+
+    /// Whether nothing more will be sent.
+    pub fn is_done(&self) -> bool {
+        Arc::weak_count(&self.mailbox) == 0
+    }
+
+    pub fn take(&self) -> Option<Tables> {
+        self.mailbox.lock().ok()?.take()
+    }
+}
+
+/// Sends a copy as soon as it has landmarks, since the hierarchy takes much longer.
+fn build(mut tables: Tables, address: &Weak<Mutex<Option<Tables>>>) -> Option<()> {
+    let mut owes_copy = true;
+    while tables
+        .upkeep(&mut WorkBudget::steps(STEPS_PER_TURN))
+        .is_pending()
+    {
+        let mailbox = address.upgrade()?;
+        if owes_copy && tables.has_gates() && tables.landmarks.are_measured() {
+            (*mailbox.lock().ok()?, owes_copy) = (Some(tables.clone()), false);
+        }
+    }
+    *address.upgrade()?.lock().ok()? = Some(tables);
+    Some(())
+}
