@@ -5,11 +5,6 @@ use bevy_gridpath::prelude::*;
 
 use crate::support::*;
 
-/// The columns and rows between two rectangles.
-fn gap(a: IRect, b: IRect) -> IVec2 {
-    (a.min - b.max).max(b.min - a.max).max(IVec2::ZERO)
-}
-
 #[test]
 fn a_large_body_takes_only_gaps_that_it_fits() {
     let (mut grid, start, goal) = drawn("..#../...../S.#G.", FOUR_WAY);
@@ -52,11 +47,7 @@ fn next_to_a_solid_thing() {
     for_askers(120, |random, grid, asker, start| {
         let thing = random.rect(grid.bounds(), ivec2(3, 2));
         let (model, walls) = (asker.model_between([start]), &asker.model);
-        let touches = |&cell: &IVec2| {
-            let towards = (thing.min - cell).signum();
-            let gap = gap(model.kind.footprint(cell), thing);
-            walls.allows(cell, cell + gap * towards)
-        };
+        let touches = |&cell: &IVec2| walls.is_at(&Goal::NextTo(thing), cell);
         let goals: Vec<IVec2> = walls.open_cells().filter(touches).collect();
         let answer = grid.find_path_with(start, Goal::NextTo(thing), &asker.options);
         assert_reaches_one_of(&model, start, &goals, answer);
@@ -69,12 +60,7 @@ fn within_a_distance_and_in_sight() {
         let cell = random.cell(grid.bounds());
         let distance = random.pick(&[0.0, 1.0, 1.5, 4.0, 18.5, f32::INFINITY]);
         let model = asker.model_between([start]);
-        let sees = |&from: &IVec2| {
-            let body = model.kind.footprint(from);
-            let eye = cell.clamp(body.min, body.max);
-            (eye - cell).as_vec2().length() <= distance
-                && grid.line_of_sight(eye, cell) == Sight::Clear
-        };
+        let sees = |&from: &IVec2| model.is_at(&Goal::Within { cell, distance }, from);
         let goals: Vec<IVec2> = model.open_cells().filter(sees).collect();
         let answer = grid.find_path_with(start, Goal::Within { cell, distance }, &asker.options);
         assert_reaches_one_of(&model, start, &goals, answer);

@@ -19,6 +19,7 @@ mod obstacles;
 mod orders;
 #[cfg(feature = "debug")]
 mod overlay;
+mod promises;
 mod queries;
 mod requests;
 #[cfg(feature = "serde")]

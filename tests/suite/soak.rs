@@ -26,6 +26,7 @@ struct Unit {
     point: Vec2,
     /// It has reached a link, and waits to be put on the exit.
     in_link: bool,
+    footing: Footing,
 }
 
 impl Unit {
@@ -40,6 +41,8 @@ struct Soak<'a> {
     game: Game,
     units: Vec<Unit>,
     rocks: Vec<Entity>,
+    /// The grid as each kind sees it, unless it has been edited since.
+    ground: Option<[Model; 3]>,
     /// Of every position and event so far.
     fingerprint: DefaultHasher,
 }
@@ -65,6 +68,7 @@ impl<'a> Soak<'a> {
             game,
             units: Vec::new(),
             rocks: Vec::new(),
+            ground: None,
             fingerprint: default(),
         };
         (0..units).for_each(|_| soak.spawn());
@@ -85,6 +89,16 @@ fn nobody_enters_a_wall_and_in_the_end_each_arrives_or_has_no_route() {
         let (grid, budget) = (random.rich_grid(6..=30), random.pick(&[30, 300, 5000]));
         let mut soak = Soak::new(random, grid, 12, budget);
         soak.run(120, 2);
+        soak.calm();
+    });
+}
+
+#[test]
+fn a_thousand_frames_of_two_hundred_agents() {
+    for_seeds(1, |random| {
+        let grid = random.rich_grid(40..=40);
+        let mut soak = Soak::new(random, grid, 200, 5000);
+        soak.run(1000, 4);
         soak.calm();
     });
 }

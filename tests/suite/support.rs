@@ -1,8 +1,10 @@
 //! What the tests share: a plain reference, random grids and a headless game.
 
 pub mod asker;
+mod footing;
 mod game;
 mod geometry;
+mod goals;
 pub mod model;
 pub mod random;
 #[cfg(feature = "serde")]
@@ -13,7 +15,8 @@ use bevy_gridpath::prelude::*;
 
 pub use self::{
     asker::{Asker, for_askers},
-    game::{Game, Heard, warnings},
+    footing::Footing,
+    game::{Game, Heard, StuckAgents, warnings},
     model::Model,
     random::{Random, for_seeds},
 };
@@ -69,6 +72,16 @@ pub fn winding(width: u32, height: u32, cost: f32) -> NavGrid {
 pub fn cells(area: IRect) -> impl Iterator<Item = IVec2> + Clone {
     let row = move |y| (area.min.x..=area.max.x).map(move |x| ivec2(x, y));
     (area.min.y..=area.max.y).flat_map(row)
+}
+
+/// The columns and rows between two rectangles.
+pub fn gap(a: IRect, b: IRect) -> IVec2 {
+    (a.min - b.max).max(b.min - a.max).max(IVec2::ZERO)
+}
+
+/// The cell under a point of cell space.
+pub fn cell_at(point: Vec2) -> IVec2 {
+    (point + 0.5).floor().as_ivec2()
 }
 
 pub fn single(cell: IVec2) -> IRect {

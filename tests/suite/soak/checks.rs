@@ -1,12 +1,12 @@
 //! What must hold after every frame, and once the world has been left in peace.
 
-use std::hash::Hash;
+use std::{hash::Hash, sync::Arc};
 
 use bevy::prelude::*;
 use bevy_gridpath::prelude::*;
 
 use super::{Soak, Traps, Unit};
-use crate::support::*;
+use crate::support::{model::KINDS, *};
 
 /// How far into a closed cell rounding may put an agent.
 const ROUNDING: f32 = 0.01;
@@ -22,7 +22,10 @@ impl Soak<'_> {
         let covered: Vec<_> = obstacles
             .map(|entity| (entity, self.game.cell(entity)))
             .collect();
+        self.look(&covered);
+        let traps = self.game.world().resource::<Traps>().0.len();
         self.game.update();
+        let has_sprung = self.game.world().resource::<Traps>().0.len() < traps;
         for unit in &mut self.units {
             let (heard, game) = (self.game.heard(unit.entity), &self.game);
             let point = game.point(unit.entity) - unit.centre();
@@ -45,15 +48,45 @@ impl Soak<'_> {
                 // The one closes its own cell, and the other gathers round its goal.
                 && !(game.has::<Obstacle>(unit.entity) || game.has::<SoftBody>(unit.entity))
             {
-                let rest =
-                    game.grid()
-                        .find_path_with(unit.cell(), goal.clone(), &unit.kind.options());
-                assert_eq!(
-                    rest.map(|rest| rest.cost()),
-                    Ok(0.0),
+                // A trap may have sprung before or after it arrived.
+                let is_there = |model: &Model| model.is_at(&goal, unit.cell());
+                let model = unit.footing.model();
+                let now = || {
+                    Model::for_kind(game.grid(), unit.kind).with_obstacles(model.obstacles.clone())
+                };
+                assert!(
+                    is_there(model) || (has_sprung && is_there(&now())),
                     "{point} is not {goal:?}"
                 );
             }
+        }
+        if has_sprung {
+            self.ground = None;
+            self.look(&covered);
+        }
+    }
+
+    /// Shows each unit the walls and the obstacles of others, as they are now.
+    fn look(&mut self, covered: &[(Entity, IVec2)]) {
+        let grid = self.game.grid();
+        let ground = self
+            .ground
+            .get_or_insert_with(|| std::array::from_fn(|kind| Model::for_kind(grid, KINDS[kind])));
+        let seen_by = |model: &Model, own: Option<Entity>| {
+            let others = covered.iter().filter(|&&(other, _)| Some(other) != own);
+            Arc::new(model.with_obstacles(others.map(|&(_, cell)| single(cell))))
+        };
+        let shared = ground.each_ref().map(|model| seen_by(model, None));
+        for unit in &mut self.units {
+            let model = shared
+                .iter()
+                .find(|it| it.kind.name == unit.kind.name)
+                .unwrap();
+            let model = match self.game.has::<Obstacle>(unit.entity) {
+                true => seen_by(model, Some(unit.entity)),
+                false => model.clone(),
+            };
+            unit.footing.observe(model, unit.cell());
         }
     }
 
@@ -81,7 +114,7 @@ impl Soak<'_> {
         assert!(settled, "{:?}", self.game.stats());
         for unit in &self.units {
             if let Some(goal) = &unit.goal {
-                unit.assert_has_no_route(&self.game, goal, &self.rocks);
+                unit.assert_has_no_route(&self.game, goal);
             }
         }
     }
@@ -89,7 +122,7 @@ impl Soak<'_> {
 
 impl Unit {
     fn cell(&self) -> IVec2 {
-        (self.point + 0.5).floor().as_ivec2()
+        cell_at(self.point)
     }
 
     fn is_walking(&self, game: &Game) -> bool {
@@ -144,41 +177,23 @@ impl Unit {
         );
     }
 
-    fn assert_has_no_route(&self, game: &Game, goal: &Goal, rocks: &[Entity]) {
+    fn assert_has_no_route(&self, game: &Game, goal: &Goal) {
+        let (model, cell) = (self.footing.model(), self.cell());
         let status = game.status(self.entity);
-        let ask = |options| {
-            game.grid()
-                .find_path_with(self.cell(), goal.clone(), &options)
-        };
-        let nearest = ask(self.kind.options().or_nearest());
         let is_right = match status {
-            Some(PathStatus::Failed(_)) => ask(self.kind.options()).is_err(),
-            Some(PathStatus::Partial) => nearest
-                .as_ref()
-                .is_ok_and(|rest| rest.is_partial() && rest.cost() == 0.0),
+            Some(PathStatus::Failed(_)) if !model.is_open(cell) => self.footing.is_shut_in(cell),
+            Some(PathStatus::Failed(error)) => {
+                error != PathError::StartBlocked && !model.has_route(cell, goal)
+            }
+            Some(PathStatus::Partial) => {
+                !model.has_route(cell, goal) && model.is_nearest(cell, goal)
+            }
             _ => false,
         };
         assert!(
             is_right,
-            "{} is {status:?} on {} for {goal:?}: {nearest:?}",
+            "{} is {status:?} on {} for {goal:?}",
             self.entity, self.point
         );
-
-        let rocks = rocks.iter().map(|&rock| (game.cell(rock), Ground::Closed));
-        let model = Model::for_kind(game.grid(), self.kind).hindered(&rocks.collect::<Vec<_>>());
-        // Walled over with older walls all round, it must stay.
-        let sides = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
-        let is_shut_in = game.grid().bounds().contains(self.cell())
-            && !sides.iter().any(|&side| model.is_open(self.cell() + side));
-        let has_left_walls =
-            model.is_open(self.cell()) || is_shut_in || model.open_cells().next().is_none();
-        assert!(
-            has_left_walls,
-            "{} is {status:?} in the wall at {}",
-            self.entity, self.point
-        );
-        if let &Goal::Cell(goal) = goal {
-            assert_eq!(model.costs_from(self.cell()).at(goal), None);
-        }
     }
 }

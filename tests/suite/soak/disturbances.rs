@@ -13,7 +13,10 @@ impl Soak<'_> {
         let (index, cell) = (self.random.usize(..self.units.len()), self.cell());
         let entity = self.units[index].entity;
         match self.random.u32(..28) {
-            0..6 => self.random.rich_edit(self.game.grid_mut()),
+            0..6 => {
+                self.random.rich_edit(self.game.grid_mut());
+                self.ground = None;
+            }
             6 => {
                 self.game.entity(entity).remove::<(PathRequest, Patrol)>();
                 self.units[index].goal = None;
@@ -79,6 +82,7 @@ impl Soak<'_> {
             goal: None,
             point: Vec2::ZERO,
             in_link: false,
+            footing: default(),
         });
         self.teleport(self.units.len() - 1);
         self.order(self.units.len() - 1);

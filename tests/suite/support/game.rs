@@ -20,8 +20,16 @@ pub enum Heard {
     LinkReached(IVec2, IVec2),
 }
 
+impl Heard {
+    /// The entity's events since the last call.
+    pub fn take(world: &mut World, entity: Entity) -> Vec<Self> {
+        let events = world.resource_mut::<Log>().remove(&entity);
+        events.unwrap_or_default()
+    }
+}
+
 #[derive(Resource, Default)]
-struct StuckAgents(Vec<Entity>);
+pub struct StuckAgents(pub Vec<Entity>);
 
 #[derive(Resource, Default, Deref, DerefMut)]
 struct Log(EntityHashMap<Vec<Heard>>);
@@ -184,7 +192,7 @@ impl Game {
     }
 
     pub fn cell(&self, entity: Entity) -> IVec2 {
-        (self.point(entity) + 0.5).floor().as_ivec2()
+        super::cell_at(self.point(entity))
     }
 
     pub fn teleport(&mut self, entity: Entity, point: Vec2) {
@@ -202,10 +210,7 @@ impl Game {
 
     /// The entity's events since the last call.
     pub fn heard(&mut self, entity: Entity) -> Vec<Heard> {
-        self.world_mut()
-            .resource_mut::<Log>()
-            .remove(&entity)
-            .unwrap_or_default()
+        Heard::take(self.world_mut(), entity)
     }
 }
 

@@ -5,7 +5,7 @@ use std::{cmp::Reverse, collections::BinaryHeap};
 use bevy::prelude::*;
 use bevy_gridpath::prelude::*;
 
-use super::{ALWAYS, NEVER, PAST_ONE_WALL, assert_close, cells};
+use super::{ALWAYS, NEVER, PAST_ONE_WALL, assert_close, cells, gap};
 
 /// The terrains that [`Random::rich_grid`](super::Random::rich_grid) adds.
 pub const TERRAINS: [(&str, Ground); 3] = [
@@ -80,7 +80,11 @@ pub struct Model {
     diagonal: f64,
     /// What it costs to enter each cell, if that is open.
     costs: Vec<Option<f64>>,
+    /// Whether each cell blocks sight.
+    walls: Vec<bool>,
     pub links: Vec<(IVec2, IVec2, f64)>,
+    /// The cells under each [`Obstacle`].
+    pub obstacles: Vec<IRect>,
 }
 
 impl Model {
@@ -106,8 +110,31 @@ impl Model {
             movement: grid.movement(),
             diagonal: grid.diagonal_cost().into(),
             costs: cells(grid.bounds()).map(dearest).collect(),
+            walls: Vec::from_iter(cells(grid.bounds()).map(|cell| grid.is_blocked(cell))),
             links,
+            obstacles: Vec::new(),
         }
+    }
+
+    pub fn with_obstacles(&self, obstacles: impl IntoIterator<Item = IRect>) -> Self {
+        Self {
+            obstacles: obstacles.into_iter().collect(),
+            ..self.clone()
+        }
+    }
+
+    /// Leaves only the cells, links and sight that the other has too.
+    pub fn narrow_to(&mut self, other: &Self) {
+        for (index, cell) in cells(self.bounds).enumerate() {
+            self.costs[index].take_if(|_| !other.is_open(cell));
+            self.walls[index] |= other.is_solid(cell);
+        }
+        self.links.retain(|link| other.links.contains(link));
+    }
+
+    pub fn is_solid(&self, cell: IVec2) -> bool {
+        index(self.bounds, cell).is_none_or(|index| self.walls[index])
+            || self.obstacles.iter().any(|area| area.contains(cell))
     }
 
     /// Closes cells, or adds to their cost. A body pays the highest extra under it.
@@ -125,7 +152,8 @@ impl Model {
     }
 
     pub fn cost(&self, cell: IVec2) -> Option<f64> {
-        self.costs[index(self.bounds, cell)?]
+        let is_clear = |&area: &IRect| gap(self.kind.footprint(cell), area) != IVec2::ZERO;
+        self.costs[index(self.bounds, cell)?].filter(|_| self.obstacles.iter().all(is_clear))
     }
 
     pub fn is_open(&self, cell: IVec2) -> bool {

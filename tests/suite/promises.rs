@@ -1,0 +1,140 @@
+//! Random games with every feature at once, judged by a plain reference.
+//!
+//! 1. No body enters or crosses a wall: `walls`.
+//! 2. Every order ends or says why not: `ending`.
+//! 3. Events are true, and
+//! 4. nobody starves: `events`.
+//! 5. The same inputs give the same bits: the replay below.
+
+mod ending;
+mod events;
+mod play;
+#[cfg(feature = "serde")]
+mod reload;
+mod unit;
+mod walls;
+
+use std::{
+    hash::{DefaultHasher, Hash, Hasher},
+    sync::Arc,
+};
+
+use bevy::prelude::*;
+use bevy_gridpath::prelude::*;
+
+use self::play::Play;
+use crate::support::{model::KINDS, *};
+
+/// In seconds.
+const TICK: f32 = 1.0 / 16.0;
+/// For this many ticks the game does what it likes. Then only its doors and carts go on.
+const WILD_TICKS: usize = 160;
+/// By this tick every order has ended, or has said why not.
+const LAST_TICK: usize = WILD_TICKS + 1600;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Peer {
+    /// It is checked against the reference.
+    Judged,
+    /// It has other archetypes and entity ids.
+    Marked,
+}
+
+#[derive(Component)]
+struct Marker;
+
+#[test]
+fn all_five_hold_in_any_game() {
+    for_seeds(30, |random| {
+        let seed = random.u64(..);
+        let mut judged = start(seed, Peer::Judged, TICK);
+        let prints = loop {
+            judged.frames(16);
+            let play = judged.world().resource::<Play>();
+            match play.unfinished(judged.world()) {
+                None if play.tick() > WILD_TICKS + 32 => break &play.prints,
+                Some(unit) if play.tick() > LAST_TICK => {
+                    panic!("no end\n{}", play.describe(judged.world(), unit))
+                }
+                _ => {}
+            }
+        };
+        let mut marked = start(seed, Peer::Marked, random.pick(&[0.04, 0.11, 0.3]));
+        marked.until(u32::MAX, |game| {
+            game.world().resource::<Play>().tick() >= prints.len()
+        });
+        let replayed = &marked.world().resource::<Play>().prints;
+        let differs = prints.iter().zip(replayed).position(|(a, b)| a != b);
+        assert_eq!(differs, None, "the peers diverge at this tick");
+    });
+}
+
+fn start(seed: u64, peer: Peer, frame: f32) -> Game {
+    let before = move |world: &mut World| {
+        world.try_resource_scope(|world, mut play: Mut<Play>| {
+            play.act(world);
+            match peer {
+                Peer::Judged => look(&mut play, world),
+                Peer::Marked => mark(&play, world),
+            }
+        });
+    };
+    let after = move |world: &mut World| {
+        world.try_resource_scope(|world, mut play: Mut<Play>| {
+            play.apply_velocities(world);
+            listen(&mut play, world, peer);
+        });
+    };
+    let game = Game::with_setup(GridPathPlugin::in_schedule(FixedUpdate), |app| {
+        app.insert_resource(Time::<Fixed>::from_seconds(TICK.into()))
+            .add_systems(FixedPreUpdate, before)
+            .add_systems(FixedPostUpdate, after);
+    });
+    let mut game = game.with_frames_of(frame.into());
+    let play = Play::new(Random::new(seed), game.world_mut());
+    game.insert_resource(play);
+    game
+}
+
+fn mark(play: &Play, world: &mut World) {
+    let mut entity = world.entity_mut(play.units[play.tick() % play.units.len()].entity);
+    if entity.take::<Marker>().is_none() {
+        entity.insert(Marker);
+    }
+    world.spawn_empty();
+}
+
+/// Shows each unit the world that the plugin is about to see.
+fn look(play: &mut Play, world: &World) {
+    let obstacles = play.obstacles(world);
+    let ground = [0, 1, 2].map(|kind| Model::for_kind(world.resource(), KINDS[kind]));
+    for unit in &mut play.units {
+        let others = obstacles.iter().filter(|(it, _)| *it != unit.entity);
+        let model = ground.iter().find(|it| it.kind.name == unit.kind.name);
+        let model = model.unwrap().with_obstacles(others.map(|&(_, area)| area));
+        unit.stand(world, Arc::new(model));
+    }
+    (0..play.units.len()).for_each(|index| play.note_question(world, index));
+}
+
+/// Collects the tick's events and positions.
+fn listen(play: &mut Play, world: &mut World, peer: Peer) {
+    let stuck = std::mem::take(&mut world.resource_mut::<StuckAgents>().0);
+    let mut print = DefaultHasher::new();
+    for index in 0..play.units.len() {
+        let entity = play.units[index].entity;
+        let (heard, is_stuck) = (Heard::take(world, entity), stuck.contains(&entity));
+        let place = world.get::<Transform>(entity).unwrap().translation;
+        (place.to_array().map(f32::to_bits), &heard, is_stuck).hash(&mut print);
+        if peer == Peer::Judged {
+            let moved = play.units[index].check_move(world, &heard);
+            if let Err(fault) =
+                moved.and_then(|()| play.check_events(world, index, &heard, is_stuck))
+            {
+                let scene = play.describe(world, &play.units[index]);
+                panic!("{fault}: {heard:?}\n{scene}");
+            }
+        }
+    }
+    play.prints.push(print.finish());
+}

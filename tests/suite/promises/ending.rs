@@ -1,0 +1,55 @@
+//! Every order ends or says why not, while doors flap, carts roll and crowds stand in the way.
+
+use bevy::prelude::*;
+use bevy_gridpath::prelude::*;
+
+use super::{
+    WILD_TICKS,
+    events::{Aim, Order},
+    play::Play,
+    unit::{Body, Unit},
+};
+use crate::support::*;
+
+impl Play {
+    /// A unit that should yet arrive, or be told why it does not.
+    pub fn unfinished(&self, world: &World) -> Option<&Unit> {
+        let is_done = |unit, order| self.tick() > WILD_TICKS && self.is_done(world, unit, order);
+        let mut units = self.units.iter();
+        units.find(|unit| {
+            unit.order
+                .as_ref()
+                .is_some_and(|order| !is_done(unit, order))
+        })
+    }
+
+    fn is_done(&self, world: &World, unit: &Unit, order: &Order) -> bool {
+        let (footing, cell) = (&unit.track.footing, cell_at(unit.track.start));
+        let (model, goal) = (footing.model(), self.goal(world, unit, &order.aim));
+        let doors = self.doors.iter().map(|door| door.area);
+        let restless: Vec<_> = doors
+            .chain(self.carts.iter().map(|cart| cart.sweep()))
+            .collect();
+        let lasting = model.with_obstacles(restless.into_iter().chain(model.obstacles.clone()));
+        if let (Aim::Chase { distance, .. }, Goal::Within { cell: target, .. }) =
+            (&order.aim, &goal)
+        {
+            // One that has caught up keeps its distance from the target, not from the target's cell.
+            let away = gap(unit.kind.footprint(cell), single(*target))
+                .as_vec2()
+                .length();
+            if order.last == Some(Heard::Arrived) && away <= distance + 1.5 {
+                return true;
+            }
+        }
+        if lasting.has_route(cell, &goal) {
+            // Holders plan one step ahead, and cannot solve every jam.
+            return order.was_stuck
+                && unit.body == Body::Holder
+                && self.is_jostled(world, unit, 3.0);
+        }
+        let is_refused = matches!(order.last, Some(Heard::Failed(_) | Heard::StoppedShort));
+        (is_refused || order.was_refused || order.was_stuck)
+            && (model.is_open(cell) || footing.is_shut_in(cell))
+    }
+}

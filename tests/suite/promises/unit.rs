@@ -1,0 +1,101 @@
+//! One agent, and what the test knows of it.
+
+use bevy::{ecs::entity_disabling::Disabled, prelude::*};
+use bevy_gridpath::prelude::*;
+
+use super::{events::Order, walls::Track};
+use crate::support::{
+    model::{KINDS, Kind},
+    *,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Body {
+    Plain,
+    /// The game's physics moves it.
+    Steered,
+    /// It is an [`Obstacle`] to the others.
+    Solid,
+    Soft,
+    Holder,
+}
+
+pub struct Unit {
+    pub entity: Entity,
+    pub kind: Kind,
+    pub body: Body,
+    pub radius: f32,
+    pub waits_at_links: bool,
+    pub order: Option<Order>,
+    pub track: Track,
+}
+
+impl Unit {
+    pub fn spawn(random: &mut Random, world: &mut World, body: Body) -> Self {
+        let kind = KINDS[random.pick(&[0, 0, 0, 1, 2])];
+        let (radius, waits_at_links) = (random.pick(&[0.4, 0.4, 0.0, 0.25, 0.7]), random.one_in(3));
+        let mut agent = Agent::new(random.pick(&[2.5, 4.0, 7.3, 12.0]));
+        if waits_at_links {
+            agent = agent.waiting_at_links();
+        }
+        if random.one_in(3) {
+            agent = agent.with_cell_events();
+        }
+        if body == Body::Steered {
+            agent = agent.steering_only();
+        }
+        let unit = Self {
+            entity: world.spawn(agent).id(),
+            kind,
+            body,
+            radius,
+            waits_at_links,
+            order: None,
+            track: default(),
+        };
+        unit.equip(world);
+        unit
+    }
+
+    /// Adds the components that never change.
+    pub fn equip(&self, world: &mut World) {
+        let mut entity = world.entity_mut(self.entity);
+        entity.insert(AgentRadius(self.radius));
+        if let Some(name) = self.kind.name {
+            entity.insert(IdleWalker::new(name));
+        }
+        match self.body {
+            Body::Plain | Body::Steered => &mut entity,
+            Body::Solid => entity.insert(Obstacle::new(UVec2::splat(self.kind.size as u32))),
+            Body::Soft => entity.insert(SoftBody),
+            Body::Holder => entity.insert(CellHolder),
+        };
+    }
+
+    /// From its point to its place in the grid's cell space.
+    pub fn offset(&self) -> f32 {
+        (self.kind.size - 1) as f32 / 2.0
+    }
+
+    pub fn centre(&self, world: &World) -> Vec2 {
+        let place = world.get::<Transform>(self.entity).unwrap().translation;
+        world.resource::<NavGrid>().world_to_point(place)
+    }
+
+    /// In the cell space of its kind.
+    pub fn point(&self, world: &World) -> Vec2 {
+        self.centre(world) - self.offset()
+    }
+
+    pub fn cell(&self, world: &World) -> IVec2 {
+        cell_at(self.point(world))
+    }
+
+    pub fn agent<'a>(&self, world: &'a World) -> &'a Agent {
+        world.get(self.entity).unwrap()
+    }
+
+    pub fn is_disabled(&self, world: &World) -> bool {
+        world.get::<Disabled>(self.entity).is_some()
+    }
+}

@@ -1,0 +1,73 @@
+//! Where one body may go, also when a wall has been built on it.
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+
+use super::{ALWAYS, Model, cells};
+
+#[derive(Default)]
+pub struct Footing {
+    model: Option<Arc<Model>>,
+    is_in_wall: bool,
+    /// While it is in a wall that was built on it: the world just before.
+    before: Option<Arc<Model>>,
+}
+
+impl Footing {
+    /// Takes note of the world, and of the body's cell in it.
+    pub fn observe(&mut self, model: Arc<Model>, cell: IVec2) {
+        let is_in_wall = !model.is_open(cell);
+        let last = self.model.replace(model);
+        if !std::mem::replace(&mut self.is_in_wall, is_in_wall) {
+            self.before = last;
+        }
+        self.before.take_if(|it| !is_in_wall || !it.is_open(cell));
+    }
+
+    pub fn model(&self) -> &Arc<Model> {
+        self.model.as_ref().unwrap()
+    }
+
+    /// One that the game has put into a wall may leave on any side.
+    fn may_enter(&self, cell: IVec2) -> bool {
+        self.model().is_open(cell)
+            || (self.is_in_wall && self.before.as_ref().is_none_or(|it| it.is_open(cell)))
+    }
+
+    /// Whether a body can get from one cell to another nearby, with no wall between them.
+    pub fn may_move(&self, from: IVec2, to: IVec2) -> bool {
+        let area = IRect::from_corners(from, to).inflate(from.chebyshev_distance(to) as i32 / 2);
+        let may_enter = |cell| area.contains(cell) && self.may_enter(cell);
+        from == to || self.flood(from, may_enter).contains(&to)
+    }
+
+    /// Whether a body on this cell is in a wall, and only older walls lead out.
+    pub fn is_shut_in(&self, cell: IVec2) -> bool {
+        let (model, ground) = (self.model(), self.model().with_obstacles([]));
+        // One that was put onto an obstacle may not enter a wall either.
+        let before = self.before.as_deref();
+        match before.or(ground.is_open(cell).then_some(&ground)) {
+            Some(before) => {
+                let reached = self.flood(cell, |it| before.is_open(it) || model.is_open(it));
+                !reached.into_iter().any(|it| model.is_open(it))
+            }
+            None => model.open_cells().next().is_none(),
+        }
+    }
+
+    /// Any other diagonal can be made of two straight steps.
+    fn flood(&self, start: IVec2, may_enter: impl Fn(IVec2) -> bool) -> Vec<IVec2> {
+        let (mut reached, mut done) = (vec![start], 0);
+        while let Some(&here) = reached.get(done) {
+            for there in cells(IRect::from_corners(here - 1, here + 1)) {
+                let is_step = here.cmpeq(there).any() || self.model().movement == ALWAYS;
+                if is_step && may_enter(there) && !reached.contains(&there) {
+                    reached.push(there);
+                }
+            }
+            done += 1;
+        }
+        reached
+    }
+}
