@@ -2,6 +2,7 @@
 //!
 //! Both work between the follower's decision and the writing of transforms.
 
+mod flood;
 mod local;
 mod reservation;
 

@@ -1,7 +1,9 @@
 //! Decides when a body has arrived although others are on its goal.
 //!
-//! A body has arrived when it touches one that has gathered there, and is within the disc that all
+//! A body has arrived when it touches one that has gathered there, and is within the ground that all
 //! of those would fill. Further out it pushes on, so that a group forms a ring and not a queue.
+
+use std::{f32::consts::PI, sync::OnceLock};
 
 use bevy::{
     math::{IVec2, Vec2},
@@ -12,7 +14,9 @@ use super::{
     body::{Body, Role},
     solver::{Solver, TOUCHING},
 };
-use crate::{agent::walls::Walls, grid::nav_grid::NavGrid, request::path::Path};
+use crate::{
+    agent::walls::Walls, avoidance::flood::flood, grid::nav_grid::NavGrid, request::path::Path,
+};
 
 /// The share of the ground that a group at rest covers.
 const PACKING: f32 = 0.6;
@@ -48,6 +52,8 @@ struct Gathering {
     diameters: f32,
     /// How far the innermost body is from the cell, which a solid body may have taken.
     hollow: f32,
+    /// How far the group reaches among walls, for each kind of walker that has asked.
+    extents: Vec<OnceLock<f32>>,
 }
 
 #[derive(Default)]
@@ -85,7 +91,9 @@ impl Gatherings {
                     GoalContact::Occupant(if is_solid { 2.0 * spacing } else { spacing });
             } else if is_gathered && !matches!(self.touches[me], GoalContact::Occupant(_)) {
                 self.touches[me] = GoalContact::Gathered;
-                self.groups.insert(cell, Gathering::EMPTY);
+                self.groups
+                    .entry(cell)
+                    .or_insert_with(|| Gathering::empty(grid));
             } else if matches!(self.touches[me], GoalContact::Nothing)
                 && is_solid
                 && touched.point.distance(body.waypoint) < spacing
@@ -122,7 +130,7 @@ impl Gatherings {
         let reach = match self.touches[index] {
             GoalContact::Nothing | GoalContact::Blocker => return false,
             GoalContact::Occupant(reach) => reach,
-            GoalContact::Gathered => self.groups[&cell].reach(body, grid) + body.radius,
+            GoalContact::Gathered => self.groups[&cell].reach(cell, body, grid) + body.radius,
         } + TOUCHING;
         // The way there must be short too, or a wall lies between.
         let longest_way = LONGEST_DETOUR * reach * grid.layout().cell_length();
@@ -132,14 +140,17 @@ impl Gatherings {
 }
 
 impl Gathering {
-    const EMPTY: Self = Self {
-        squared_radii: 0.0,
-        diameters: 0.0,
-        hollow: f32::MAX,
-    };
+    fn empty(grid: &NavGrid) -> Self {
+        Self {
+            squared_radii: 0.0,
+            diameters: 0.0,
+            hollow: f32::MAX,
+            extents: vec![OnceLock::new(); grid.kinds.len()],
+        }
+    }
 
     /// How far from the cell the group's edge may be.
-    fn reach(&self, newcomer: &Body, grid: &NavGrid) -> f32 {
+    fn reach(&self, cell: IVec2, newcomer: &Body, grid: &NavGrid) -> f32 {
         let hollow = self.hollow.min(self.diameters);
         let disc = (hollow * hollow + self.squared_radii / PACKING).sqrt();
         let walker = grid.walker_at(newcomer.walker);
@@ -148,8 +159,14 @@ impl Gathering {
         } else if Walls::new(walker.graph().into(), 0.0)
             .are_beside(newcomer.point - walker.centre_offset())
         {
-            // The group may have had to form a line, as in a corridor.
-            hollow + self.diameters
+            // Walls may leave the group less than a disc, and at worst a line.
+            let extent = self.extents[newcomer.walker].get_or_init(|| {
+                let ground = flood(walker.graph(), cell).take((PI * disc * disc).ceil() as usize);
+                let away =
+                    |(to, steps): (IVec2, u32)| (to - cell).as_vec2().length().max(steps as f32);
+                ground.map(away).fold(disc, f32::max)
+            });
+            (extent * BULGE).min(hollow + self.diameters)
         } else {
             disc * BULGE
         }

@@ -1,9 +1,7 @@
 //! Brings the table in step with the world: with edits, with new and moved entities, and with
 //! their paths.
 
-use std::collections::VecDeque;
-
-use bevy::{ecs::query::QueryData, platform::collections::HashSet, prelude::*};
+use bevy::{ecs::query::QueryData, prelude::*};
 
 use super::{
     holder::{Holder, HolderId, HolderSpec, HolderStep, StepKind},
@@ -19,6 +17,7 @@ use crate::{
         progress::Progress,
         walk::IN_PLACE,
     },
+    avoidance::flood::flood,
     ecs::{
         place::{Hierarchy, Places},
         serial::Serial,
@@ -338,17 +337,8 @@ fn nearest_free(
     start: IVec2,
     widest: usize,
 ) -> Option<IVec2> {
-    let graph = &view.layer.graph;
-    let (mut queue, mut seen) = (VecDeque::from([start]), HashSet::from([start]));
-    for _ in 0..widest {
-        let cell = queue.pop_front()?;
-        if table.is_free(area::footprint(cell, graph.profile.size)) {
-            return Some(cell);
-        }
-        let beside = graph
-            .moves(graph.node_within(cell))
-            .map(|way| cell + way.offset());
-        queue.extend(beside.filter(|&next| seen.insert(next)));
-    }
-    None
+    let mut cells = flood(view.graph(), start)
+        .map(|(cell, _)| cell)
+        .take(widest);
+    cells.find(|&cell| table.is_free(area::footprint(cell, view.size())))
 }
