@@ -8,7 +8,7 @@ use bevy::{
 use super::{
     escape::Surroundings,
     headway::Headway,
-    progress::{Cruise, Progress, Steered, WayOut, locate_soon},
+    progress::{Cruise, Progress, Steered, Unsettled, WayOut, locate_soon},
 };
 use crate::{
     ecs::warnings::Warnings,
@@ -255,14 +255,22 @@ fn start_following(mut world: DeferredWorld, context: HookContext) {
     if is_steered {
         world.commands().entity(entity).try_insert(Steered);
     }
+    note_if_unsettled(world.reborrow(), entity);
     locate_soon(world, context);
+}
+
+fn note_if_unsettled(mut world: DeferredWorld, entity: Entity) {
+    let is_unsettled = |agent: &Agent| agent.link_exit.is_some() || agent.velocity != Vec3::ZERO;
+    if world.get(entity).is_some_and(is_unsettled) {
+        world.commands().entity(entity).try_insert(Unsettled);
+    }
 }
 
 fn stop_following(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
     world
         .commands()
         .entity(entity)
-        .try_remove::<(Mover, Steered, WayOut)>();
+        .try_remove::<(Mover, Steered, Unsettled, WayOut)>();
 }
 
 /// The hook for an agent that loses its path. It stands, and from then on costs nothing.
@@ -274,8 +282,9 @@ pub fn come_to_rest(mut world: DeferredWorld, HookContext { entity, .. }: HookCo
         agent.velocity = Vec3::ZERO;
         if agent.cell_events != CellEvents::Off {
             agent.cell_events = CellEvents::On(None);
-        }
-    }
+}
+}
+note_if_unsettled(world, entity);
 }
 
 /// The hook for an agent that leaves a crowd. It may be off its line, so it gets a new one.

@@ -2,6 +2,7 @@
 
 use bevy::{math::FloatOrd, platform::collections::HashMap, prelude::*};
 
+use super::walk::IN_PLACE;
 use crate::{
     graph::view::View,
     query::nearest::nearest_open_cells,
@@ -60,9 +61,9 @@ pub fn way_out<R: Ord>(
     rating: impl Fn(IVec2, FloatOrd) -> R,
 ) -> Option<Vec<IVec2>> {
     let rating = |exit: &IVec2| rating(*exit, FloatOrd(exit.as_vec2().distance_squared(point)));
-    let start = area::cell_in_reach(point)?;
+    area::cell_in_reach(point)?;
     let mut way = match surroundings {
-        Some(surroundings) => through_new_wall(view, start, surroundings, rating)?,
+        Some(surroundings) => through_new_wall(view, point, surroundings, rating)?,
         None => Vec::new(),
     };
     let last = way.last().map_or(point, |last| last.as_vec2());
@@ -88,11 +89,10 @@ fn first_open_cell(view: View, from: Vec2, to: IVec2) -> Option<IVec2> {
 /// A breadth-first search to the nearest open cell, or to the edge of what is remembered.
 fn through_new_wall<R: Ord>(
     view: View,
-    start: IVec2,
-    surroundings: &Surroundings,
+    point: Vec2, surroundings: &Surroundings,
     rating: impl Fn(&IVec2) -> R,
 ) -> Option<Vec<IVec2>> {
-    let steps = view.graph.rules.connecting();
+    let (start, steps) = (area::cell_at(point), view.graph.rules.connecting());
     let (mut parents, mut ring) = (HashMap::from([(start, start)]), vec![start]);
     let end = loop {
         let is_end =
@@ -116,11 +116,13 @@ fn through_new_wall<R: Ord>(
     let mut way: Vec<_> =
         std::iter::successors(Some(end), |cell| (*cell != start).then(|| parents[cell])).collect();
     way.reverse();
-    // Only a diagonal first step has to begin at the centre of the agent's own cell.
-    if way
-        .get(1)
-        .is_some_and(|next| next.manhattan_distance(start) == 1)
-    {
+    // Only a diagonal first step has to begin at the centre of the agent's own cell. One that is on
+// the diagonal already must not be sent back, or frequent edits would keep it there.
+let is_straight_ahead = |&next: &IVec2| {
+let off_line = (next - start).as_vec2().perp_dot(point - start.as_vec2());
+next.manhattan_distance(start) == 1 || off_line.abs() <= IN_PLACE
+};
+if way.get(1).is_some_and(is_straight_ahead) {
         way.remove(0);
     }
     Some(way)

@@ -15,7 +15,7 @@ use super::{
     components::{Agent, Drive, Pinned},
     cruise::{FastFollower, can_cruise, take_usual_steps},
     events::{AgentEvent, AgentEvents},
-    progress::{Cruise, CruiseMode, LastWrites, Progress, Pushed, WayOut},
+    progress::{Cruise, CruiseMode, LastWrites, Progress, Pushed, Unsettled, WayOut},
     walk::{Control, Tick, Walk},
 };
 use crate::{
@@ -54,6 +54,7 @@ pub struct Follower {
     obstacle: Option<&'static Obstacle>,
     is_pushed: Has<Pushed>,
     is_pinned: Has<Pinned>,
+ is_unsettled: Has<Unsettled>,
 }
 
 /// Runs in two stages, for the agents that `Selected` names: those that only get a velocity, and
@@ -62,10 +63,10 @@ pub fn follow<Selected: ArchetypeFilter + 'static>(
     active: ActiveGrid,
     (time, fixed_time): (Option<Res<Time>>, Option<Res<Time<Fixed>>>),
     mut agents: ParamSet<(
-        Query<FastFollower, (Selected, Without<WayOut>)>,
+        Query<FastFollower, (Selected, Without<WayOut>, Without<Unsettled>)>,
         (Query<Follower>, Places),
     )>,
-    escaping: Query<Entity, (Selected, With<WayOut>)>,
+    always_unusual: Query<Entity, (Selected, Or<(With<WayOut>, With<Unsettled>)>)>,
     (mut inbox, mut events, warnings): (ResMut<OrderInbox>, ResMut<AgentEvents>, Res<Warnings>),
     (mut last_writes, ticks): (ResMut<LastWrites>, SystemChangeTick),
     mut commands: Commands,
@@ -73,7 +74,7 @@ pub fn follow<Selected: ArchetypeFilter + 'static>(
     let Some(grid) = active.get() else { return };
     let tick = &Tick::new(grid, time.as_deref(), fixed_time.as_deref());
     last_writes.0[0] = ticks.this_run();
-    let mut unusual: Vec<_> = escaping.iter().collect();
+    let mut unusual: Vec<_> = always_unusual.iter().collect();
     take_usual_steps(tick, agents.p0(), ticks.last_run(), &mut unusual);
     let (mut followers, places) = agents.p1();
     if !active.state.obstacles.is_empty() {
@@ -113,7 +114,10 @@ pub fn follow<Selected: ArchetypeFilter + 'static>(
             Some(WalkEnd::OffPath) => inbox.invalidate(entity, Cause::OffPath),
             None => {}
         }
-        follower.cruise.last_run = ticks.this_run();
+        if follower.is_unsettled && follower.agent.link_exit.is_none() {
+commands.entity(entity).try_remove::<Unsettled>();
+}
+follower.cruise.last_run = ticks.this_run();
     }
 }
 

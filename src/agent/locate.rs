@@ -207,7 +207,7 @@ impl LocatedItem<'_, '_> {
         agent
             .surroundings
             .take_if(|it| is_on_open_cell || it.was_open(cell) != Some(true));
-        if !is_on_open_cell && !progress.is_in_wall && agent.surroundings.is_none() {
+        if !is_on_open_cell && agent.surroundings.is_none() {
             let remembered = history.and_then(|it| remember(it, grid, kind, cell, old_obstacle));
             // One that was put onto an obstacle leaves without entering a wall.
             let is_ground = |cell| walker.graph().profile.suits_ground(&grid.map, cell);

@@ -32,6 +32,11 @@ pub struct Led;
 #[derive(Component)]
 pub struct WayOut(pub Path);
 
+/// Marks an agent that the follower must look at even without a path: it has yet to be put on a
+/// link's exit, or came with a velocity.
+#[derive(Component)]
+pub struct Unsettled;
+
 /// Where a body is, and the step that it is about to take.
 #[derive(Component, Default)]
 #[require(Serial)]

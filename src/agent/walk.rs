@@ -296,7 +296,11 @@ impl Walk<'_> {
                     && distance <= CORNER_REACH
                     && point.distance(nearest()) <= NEAR_STOP);
         };
-        let disc = |radius| Disc {
+        // On the way out of a wall, a cut corner may be an older wall.
+if !self.view.is_walkable(area::cell_at(to)) {
+return distance <= IN_PLACE / 2.0;
+}
+let disc = |radius| Disc {
             view: self.view,
             radius,
         };

@@ -81,7 +81,6 @@ fn start(seed: u64, peer: Peer, frame: f32) -> Game {
     };
     let after = move |world: &mut World| {
         world.try_resource_scope(|world, mut play: Mut<Play>| {
-            play.apply_velocities(world);
             listen(&mut play, world, peer);
         });
     };
@@ -120,21 +119,34 @@ fn look(play: &mut Play, world: &World) {
 /// Collects the tick's events and positions.
 fn listen(play: &mut Play, world: &mut World, peer: Peer) {
     let stuck = std::mem::take(&mut world.resource_mut::<StuckAgents>().0);
-    let mut print = DefaultHasher::new();
+    let (mut print, mut all_heard) = (DefaultHasher::new(), Vec::new());
     for index in 0..play.units.len() {
         let entity = play.units[index].entity;
         let (heard, is_stuck) = (Heard::take(world, entity), stuck.contains(&entity));
         let place = world.get::<Transform>(entity).unwrap().translation;
         (place.to_array().map(f32::to_bits), &heard, is_stuck).hash(&mut print);
         if peer == Peer::Judged {
-            let moved = play.units[index].check_move(world, &heard);
-            if let Err(fault) =
-                moved.and_then(|()| play.check_events(world, index, &heard, is_stuck))
-            {
-                let scene = play.describe(world, &play.units[index]);
-                panic!("{fault}: {heard:?}\n{scene}");
-            }
+            let verdict = play.check_events(world, index, &heard, is_stuck);
+            play.assert(verdict, world, index, &heard);
         }
+        //TRACE
+if peer == Peer::Judged && std::env::var("TRACE").is_ok_and(|it| it == entity.to_string()) { let u=&play.units[index]; println!("T{} {} open={} {:?} {heard:?} {is_stuck} {:?} {:?}", play.tick(), u.point(world), u.track.footing.model().is_open(u.cell(world)), world.get::<PathStatus>(entity), u.agent(world).velocity().truncate(), world.get::<Path>(entity).map(|p| p.waypoints_ahead().iter().take(4).map(|&w| world.resource::<NavGrid>().world_to_point(w).to_array()).collect::<Vec<_>>())); }
+//END
+all_heard.push(heard);
+    }
+    play.apply_velocities(world);
+    for (index, heard) in all_heard.iter().enumerate().filter(|_| peer == Peer::Judged) {
+        let verdict = play.units[index].check_move(world, heard);
+        play.assert(verdict, world, index, heard);
     }
     play.prints.push(print.finish());
+}
+
+impl Play {
+    #[track_caller]
+    fn assert(&self, verdict: Result<(), String>, world: &World, index: usize, heard: &[Heard]) {
+        if let Err(fault) = verdict {
+            panic!("{fault}: {heard:?}\n{}", self.describe(world, &self.units[index]));
+        }
+    }
 }

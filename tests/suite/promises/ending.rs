@@ -50,6 +50,6 @@ impl Play {
         }
         let is_refused = matches!(order.last, Some(Heard::Failed(_) | Heard::StoppedShort));
         (is_refused || order.was_refused || order.was_stuck)
-            && (model.is_open(cell) || footing.is_shut_in(cell))
+            && (order.was_free || footing.is_shut_off_from(&lasting, cell))
     }
 }

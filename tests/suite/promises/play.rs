@@ -11,12 +11,14 @@ use super::{
 use crate::support::*;
 
 /// Cells that close and open on a timer.
+#[derive(Debug)]
 pub struct Door {
     pub area: IRect,
     ticks: usize,
 }
 
 /// An obstacle that goes to and fro.
+#[derive(Debug)]
 pub struct Cart {
     pub entity: Entity,
     /// The cells that its first cell passes.
@@ -267,14 +269,14 @@ impl Play {
         for y in (min.y..=max.y).rev() {
             text.extend((min.x..=max.x).map(|x| symbol(ivec2(x, y))).chain(['\n']));
         }
-        for it in &self.units {
-            let (entity, body, size, radius) = (it.entity, it.body, it.kind.size, it.radius);
+        text += &format!("{:?}\n{:?}\n", self.doors, self.carts);
+for it in &self.units { let (entity, body, size, radius) = (it.entity, it.body, it.kind.size, it.radius);
             let (point, speed, status) = (
                 it.point(world),
                 it.agent(world).speed,
                 world.get::<PathStatus>(entity),
             );
-            let aim = it.order.as_ref().map(|order| &order.aim);
+            let aim = it.order.as_ref().map(|it| (&it.aim, it.last, it.was_stuck));
             text += &format!(
                 "{entity} {body:?} size {size} radius {radius} speed {speed} on {point}: {status:?} {aim:?}\n"
             );
