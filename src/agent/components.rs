@@ -282,9 +282,9 @@ pub fn come_to_rest(mut world: DeferredWorld, HookContext { entity, .. }: HookCo
         agent.velocity = Vec3::ZERO;
         if agent.cell_events != CellEvents::Off {
             agent.cell_events = CellEvents::On(None);
-}
-}
-note_if_unsettled(world, entity);
+        }
+    }
+    note_if_unsettled(world, entity);
 }
 
 /// The hook for an agent that leaves a crowd. It may be off its line, so it gets a new one.

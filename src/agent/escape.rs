@@ -6,6 +6,7 @@ use super::walk::IN_PLACE;
 use crate::{
     graph::view::View,
     query::nearest::nearest_open_cells,
+    request::path::Path,
     topology::{area, line},
 };
 
@@ -78,6 +79,14 @@ pub fn way_out<R: Ord>(
     Some(way)
 }
 
+/// Whether an agent on `cell` is on this way out, and its end is still the first open cell ahead.
+pub fn still_leads_out(view: View, way: &Path, cell: IVec2) -> bool {
+    let mut ahead = way.segments_ahead();
+    let first_open = ahead.find_map(|it| first_open_cell(view, it.from, area::cell_at(it.to)));
+    let exit = way.plan.line.points.last().copied().map(area::cell_at);
+    area::cell_at(way.point()) == cell && first_open == exit
+}
+
 fn first_open_cell(view: View, from: Vec2, to: IVec2) -> Option<IVec2> {
     let entered =
         line::crossings(from, to.as_vec2()).filter(|it| it.is_entered(from, to.as_vec2()));
@@ -89,7 +98,8 @@ fn first_open_cell(view: View, from: Vec2, to: IVec2) -> Option<IVec2> {
 /// A breadth-first search to the nearest open cell, or to the edge of what is remembered.
 fn through_new_wall<R: Ord>(
     view: View,
-    point: Vec2, surroundings: &Surroundings,
+    point: Vec2,
+    surroundings: &Surroundings,
     rating: impl Fn(&IVec2) -> R,
 ) -> Option<Vec<IVec2>> {
     let (start, steps) = (area::cell_at(point), view.graph.rules.connecting());
@@ -117,12 +127,12 @@ fn through_new_wall<R: Ord>(
         std::iter::successors(Some(end), |cell| (*cell != start).then(|| parents[cell])).collect();
     way.reverse();
     // Only a diagonal first step has to begin at the centre of the agent's own cell. One that is on
-// the diagonal already must not be sent back, or frequent edits would keep it there.
-let is_straight_ahead = |&next: &IVec2| {
-let off_line = (next - start).as_vec2().perp_dot(point - start.as_vec2());
-next.manhattan_distance(start) == 1 || off_line.abs() <= IN_PLACE
-};
-if way.get(1).is_some_and(is_straight_ahead) {
+    // the diagonal already must not be sent back, or frequent edits would keep it there.
+    let is_straight_ahead = |&next: &IVec2| {
+        let off_line = (next - start).as_vec2().perp_dot(point - start.as_vec2());
+        next.manhattan_distance(start) == 1 || off_line.abs() <= IN_PLACE
+    };
+    if way.get(1).is_some_and(is_straight_ahead) {
         way.remove(0);
     }
     Some(way)

@@ -54,7 +54,7 @@ pub struct Follower {
     obstacle: Option<&'static Obstacle>,
     is_pushed: Has<Pushed>,
     is_pinned: Has<Pinned>,
- is_unsettled: Has<Unsettled>,
+    is_unsettled: Has<Unsettled>,
 }
 
 /// Runs in two stages, for the agents that `Selected` names: those that only get a velocity, and
@@ -115,9 +115,9 @@ pub fn follow<Selected: ArchetypeFilter + 'static>(
             None => {}
         }
         if follower.is_unsettled && follower.agent.link_exit.is_none() {
-commands.entity(entity).try_remove::<Unsettled>();
-}
-follower.cruise.last_run = ticks.this_run();
+            commands.entity(entity).try_remove::<Unsettled>();
+        }
+        follower.cruise.last_run = ticks.this_run();
     }
 }
 

@@ -3,8 +3,8 @@
 use bevy::{ecs::query::QueryData, prelude::*};
 
 use super::{
-    components::{Agent, IdleWalker},
-    escape::{Surroundings, way_out},
+    components::{Agent, Drive, IdleWalker},
+    escape::{Surroundings, still_leads_out, way_out},
     last_open::LastOpen,
     progress::{Cruise, CruiseMode, LastWrites, Led, Progress, Unlocated, WayOut},
 };
@@ -42,7 +42,7 @@ pub struct Located {
     idle_walker: Option<&'static IdleWalker>,
     transform: &'static Transform,
     parent: Option<&'static ChildOf>,
-    has_way_out: Has<WayOut>,
+    way_out: Option<&'static WayOut>,
     is_led: Has<Led>,
 }
 
@@ -173,6 +173,9 @@ impl LocatedItem<'_, '_> {
         history: Option<&LastOpen>,
         commands: &mut Commands,
     ) -> bool {
+        let is_same_grid = history
+            .and_then(LastOpen::version)
+            .is_some_and(|it| it.is_same_grid(grid.version()));
         let progress = self.progress.bypass_change_detection();
         let was_moved = std::mem::take(&mut progress.was_displaced) || progress.was_moved(shown);
         progress.note_position(shown);
@@ -214,6 +217,19 @@ impl LocatedItem<'_, '_> {
             agent.surroundings =
                 remembered.or_else(|| is_ground(cell).then(|| Surroundings::new(cell, is_ground)));
         }
+        // An exit that keeps opening and closing would otherwise turn it back for ever.
+        let is_on_its_way = |WayOut(path): &WayOut| {
+            (!was_moved || agent.drive == Drive::Game)
+                && path.plan.kind == kind
+                && still_leads_out(view, path, cell)
+        };
+        if !is_on_open_cell
+            && !self.is_led
+            && is_same_grid
+            && self.way_out.is_some_and(is_on_its_way)
+        {
+            return false;
+        }
         // The game may keep an idle agent off the grid, or on ground that suits a kind it has not named.
         let wants_out = self.request.is_some()
             || agent.surroundings.is_some()
@@ -228,7 +244,7 @@ impl LocatedItem<'_, '_> {
             )
         };
         let way = match is_on_open_cell {
-            true => (self.has_way_out && !was_moved).then(|| vec![cell]),
+            true => (self.way_out.is_some() && !was_moved).then(|| vec![cell]),
             false if wants_out => {
                 way_out(view, point, agent.surroundings.as_ref(), |exit, away| {
                     (away, to_goal(exit))
@@ -261,7 +277,7 @@ impl LocatedItem<'_, '_> {
                 );
                 commands.entity(self.entity).try_insert(WayOut(path));
             }
-            None if self.has_way_out => {
+            None if self.way_out.is_some() => {
                 commands.entity(self.entity).try_remove::<WayOut>();
                 agent.velocity = Vec3::ZERO;
             }

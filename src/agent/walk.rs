@@ -297,10 +297,10 @@ impl Walk<'_> {
                     && point.distance(nearest()) <= NEAR_STOP);
         };
         // On the way out of a wall, a cut corner may be an older wall.
-if !self.view.is_walkable(area::cell_at(to)) {
-return distance <= IN_PLACE / 2.0;
-}
-let disc = |radius| Disc {
+        if !self.view.is_walkable(area::cell_at(to)) {
+            return distance <= IN_PLACE / 2.0;
+        }
+        let disc = |radius| Disc {
             view: self.view,
             radius,
         };

@@ -127,13 +127,15 @@ impl ResolvedRequest {
             },
         };
         let excluded = mover.map_or(&[][..], |mover| &mover.excluded_goals);
-        let narrowed = without(excluded, PathQuery::new(walker, &goal, &request.options));
+
         let order = world.get::<Order>(entity);
-        let mut avoided = order
-            .into_iter()
-            .flat_map(|order| order.setbacks.avoided())
-            .peekable();
-        let preferred = (narrowed.is_some() || avoided.peek().is_some()).then(|| {
+        let avoided = Vec::from_iter(order.into_iter().flat_map(|order| order.setbacks.avoided()));
+        let narrowed = without(
+            excluded,
+            &avoided,
+            PathQuery::new(walker, &goal, &request.options),
+        );
+        let preferred = (narrowed.is_some() || !avoided.is_empty()).then(|| {
             let options = SearchOptions {
                 fallback: Fallback::Fail,
                 ..request.options.clone()
@@ -227,19 +229,27 @@ pub fn is_at_goal(world: &World, obstacles: &EntityHashMap<IRect>, entity: Entit
             .is_some_and(|holds| holds(resolved.origin.cell()))
 }
 
-/// The cells of the query's goal that are not `excluded`, if some are and some are not.
-fn without(excluded: &[IVec2], query: PathQuery) -> Option<Goal> {
-    excluded.first()?;
+/// The cells of the query's goal that are not `excluded` and put no part of the body on `avoided`,
+/// if some are left. A search would not avoid its own goal cells.
+fn without(excluded: &[IVec2], avoided: &[IVec2], query: PathQuery) -> Option<Goal> {
+    let size = query.layer.graph.profile.size;
+    let unwanted: Vec<_> = avoided
+        .iter()
+        .flat_map(|&cell| area::cells(area::anchors(area::single(cell), size)))
+        .filter(|&cell| query.goal.zones(size).any(|zone| zone.contains(cell)))
+        .chain(excluded.iter().copied())
+        .collect();
+    unwanted.first()?;
     let (graph, target) = (&query.layer.graph, Target::new(query, |_| true).ok()?);
     let zones = query
         .goal
-        .zones(graph.profile.size)
+        .zones(size)
         .filter_map(|zone| area::overlap(zone, graph.bounds()));
     let listed = zones
         .filter(|&zone| area::count(zone) <= MOST_LISTED_CELLS)
         .flat_map(area::cells);
     let is_left = |cell: &IVec2| {
-        !excluded.contains(cell)
+        !unwanted.contains(cell)
             && graph.is_walkable(*cell)
             && target.holds(query, graph.node_within(*cell))
     };

@@ -130,12 +130,32 @@ fn listen(play: &mut Play, world: &mut World, peer: Peer) {
             play.assert(verdict, world, index, &heard);
         }
         //TRACE
-if peer == Peer::Judged && std::env::var("TRACE").is_ok_and(|it| it == entity.to_string()) { let u=&play.units[index]; println!("T{} {} open={} {:?} {heard:?} {is_stuck} {:?} {:?}", play.tick(), u.point(world), u.track.footing.model().is_open(u.cell(world)), world.get::<PathStatus>(entity), u.agent(world).velocity().truncate(), world.get::<Path>(entity).map(|p| p.waypoints_ahead().iter().take(4).map(|&w| world.resource::<NavGrid>().world_to_point(w).to_array()).collect::<Vec<_>>())); }
-//END
-all_heard.push(heard);
+        if peer == Peer::Judged && std::env::var("TRACE").is_ok_and(|it| it == entity.to_string()) {
+            let u = &play.units[index];
+            println!(
+                "T{} {} open={} {:?} {heard:?} {is_stuck} {:?} {:?}",
+                play.tick(),
+                u.point(world),
+                u.track.footing.model().is_open(u.cell(world)),
+                world.get::<PathStatus>(entity),
+                u.agent(world).velocity().truncate(),
+                world.get::<Path>(entity).map(|p| p
+                    .waypoints_ahead()
+                    .iter()
+                    .take(4)
+                    .map(|&w| world.resource::<NavGrid>().world_to_point(w).to_array())
+                    .collect::<Vec<_>>())
+            );
+        }
+        //END
+        all_heard.push(heard);
     }
     play.apply_velocities(world);
-    for (index, heard) in all_heard.iter().enumerate().filter(|_| peer == Peer::Judged) {
+    for (index, heard) in all_heard
+        .iter()
+        .enumerate()
+        .filter(|_| peer == Peer::Judged)
+    {
         let verdict = play.units[index].check_move(world, heard);
         play.assert(verdict, world, index, heard);
     }
@@ -146,7 +166,10 @@ impl Play {
     #[track_caller]
     fn assert(&self, verdict: Result<(), String>, world: &World, index: usize, heard: &[Heard]) {
         if let Err(fault) = verdict {
-            panic!("{fault}: {heard:?}\n{}", self.describe(world, &self.units[index]));
+            panic!(
+                "{fault}: {heard:?}\n{}",
+                self.describe(world, &self.units[index])
+            );
         }
     }
 }

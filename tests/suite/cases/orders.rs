@@ -229,3 +229,38 @@ fn a_soft_body_reaches_a_point_beside_a_wall() {
     assert!(game.finish(agent) as f32 * FRAME < 2.0);
     assert_eq!(game.cell(agent), ivec2(5, 0));
 }
+
+#[test]
+fn it_comes_out_of_a_link_although_its_order_has_gone() {
+    for body in BODIES {
+        let (mut grid, start, goal) = drawn("S.#.G", FOUR_WAY);
+        let exit = ivec2(3, 0);
+        grid.add_link(Link::one_way(ivec2(1, 0), exit, 1.0))
+            .unwrap();
+        let mut game = at_60(grid);
+        let agent = game.body(body, start, PathRequest::to(goal));
+        game.entity(agent)
+            .insert(Agent::new(4.0).waiting_at_links());
+        game.until(60, |game| game.agent(agent).is_paused());
+        game.entity(agent).remove::<PathRequest>();
+        game.frames(5);
+        game.agent(agent).resume();
+        game.seconds(1.0);
+        assert_eq!(game.cell(agent), exit, "{body:?}");
+    }
+}
+
+#[test]
+fn an_agent_that_is_restored_without_a_path_has_no_velocity() {
+    let mut game = at_60(open(9, 1));
+    let order = (
+        Agent::new(4.0).steering_only(),
+        PathRequest::to(ivec2(8, 0)),
+    );
+    let walker = game.spawn_at(IVec2::ZERO, order);
+    game.until(5, |game| game.agent(walker).velocity() != Vec3::ZERO);
+    let saved = game.get::<Agent>(walker).clone();
+    let restored = game.spawn_at(IVec2::ZERO, saved);
+    game.update();
+    assert_eq!(game.agent(restored).velocity(), Vec3::ZERO);
+}

@@ -42,14 +42,13 @@ impl Play {
                 return true;
             }
         }
+        // Holders plan one step ahead, and cannot solve every jam.
+        let is_jammed = unit.body == Body::Holder && self.is_jostled(world, unit, 3.0);
         if lasting.has_route(cell, &goal) {
-            // Holders plan one step ahead, and cannot solve every jam.
-            return order.was_stuck
-                && unit.body == Body::Holder
-                && self.is_jostled(world, unit, 3.0);
+            return order.was_stuck && is_jammed;
         }
         let is_refused = matches!(order.last, Some(Heard::Failed(_) | Heard::StoppedShort));
         (is_refused || order.was_refused || order.was_stuck)
-            && (order.was_free || footing.is_shut_off_from(&lasting, cell))
+            && (order.was_free || is_jammed || footing.is_shut_off_from(&lasting, cell))
     }
 }

@@ -44,8 +44,8 @@ pub struct Order {
     /// It has failed or stopped short since the game left it alone.
     pub was_refused: bool,
     pub was_stuck: bool,
-/// It has stood on an open cell since the game left it alone.
-pub was_free: bool,
+    /// It has stood on an open cell since the game left it alone.
+    pub was_free: bool,
 }
 
 impl Order {
@@ -57,7 +57,8 @@ impl Order {
             waited: 0,
             last: None,
             was_refused: false,
-            was_stuck: false, was_free: false,
+            was_stuck: false,
+            was_free: false,
         }
     }
 
@@ -150,8 +151,8 @@ impl Play {
             order.last = Some(event);
         }
         order.was_stuck |= is_stuck;
-let is_free = unit.track.footing.model().is_open(unit.cell(world));
-order.was_free |= is_free && self.tick() >= WILD_TICKS;
+        let is_free = unit.track.footing.model().is_open(unit.cell(world));
+        order.was_free |= is_free && self.tick() >= WILD_TICKS;
         let has_ended = told.contains(&Heard::Arrived) && matches!(order.aim, Aim::Goal(_));
         require(has_ended == status.is_none(), "only arrival ends an order")?;
         self.units[index].order = (!has_ended).then_some(order);

@@ -270,7 +270,8 @@ impl Play {
             text.extend((min.x..=max.x).map(|x| symbol(ivec2(x, y))).chain(['\n']));
         }
         text += &format!("{:?}\n{:?}\n", self.doors, self.carts);
-for it in &self.units { let (entity, body, size, radius) = (it.entity, it.body, it.kind.size, it.radius);
+        for it in &self.units {
+            let (entity, body, size, radius) = (it.entity, it.body, it.kind.size, it.radius);
             let (point, speed, status) = (
                 it.point(world),
                 it.agent(world).speed,

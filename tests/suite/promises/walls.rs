@@ -24,7 +24,7 @@ pub struct Track {
     pub shown: Vec2,
     /// Where the last move ended.
     end: Vec2,
-    /// The exit of the link at which it waits.
+    /// The exit of the link at which it waits, or which it is crossing as a holder.
     exit: Option<IVec2>,
     /// It has had a tick since the game put it somewhere.
     pub is_placed: bool,
@@ -38,6 +38,9 @@ impl Unit {
         track
             .exit
             .take_if(|exit| model.links.iter().all(|link| link.1 != *exit));
+        track
+            .exit
+            .take_if(|_| !self.waits_at_links && !track.is_placed);
         track.start = track.exit.map_or(point, |exit| exit.as_vec2());
         track.shown = point;
         track.footing.observe(model, cell_at(track.start));
@@ -63,13 +66,16 @@ impl Unit {
         let links: Vec<_> = links.collect();
         if end == shown
             && links.is_empty()
-            && (track.exit.is_none() || agent.is_paused() || is_disabled)
+            && (track.exit.is_none() || !self.waits_at_links || agent.is_paused() || is_disabled)
         {
             return Ok(());
         }
         let may_move =
             |from, to| under(from).any(|from| under(to).any(|to| footing.may_move(from, to)));
-        let mut from = start;
+        // A holder that is put in its place again during a link's step stays at the entrance.
+        let is_back = !self.waits_at_links
+            && may_move(shown, links.first().map_or(end, |link| link.0.as_vec2()));
+        let mut from = if is_back { shown } else { start };
         track.exit = None;
         for &(entrance, exit) in &links {
             let mut known = footing.model().links.iter();
@@ -81,8 +87,11 @@ impl Unit {
             if !may_move(from, entrance.as_vec2()) {
                 return Err(format!("it crossed a wall from {from} to a link"));
             }
-            track.exit = self.waits_at_links.then_some(exit);
-            from = if self.waits_at_links { entrance } else { exit }.as_vec2();
+            // For a holder a link is a step like any other, and takes time.
+            let stays = self.waits_at_links
+                || (self.body == Body::Holder && end.distance(entrance.as_vec2()) <= ROUNDING);
+            track.exit = stays.then_some(exit);
+            from = if stays { entrance } else { exit }.as_vec2();
         }
         // A holder that is put on a held cell goes to the nearest free one.
         let is_set_down =

@@ -18,8 +18,10 @@ impl Footing {
     /// Takes note of the world, and of the body's cell in it.
     pub fn observe(&mut self, model: Arc<Model>, cell: IVec2) {
         self.is_in_wall = !model.is_open(cell);
-let mut earlier = [self.before.take(), self.model.replace(model)].into_iter().flatten();
-self.before = earlier.find(|it| self.is_in_wall && it.is_open(cell));
+        let mut earlier = [self.before.take(), self.model.replace(model)]
+            .into_iter()
+            .flatten();
+        self.before = earlier.find(|it| self.is_in_wall && it.is_open(cell));
     }
 
     pub fn model(&self) -> &Arc<Model> {
@@ -41,12 +43,12 @@ self.before = earlier.find(|it| self.is_in_wall && it.is_open(cell));
 
     /// Whether a body on this cell is in a wall, and only older walls lead out.
     pub fn is_shut_in(&self, cell: IVec2) -> bool {
-self.is_shut_off_from(self.model(), cell)
-}
+        self.is_shut_off_from(self.model(), cell)
+    }
 
-/// The same, where only the open cells of `model` count as a way out.
-pub fn is_shut_off_from(&self, model: &Model, cell: IVec2) -> bool {
-let ground = model.with_obstacles([]);
+    /// The same, where only the open cells of `model` count as a way out.
+    pub fn is_shut_off_from(&self, model: &Model, cell: IVec2) -> bool {
+        let ground = model.with_obstacles([]);
         // One that was put onto an obstacle may not enter a wall either.
         let before = self.before.as_deref();
         match before.or(ground.is_open(cell).then_some(&ground)) {

@@ -19,7 +19,9 @@ impl Model {
             Goal::NextToAny(ref things) => things.iter().any(touches),
             Goal::Within { cell, distance } => {
                 let eye = cell.clamp(body.min, body.max);
-                (eye - cell).as_vec2().length() <= distance && self.sees(eye, cell)
+                self.bounds.contains(cell)
+                    && (eye - cell).as_vec2().length() <= distance
+                    && self.sees(eye, cell)
             }
             Goal::AwayFrom { .. } | Goal::Wander { .. } => true,
         }

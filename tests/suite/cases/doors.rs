@@ -1,0 +1,78 @@
+//! Cells that keep closing and opening, under an agent or at its goal.
+
+use bevy::prelude::*;
+use bevy_gridpath::prelude::*;
+
+use super::{BODIES, Body, FRAME, at_60};
+use crate::support::*;
+
+impl Game {
+    /// Runs frames, before each of which the door closes or opens.
+    fn flap(&mut self, door: IVec2, seconds: f32, mut after_frame: impl FnMut(&mut Self)) {
+        for frame in 0..(seconds / FRAME) as u32 {
+            self.block(door, frame % 2 == 0);
+            self.update();
+            after_frame(self);
+        }
+    }
+}
+
+#[test]
+fn walled_over_for_a_second_time_it_still_crosses_no_older_wall() {
+    for body in BODIES {
+        let (grid, start, goal) = drawn("S#G", FOUR_WAY);
+        let mut game = at_60(grid);
+        game.block(ivec2(1, 0), false);
+        let agent = game.body(body, start, PathRequest::to(goal));
+        game.agent(agent).pause();
+        game.update();
+        for (x, blocked) in [(0, true), (0, false), (1, true), (0, true)] {
+            game.block(ivec2(x, 0), blocked);
+            game.update();
+        }
+        game.agent(agent).resume();
+        game.seconds(2.0);
+        assert_eq!(game.cell(agent), start, "{body:?}");
+    }
+}
+
+#[test]
+fn neither_edits_nor_physics_keep_it_from_a_diagonal_way_out() {
+    for is_steered in [false, true] {
+        let (grid, start, goal) = drawn("#G../S###", ALWAYS);
+        let mut game = at_60(grid);
+        let agent = game.body(Body::Plain, start, ());
+        if is_steered {
+            game.entity(agent).insert(Agent::new(4.0).steering_only());
+        }
+        game.update();
+        game.block(start, true);
+        game.flap(ivec2(3, 1), 1.0, |game| {
+            game.apply_velocity(agent, if is_steered { FRAME } else { 0.0 })
+        });
+        assert_eq!(game.cell(agent), goal);
+    }
+}
+
+#[test]
+fn it_leaves_a_wall_by_the_side_that_stays_open() {
+    for body in [Body::Plain, Body::Soft] {
+        let mut game = at_60(drawn(".#..", FOUR_WAY).0);
+        let agent = game.body(body, ivec2(1, 0), PathRequest::to(ivec2(3, 0)));
+        game.flap(ivec2(2, 0), 2.0, |_| {});
+        assert_eq!(game.cell(agent), IVec2::ZERO, "{body:?}");
+    }
+}
+
+#[test]
+fn of_two_goals_it_reaches_the_one_that_stays_open() {
+    for body in BODIES {
+        let (door, far) = (ivec2(0, 0), ivec2(9, 0));
+        let mut game = at_60(open(10, 1));
+        let request = PathRequest::to_goal(Goal::AnyOf(vec![door, far]));
+        let agent = game.body(body, ivec2(3, 0), request);
+        game.flap(door, 4.0, |_| {});
+        assert_eq!(game.heard(agent).pop(), Some(Heard::Arrived), "{body:?}");
+        assert_eq!(game.cell(agent), far);
+    }
+}
