@@ -2,7 +2,6 @@
 
 use bevy::{math::FloatOrd, platform::collections::HashMap, prelude::*};
 
-use super::walk::IN_PLACE;
 use crate::{
     graph::view::View,
     query::nearest::nearest_open_cells,
@@ -12,6 +11,8 @@ use crate::{
 
 /// An agent remembers the cells up to this far away. A row of them fits into 64 bits.
 const REMEMBERED: i32 = 31;
+/// An agent that is this near to a diagonal, along either axis, is on it. In cells.
+const ON_DIAGONAL: f32 = 0.02;
 
 /// The cells that were open to an agent just before a wall was built on it. It leaves through those
 /// only, so it crosses no older wall. This is saved with the agent.
@@ -130,7 +131,7 @@ fn through_new_wall<R: Ord>(
     // the diagonal already must not be sent back, or frequent edits would keep it there.
     let is_straight_ahead = |&next: &IVec2| {
         let off_line = (next - start).as_vec2().perp_dot(point - start.as_vec2());
-        next.manhattan_distance(start) == 1 || off_line.abs() <= IN_PLACE
+        next.manhattan_distance(start) == 1 || off_line.abs() <= ON_DIAGONAL
     };
     if way.get(1).is_some_and(is_straight_ahead) {
         way.remove(0);

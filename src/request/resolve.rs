@@ -19,7 +19,7 @@ use crate::{
         target::{MOST_LISTED_CELLS, Target},
     },
     search::error::{PathError, check_amount},
-    topology::area,
+    topology::{area, line},
 };
 
 /// Where a path begins.
@@ -229,8 +229,8 @@ pub fn is_at_goal(world: &World, obstacles: &EntityHashMap<IRect>, entity: Entit
             .is_some_and(|holds| holds(resolved.origin.cell()))
 }
 
-/// The cells of the query's goal that are not `excluded` and put no part of the body on `avoided`,
-/// if some are left. A search would not avoid its own goal cells.
+/// The cells of the query's goal that are not `excluded`, and would still do if `avoided` were walls.
+/// `None` if that leaves all or none. A search would not avoid its own goal cells.
 fn without(excluded: &[IVec2], avoided: &[IVec2], query: PathQuery) -> Option<Goal> {
     let size = query.layer.graph.profile.size;
     let unwanted: Vec<_> = avoided
@@ -248,8 +248,17 @@ fn without(excluded: &[IVec2], avoided: &[IVec2], query: PathQuery) -> Option<Go
     let listed = zones
         .filter(|&zone| area::count(zone) <= MOST_LISTED_CELLS)
         .flat_map(area::cells);
+    let is_hidden = |cell| {
+        let &Goal::Within { cell: thing, .. } = query.goal else {
+            return false;
+        };
+        let body = area::footprint(cell, size);
+        let mut sight = line::crossings(thing.clamp(body.min, body.max).as_vec2(), thing.as_vec2());
+        sight.any(|it| it.cell != thing && avoided.contains(&it.cell))
+    };
     let is_left = |cell: &IVec2| {
         !unwanted.contains(cell)
+            && !is_hidden(*cell)
             && graph.is_walkable(*cell)
             && target.holds(query, graph.node_within(*cell))
     };

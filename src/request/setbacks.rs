@@ -6,7 +6,7 @@
 use bevy::math::{IRect, IVec2};
 
 use super::state::Cause;
-use crate::topology::area;
+use crate::{search::cell_path::CellPath, topology::area};
 
 /// A place is distrusted once it has spoiled the path this often.
 const DISTRUSTED_AFTER: u8 = 2;
@@ -24,6 +24,7 @@ struct Setback {
 
 #[derive(Default)]
 pub struct Setbacks {
+    /// The one that has been quiet for longest comes first.
     places: Vec<Setback>,
     /// The cost of the cheapest path so far, in units.
     cheapest: Option<u64>,
@@ -43,11 +44,12 @@ impl Setbacks {
             }
             _ => return false,
         };
-        let is_here = |place: &&mut Setback| {
-            place.closed == closed && area::overlap(place.area, area).is_some()
-        };
-        if let Some(place) = self.places.iter_mut().find(is_here) {
+        let is_here =
+            |place: &Setback| place.closed == closed && area::overlap(place.area, area).is_some();
+        if let Some(index) = self.places.iter().position(is_here) {
+            let mut place = self.places.remove(index);
             (place.area, place.count) = (place.area.union(area), place.count.saturating_add(1));
+            self.places.push(place);
         } else {
             if self.places.len() == MOST_PLACES {
                 let trusted = self
@@ -69,6 +71,27 @@ impl Setbacks {
     pub fn note_path(&mut self, units: u64) {
         if self.cheapest.is_none_or(|cheapest| units < cheapest) {
             (self.cheapest, self.in_a_row) = (Some(units), 0);
+        }
+    }
+
+    /// A path through a distrusted place shows that there is no way round them all. The one that has
+    /// been quiet for longest may have stopped changing, so it is trusted again.
+    pub fn note_cells(&mut self, path: &CellPath, body_size: i32) {
+        let is_avoided = |place: &Setback| place.closed && place.count >= DISTRUSTED_AFTER;
+        let is_entered = |place: &Setback| {
+            let anchors = area::anchors(place.area, body_size);
+            !anchors.contains(path.start()) && path.cells().any(|cell| anchors.contains(cell))
+        };
+        let mut avoided = self
+            .places
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| is_avoided(it));
+        if avoided.clone().count() > 1
+            && avoided.clone().any(|(_, it)| is_entered(it))
+            && let Some((quietest, _)) = avoided.next()
+        {
+            self.places.remove(quietest);
         }
     }
 

@@ -129,25 +129,6 @@ fn listen(play: &mut Play, world: &mut World, peer: Peer) {
             let verdict = play.check_events(world, index, &heard, is_stuck);
             play.assert(verdict, world, index, &heard);
         }
-        //TRACE
-        if peer == Peer::Judged && std::env::var("TRACE").is_ok_and(|it| it == entity.to_string()) {
-            let u = &play.units[index];
-            println!(
-                "T{} {} open={} {:?} {heard:?} {is_stuck} {:?} {:?}",
-                play.tick(),
-                u.point(world),
-                u.track.footing.model().is_open(u.cell(world)),
-                world.get::<PathStatus>(entity),
-                u.agent(world).velocity().truncate(),
-                world.get::<Path>(entity).map(|p| p
-                    .waypoints_ahead()
-                    .iter()
-                    .take(4)
-                    .map(|&w| world.resource::<NavGrid>().world_to_point(w).to_array())
-                    .collect::<Vec<_>>())
-            );
-        }
-        //END
         all_heard.push(heard);
     }
     play.apply_velocities(world);

@@ -57,9 +57,17 @@ pub fn deliver(world: &mut World, queue: &mut Queue, mut job: Job) {
     let entity = job.ticket.entity;
     queue.leave(entity);
     let delivery = judge(world, &mut job).unwrap_or(OrderInput::Inconclusive.into());
+    let body_size = |path: &Path| world.resource::<NavGrid>().walker_at(path.plan.kind).size();
+    let found = delivery
+        .path
+        .as_ref()
+        .map(|(path, _)| (&path.plan.cells, body_size(path)));
     let Some(mut order) = world.get_mut::<Order>(entity) else {
         return;
     };
+    if let Some((cells, body_size)) = found {
+        order.setbacks.note_cells(cells, body_size);
+    }
     order.retries = if delivery.is_doubtful {
         order.retries + 1
     } else {

@@ -76,3 +76,32 @@ fn of_two_goals_it_reaches_the_one_that_stays_open() {
         assert_eq!(game.cell(agent), far);
     }
 }
+
+#[test]
+fn it_finds_a_place_from_which_a_door_does_not_hide_its_goal() {
+    let (grid, start, thing) = drawn("S..G/..#./....", FOUR_WAY);
+    let mut game = at_60(grid);
+    let agent = game.body(Body::Plain, start, PathRequest::to(thing).within(2.0));
+    game.agent(agent).speed = 1.0;
+    let mut door = 0;
+    game.until(1200, |game| {
+        door += 1;
+        let has_arrived = !game.has::<PathRequest>(agent);
+        game.block(ivec2(2, 2), door % 2 == 0);
+        has_arrived
+    });
+}
+
+#[test]
+fn it_trusts_a_door_again_that_has_stopped_flapping() {
+    let (grid, start, goal) = drawn("........./.#######./S.......G", FOUR_WAY);
+    let mut game = at_60(grid);
+    let agent = game.body(Body::Plain, start, PathRequest::to(goal));
+    let mut frame = 0;
+    game.until(1200, |game| {
+        frame += 1;
+        game.block(ivec2(7, 0), frame / 10 % 2 == 0);
+        game.block(ivec2(7, 2), frame / 10 % 2 == 1 && frame < 120);
+        !game.has::<PathRequest>(agent)
+    });
+}

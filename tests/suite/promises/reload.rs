@@ -41,6 +41,7 @@ impl Play {
             }
             unit.equip(world);
             unit.track.is_placed = false;
+            unit.track.footing.forget_last_model();
             unit.order.iter_mut().for_each(|order| order.restart());
         }
     }

@@ -24,6 +24,12 @@ impl Footing {
         self.before = earlier.find(|it| self.is_in_wall && it.is_open(cell));
     }
 
+    /// A body that has been loaded knows of a wall that it was in, and of nothing else.
+    #[cfg(feature = "serde")]
+    pub fn forget_last_model(&mut self) {
+        self.model = None;
+    }
+
     pub fn model(&self) -> &Arc<Model> {
         self.model.as_ref().unwrap()
     }
