@@ -232,7 +232,13 @@ impl FollowerItem<'_, '_> {
             return Some(WalkEnd::OffPath);
         }
         if let Some((distance, target)) = target.filter(|_| !is_escaping)
-            && !walk.keep_distance(point, distance, target, obstacle)
+            && !walk.keep_distance(
+                point,
+                distance,
+                target,
+                obstacle,
+                self.is_pushed && progress.is_jostled,
+            )
         {
             return Some(WalkEnd::OffPath);
         }

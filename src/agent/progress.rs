@@ -48,6 +48,8 @@ pub struct Progress {
     pub is_in_wall: bool,
     /// Any edit may concern it, wherever it is shown.
     pub is_watched: bool,
+    /// It touches another body of its crowd.
+    pub is_jostled: bool,
     pub headway: Headway,
     /// The cells under its own obstacle after the last edit.
     pub obstacle: Option<IRect>,

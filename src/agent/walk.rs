@@ -129,6 +129,7 @@ impl Walk<'_> {
         distance: f32,
         target: Vec3,
         own_obstacle: Option<IRect>,
+        is_jostled: bool,
     ) -> bool {
         let (grid, size) = (self.tick.grid, self.view.graph.profile.size);
         let target = grid.world_to_point(target);
@@ -146,7 +147,9 @@ impl Walk<'_> {
             && grid.bounds().contains(to)
             && grid.map.sight(from, to, own_obstacle) == Sight::Clear
         {
-            self.speed = if gap > SAME_POINT { pace } else { 0.0 };
+            // Chasers that all pressed on to the very distance would never come to rest.
+            let slack = if is_jostled { IN_PLACE } else { SAME_POINT };
+            self.speed = if gap > slack { pace } else { 0.0 };
         }
         let is_pushed_off = self.control != Control::Exact
             && self.path.is_walked()

@@ -2,6 +2,7 @@
 //! `traffic` moves them there, and `movement` carries the result back to their entities.
 
 mod choices;
+mod field_queue;
 mod field_search;
 mod holder;
 pub mod holders;
@@ -11,6 +12,7 @@ mod pibt;
 pub mod placement;
 mod preference;
 mod route;
+mod stall;
 mod swap;
 mod table;
 mod traffic;

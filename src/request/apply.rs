@@ -147,7 +147,8 @@ pub fn apply(
         Some(priority) => queue.join(entity, priority),
         None => queue.leave(entity),
     }
-    if matches!(outcome, Some(Outcome::Arrived | Outcome::StoppedShort)) {
+    let is_at_end = matches!(outcome, Some(Outcome::Arrived | Outcome::StoppedShort));
+    if is_at_end {
         order.setbacks = Setbacks::default();
     }
     let is_answered_at_once = input == OrderInput::Requested && order.request.pace == Pace::AtOnce;
@@ -160,6 +161,9 @@ pub fn apply(
     });
 
     let mut parts = world.entity_mut(entity);
+    if is_at_end && let Some(mut mover) = parts.get_mut::<Mover>() {
+        mover.excluded_goals.clear();
+    }
     if let Some(mut status) = parts.get_mut::<PathStatus>() {
         status.set_if_neq(state.status());
     }

@@ -234,6 +234,15 @@ impl PathRequest {
         }
     }
 
+    /// Whether a group may gather round its goal, which is so if that is one cell. `is_solid` says
+    /// whether a target is an obstacle.
+    pub(crate) fn gathers(&self, is_solid: impl FnOnce(Entity) -> bool) -> bool {
+        match self.target() {
+            Some(target) => self.within.is_none() && !is_solid(target),
+            None => !self.has_several_ends(),
+        }
+    }
+
     /// The cell that it names, if it names just one.
     pub fn goal_cell(&self) -> Option<IVec2> {
         match self.destination {

@@ -214,10 +214,7 @@ pub fn is_at_goal(world: &World, obstacles: &EntityHashMap<IRect>, entity: Entit
     let Ok(resolved) = ResolvedRequest::new(world, grid, obstacles, entity, request) else {
         return false;
     };
-    let is_one_cell = request.within.is_none()
-        && request
-            .target()
-            .is_some_and(|target| !obstacles.contains_key(&target));
+    let is_one_cell = request.gathers(|target| obstacles.contains_key(&target));
     let overrides = grid
         .walker_at(resolved.kind)
         .ignoring(resolved.own_obstacle);

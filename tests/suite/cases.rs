@@ -1,6 +1,7 @@
 //! Small inputs in which features meet, at default settings, 60 frames a second and speed 4.
 
 mod app;
+mod crowds;
 mod orders;
 mod walls;
 

@@ -29,6 +29,8 @@ pub struct Body {
     pub role: Role,
     /// The index of the body's graph.
     pub walker: usize,
+    /// Whether the body touches another, or nearly.
+    pub is_touching: bool,
     pub memory: BodyMemory,
 }
 
@@ -53,6 +55,8 @@ pub struct BodyMemory {
     /// The body's distance from `jam_waypoint` when it last made progress.
     jam_distance: f32,
     jam_seconds: f32,
+    /// The body's distance from `jam_waypoint` when its last jam ended.
+    freed_at: Option<f32>,
 }
 
 impl Body {
@@ -71,13 +75,20 @@ impl Body {
     }
 
     pub fn watch_for_jam(&mut self, seconds: f32) {
-        let memory = &mut self.memory;
+        let (was_jammed, memory) = (self.is_jammed(), &mut self.memory);
         let distance = self.point.distance(self.waypoint);
-        let has_advanced =
-            memory.jam_waypoint != self.waypoint || distance < memory.jam_distance - JAM_RANGE;
-        if has_advanced || self.role != Role::Walking {
-            (memory.jam_waypoint, memory.jam_distance) = (self.waypoint, distance);
-            memory.jam_seconds = 0.0;
+        if memory.jam_waypoint != self.waypoint || self.role != Role::Walking {
+            (memory.jam_waypoint, memory.freed_at) = (self.waypoint, None);
+            (memory.jam_distance, memory.jam_seconds) = (distance, 0.0);
+        } else if distance < memory.jam_distance - JAM_RANGE {
+            // A body that swells where it did before would be pushed back again, for ever.
+            let is_further = memory
+                .freed_at
+                .is_none_or(|it| distance < it - JAM_RANGE.max(self.radius));
+            if !was_jammed || is_further {
+                memory.freed_at = was_jammed.then_some(distance).or(memory.freed_at);
+                (memory.jam_distance, memory.jam_seconds) = (distance, 0.0);
+            }
         } else {
             // After a push backwards, walking the same ground again counts as progress.
             memory.jam_distance = memory.jam_distance.max(distance - JAM_RANGE / 2.0);

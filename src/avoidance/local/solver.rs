@@ -60,6 +60,9 @@ impl Solver {
             self.stride(seconds / strides, graphs);
             self.separate(seconds / strides, graphs);
         }
+        for &index in self.contacts.as_flattened() {
+            self.bodies[index as usize].is_touching = true;
+        }
     }
 
     fn look_ahead(&mut self, closing: f32, graphs: &[&Graph]) {
@@ -132,9 +135,13 @@ impl Solver {
 
 /// Eases a body into a sidestep, or out of it. Returns its velocity.
 fn dodge(body: &mut Body, sidestep: Vec2, seconds: f32) -> Vec2 {
-    let sidestep = sidestep.clamp_length_max(SHARPEST_SIDESTEP * body.speed);
+    let sharpest = SHARPEST_SIDESTEP * body.speed;
+    let sidestep = sidestep.clamp_length_max(sharpest);
     let dodge = &mut body.memory.dodge;
-    *dodge = dodge.lerp(sidestep, (seconds * body.speed / EASING).min(1.0));
+    // A body that has slowed down would otherwise drift sideways on the dodge that it had.
+    *dodge = dodge
+        .clamp_length_max(sharpest)
+        .lerp(sidestep, (seconds * body.speed / EASING).min(1.0));
     if sidestep == Vec2::ZERO && dodge.length() <= SLACK * body.speed {
         *dodge = Vec2::ZERO;
     }

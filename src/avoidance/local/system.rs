@@ -20,7 +20,7 @@ use crate::{
     grid::nav_grid::NavGrid,
     map::layout::{GridLayout, GridProjection},
     request::{
-        grid_state::ActiveGrid,
+        grid_state::{ActiveGrid, GridState},
         inbox::OrderInbox,
         mover::Mover,
         order::Order,
@@ -29,7 +29,7 @@ use crate::{
         state::{Cause, OrderInput},
     },
     smoothing::clearance::Disc,
-    topology::area::MAX_COORDINATE,
+    topology::area::{self, MAX_COORDINATE},
 };
 
 const LARGEST_RADIUS: f32 = 64.0;
@@ -154,7 +154,7 @@ pub fn avoid(
     members.iter_mut().for_each(|mut member| {
         let body = &solver.bodies[member.state.index];
         member.move_with(body, &tick);
-        if let Some(input) = member.review_path(body, &gatherings, grid) {
+        if let Some(input) = member.review_path(body, &gatherings, grid, &active.state) {
             inbox.push((member.entity, input));
         }
     });
@@ -231,6 +231,7 @@ impl SoftMemberItem<'_, '_> {
             },
             role,
             walker: self.progress.kind(grid),
+            is_touching: false,
             memory: self.state.memory,
         }
     }
@@ -260,6 +261,7 @@ impl SoftMemberItem<'_, '_> {
     fn move_with(&mut self, body: &Body, tick: &SoftTick) {
         let state = self.state.bypass_change_detection();
         state.memory = body.memory;
+        self.progress.bypass_change_detection().is_jostled = body.is_touching;
         let moved = body.point - state.point.unwrap_or(body.point);
         let is_at_rest = body.role == Role::Idle && moved == Vec2::ZERO;
         if let Some((agent, ..)) = &mut self.agent
@@ -290,15 +292,25 @@ impl SoftMemberItem<'_, '_> {
         body: &Body,
         gatherings: &Gatherings,
         grid: &NavGrid,
+        state: &GridState,
     ) -> Option<OrderInput> {
         let ((order, path), (_, mover, cruise)) = (self.order.as_mut()?, self.agent.as_mut()?);
         let (index, path) = (self.state.index, path.bypass_change_detection());
-        let input = if gatherings.is_there(index, body, path, grid) {
-            let end = path.plan.cells.end();
-            if !path.plan.cells.is_partial() && mover.exclude_goal(&order.request, end) {
+        let mut has_arrived = gatherings.is_there(index, body, path, grid);
+        if has_arrived && !path.plan.cells.is_partial() {
+            let (end, offset) = (
+                path.plan.cells.end(),
+                grid.walker_at(body.walker).centre_offset(),
+            );
+            let is_inside = area::cell_at(body.point - offset) == end;
+            if !is_inside && mover.exclude_goal(&order.request, end) {
                 return Some(OrderInput::Invalidated(Cause::GoalTaken));
             }
-            self.state.goal_state = GoalState::GatheredAt(end);
+            // A goal of several cells must hold on the body's own, so the body pushes on.
+            has_arrived = is_inside || order.request.gathers(|it| state.obstacle(it).is_some());
+        }
+        let input = if has_arrived {
+            self.state.goal_state = GoalState::GatheredAt(path.plan.cells.end());
             path.halt();
             Some(OrderInput::ReachedEnd)
         } else if body.is_cornered() {

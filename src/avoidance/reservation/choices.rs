@@ -64,7 +64,12 @@ pub fn legal_steps(graph: &Graph, holder: &Holder) -> Vec<Choice> {
             .map(|choice| total_cost(holder, choice) + choice.units)
             .min();
         for choice in &mut choices {
-            if is_nearer(choice) && Some(total_cost(holder, choice)) <= limit {
+            let is_onward = match limit {
+                Some(limit) => is_nearer(choice) && total_cost(holder, choice) <= limit,
+                // A link that costs nothing leads no nearer, and may yet be the way on.
+                None => total_cost(holder, choice) == here,
+            };
+            if is_onward {
                 choice.rank = StepRank::Onward;
             }
         }

@@ -6,7 +6,7 @@ use bevy::math::IVec2;
 
 use super::{
     local_field::{AT_END, BARRED, LocalField, UNSEEN},
-    route::Route,
+    route::{Lane, Route},
     table::ReservationTable,
 };
 use crate::{
@@ -33,6 +33,7 @@ const CELLS_PER_STEP: usize = 32;
 pub struct FieldSearch {
     field: LocalField,
     open: OpenList,
+    lane: Lane,
     /// An index into [`WINDOWS`].
     attempt: usize,
     /// The cost at which the search stops, once it has come to the holder.
@@ -40,12 +41,13 @@ pub struct FieldSearch {
 }
 
 impl FieldSearch {
-    pub fn reset(&mut self) {
-        self.attempt = 0;
+    pub fn reset(&mut self, lane: Lane) {
+        (self.lane, self.attempt) = (lane, 0);
         self.field = LocalField::default();
     }
 
     /// Fills the field. If no window holds a way from `at`, the field has no cost for that cell.
+    /// `None` if it takes a larger window than the lane allows.
     pub fn run(
         &mut self,
         at: IVec2,
@@ -53,7 +55,7 @@ impl FieldSearch {
         graph: &Graph,
         table: &ReservationTable,
         budget: &mut WorkBudget,
-    ) -> Poll<LocalField> {
+    ) -> Poll<Option<LocalField>> {
         loop {
             let is_fresh = self.field.costs.is_empty();
             if is_fresh {
@@ -87,7 +89,10 @@ impl FieldSearch {
                 }
             }));
             if self.field.cost(at).is_some() || !self.try_another_way(route, end) {
-                return Poll::Ready(std::mem::take(&mut self.field));
+                return Poll::Ready(Some(std::mem::take(&mut self.field)));
+            }
+            if self.lane == Lane::Near && self.attempt > 0 {
+                return Poll::Ready(None);
             }
         }
     }

@@ -126,6 +126,16 @@ impl Holder {
         area::footprint(anchor, self.spec.size)
     }
 
+    /// The cells that the holder is leaving. A step to a centre may cut through any on its way.
+    pub fn leaving(&self) -> Option<IRect> {
+        let step = self.step?;
+        let from = self.footprint(step.from);
+        Some(match step.is_centring() {
+            true => from.union(self.footprint(self.at)),
+            false => from,
+        })
+    }
+
     /// Where the holder is, in cell space.
     pub fn point(&self) -> Vec2 {
         let end = self.at.as_vec2();

@@ -24,7 +24,7 @@ use crate::{
 /// back out to let each other by, and one that cannot get through fires [`Stuck`](crate::Stuck).
 ///
 /// Without an `Agent` it marks a body that the game moves, such as the player. That holds the cell
-/// it is in, and others go pibt it.
+/// it is in, and others go round it.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -67,7 +67,7 @@ impl CellHolders {
 
     pub(super) fn release(&mut self, entity: Entity) -> Option<Holder> {
         let id = self.ids.remove(&entity)?;
-        self.traffic.drop_field_search(id);
+        self.traffic.fields.drop_search(id);
         self.traffic.reports.retain(|&(other, _)| other != id);
         self.traffic.table.remove(id)
     }
@@ -101,7 +101,7 @@ pub fn fill_fields<const DIVISOR: u32>(
     account.spend(DIVISOR, |budget| {
         holders.traffic.make_fields(&grid.graphs(), budget)
     });
-    if account.is_zero() && holders.traffic.awaits_fields() {
+    if account.is_zero() && !holders.traffic.fields.is_empty() {
         warnings.once("sliced work", NO_BUDGET);
     }
 }

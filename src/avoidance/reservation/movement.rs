@@ -84,6 +84,15 @@ pub fn move_holders(
             if seconds > 0.0 {
                 velocity = layout.span(holder.heading) / seconds;
             }
+        } else if order.is_some() && !agent.is_paused() {
+            // There is no room for it.
+            let point = grid.world_to_point(places.position(transform, parent));
+            if progress
+                .headway
+                .watch(point, seconds, agent.speed / layout.cell_length())
+            {
+                events.push((entity, AgentEvent::Stuck));
+            }
         }
         if agent.velocity != velocity {
             agent.velocity = velocity;

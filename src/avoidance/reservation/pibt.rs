@@ -197,7 +197,7 @@ impl Pibt<'_> {
             from: holder.footprint(holder.at),
             to: holder.footprint(choice.to),
         };
-        if table.has_fixed_owner(own.to) {
+        if table.has_fixed_owner(own.to) || table.meets_unplaced(own.from, own.to) {
             return Some(Blocked::Fixed);
         }
         let swept = match choice.kind {

@@ -7,7 +7,7 @@ use super::{
     holder::{Holder, HolderId, HolderSpec, HolderStep, StepKind},
     holders::{CellHolder, CellHolders},
     route::Route,
-    table::{ReservationTable, centring},
+    table::centring,
     traffic::Traffic,
 };
 use crate::{
@@ -23,7 +23,7 @@ use crate::{
         serial::Serial,
         warnings::Warnings,
     },
-    grid::{nav_grid::NavGrid, walker_view::WalkerView},
+    grid::nav_grid::NavGrid,
     request::{
         grid_state::ActiveGrid, inbox::OrderInbox, obstacle::Obstacle, order::Order, path::Path,
         state::Cause,
@@ -96,6 +96,7 @@ pub fn place_holders(
         .for_each(|(id, member)| member.update(*id, &mut holders.traffic, grid, &warnings));
     // Those who can stay where they are go before those who must look for a cell.
     for widest in [1, WIDEST_SEARCH] {
+        holders.note_unplaced(&newcomers, grid);
         newcomers.retain(|(point, member)| {
             let Some(id) = holders.place(member, *point, grid, widest) else {
                 return true;
@@ -112,7 +113,9 @@ pub fn place_holders(
             false
         });
     }
-    holders.traffic.queue_without_field();
+    holders.note_unplaced(&newcomers, grid);
+    let Traffic { fields, table, .. } = &mut holders.traffic;
+    fields.join_outdated(table);
     if let Some((_, member)) = newcomers
         .iter()
         .find(|(point, it)| it.walking_agent().is_some() && point.is_finite())
@@ -192,19 +195,14 @@ impl HolderMemberItem<'_, '_> {
             Some((order, path)) if self.has_new_path(&traffic.table[id]) => {
                 let ticket = traffic.next_ticket();
                 let holder = &mut traffic.table[id];
-                let mut route = Route::new(
-                    path,
-                    &order.request,
-                    self.progress.walker(grid),
-                    holder.at,
-                    ticket,
-                );
+                let mut route =
+                    Route::new(path, order, self.progress.walker(grid), holder.at, ticket);
                 holder
                     .route
                     .iter()
-                    .for_each(|old| route.take_over_from(old));
+                    .for_each(|old| route.take_over_from(old, holder.at));
                 holder.route = Some(Box::new(route));
-                traffic.drop_field_search(id);
+                traffic.fields.drop_search(id);
             }
             Some(_) if self.walking_agent().is_some() => {}
             _ => traffic.table[id].route = None,
@@ -269,6 +267,16 @@ impl CellHolders {
         misled.into_iter().for_each(|it| _ = self.release(it));
     }
 
+    fn note_unplaced(&mut self, newcomers: &[(Vec2, HolderMemberItem)], grid: &NavGrid) {
+        let footprints = newcomers.iter().filter_map(|(point, member)| {
+            Some(area::footprint(
+                area::cell_in_reach(*point)?,
+                member.progress.walker(grid).size(),
+            ))
+        });
+        self.traffic.table.unplaced = footprints.flat_map(area::cells).collect();
+    }
+
     /// Gives a newcomer the nearest free cell of the first `widest` that it could walk to.
     fn place(
         &mut self,
@@ -279,7 +287,9 @@ impl CellHolders {
     ) -> Option<HolderId> {
         let (walker, table) = (member.progress.walker(grid), &mut self.traffic.table);
         let (cell, size) = (area::cell_in_reach(point)?, walker.size());
-        let is_free = |cell| table.is_free(area::footprint(cell, size));
+        let own = area::footprint(cell, size);
+        let is_clear = |cells| table.is_free(cells) && !table.meets_unplaced(own, cells);
+        let is_free = |cell| is_clear(area::footprint(cell, size));
         let (at, start) = match member.walking_agent() {
             None => (is_free(cell).then_some(cell)?, None),
             Some(agent) => {
@@ -300,18 +310,24 @@ impl CellHolders {
                         .copied()
                         .find(|&next| next.as_vec2() != point || way.len() == 1)
                 });
+                let next = next.map(|next| {
+                    let beside = cell + (next - cell).signum();
+                    if is_free(beside) { beside } else { next }
+                });
                 let at = match next {
                     Some(next) if walker.is_walkable(next) => {
-                        nearest_free(table, walker, next, widest)
+                        let ground = flood(walker.graph(), next).take(widest);
+                        ground.map(|(cell, _)| cell).find(|&cell| is_free(cell))
                     }
                     next => next.filter(|&next| is_free(next)),
                 };
                 let at = at.or((widest == WIDEST_SEARCH && is_free(cell)).then_some(cell))?;
                 // Past cells that others hold it jumps, so that no two are ever seen together.
-                let swept = area::footprint(cell, size).union(area::footprint(at, size));
-                let is_clear = (Some(at) == next || at == cell)
-                    && area::overlap(swept, grid.bounds()).is_none_or(|swept| table.is_free(swept));
-                (at, (is_clear && next.is_some()).then_some(point))
+                let swept = own.union(area::footprint(at, size));
+                let walks = (Some(at) == next || at == cell)
+                    && at.chebyshev_distance(cell) <= 1
+                    && is_clear(swept);
+                (at, (walks && next.is_some()).then_some(point))
             }
         };
         let steps = |start: Vec2| {
@@ -326,19 +342,8 @@ impl CellHolders {
             at,
             step,
         ));
+        area::cells(own).for_each(|cell| _ = table.unplaced.remove(&cell));
         self.ids.insert(member.entity, id);
         Some(id)
     }
-}
-
-fn nearest_free(
-    table: &ReservationTable,
-    view: WalkerView,
-    start: IVec2,
-    widest: usize,
-) -> Option<IVec2> {
-    let mut cells = flood(view.graph(), start)
-        .map(|(cell, _)| cell)
-        .take(widest);
-    cells.find(|&cell| table.is_free(area::footprint(cell, view.size())))
 }

@@ -2,15 +2,12 @@
 
 use bevy::math::IVec2;
 
-use super::local_field::LocalField;
+use super::{local_field::LocalField, stall::Stall};
 use crate::{
     graph::{overrides::Overrides, view::View, walker_graph::Graph},
     grid::walker_view::WalkerView,
     query::{goal::Goal, path_query::PathQuery},
-    request::{
-        path::Path,
-        path_request::{Destination, PathRequest},
-    },
+    request::{order::Order, path::Path, path_request::Destination},
     search::cell_path::Leg,
     topology::area,
 };
@@ -34,6 +31,9 @@ pub struct Route {
     pub ticket: u64,
     pub swap: Option<Swap>,
     pub delay: Delay,
+    pub stall: Stall,
+    /// How often edits had blocked the order's path when this one was found.
+    blockages: u32,
 }
 
 /// A swap with another holder, while it is under way.
@@ -51,7 +51,26 @@ pub struct Swap {
 pub enum FieldState {
     Current,
     Outdated,
-    Queued,
+    Queued(Lane),
+}
+
+/// Where a holder waits for its field.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Lane {
+    /// For a search in the smallest window.
+    #[default]
+    Near,
+    /// For one in any window, as the smallest holds no way.
+    Wide,
+}
+
+impl Lane {
+    pub fn other(self) -> Self {
+        match self {
+            Self::Near => Self::Wide,
+            Self::Wide => Self::Near,
+        }
+    }
 }
 
 /// What has gone wrong since the holder last got further along its path.
@@ -64,13 +83,8 @@ pub struct Delay {
 
 impl Route {
     /// The route of a holder on `at`.
-    pub fn new(
-        path: &Path,
-        request: &PathRequest,
-        walker: WalkerView,
-        at: IVec2,
-        ticket: u64,
-    ) -> Self {
+    pub fn new(path: &Path, order: &Order, walker: WalkerView, at: IVec2, ticket: u64) -> Self {
+        let request = &*order.request;
         let cells: Vec<_> = path.cells().collect();
         let away = |&index: &usize| (cells[index] - at).as_i64vec2().length_squared();
         let nearest = (0..cells.len()).min_by_key(away).unwrap_or(0);
@@ -80,26 +94,39 @@ impl Route {
         let links = moves.filter(|(_, (.., leg))| *leg == Leg::Link);
         let goal = Goal::Cell(cells[cells.len() - 1]);
         let query = PathQuery::new(walker, &goal, &request.options);
+        let passed = if is_beside_start { 0 } else { nearest };
         Self {
             link_entrances: links.map(|(index, _)| index).collect(),
             overrides: query.overrides_from(cells[0], None),
             is_prescribed: matches!(request.destination, Destination::Along(_)),
-            passed: if is_beside_start { 0 } else { nearest },
+            passed,
+            stall: Stall::new(at, cells.len() - passed),
             cells,
             field: None,
             field_state: FieldState::Outdated,
             ticket,
             swap: None,
             delay: Delay::default(),
+            blockages: order.setbacks.in_a_row,
         }
     }
 
-    /// Keeps the old route's priority, and for the same goal its delay and its swap.
-    pub fn take_over_from(&mut self, old: &Self) {
+    /// Keeps the old route's priority, and for the same goal its delay and its swap. A holder on
+    /// `at` that has not moved stays stalled, even if its goal keeps changing.
+    pub fn take_over_from(&mut self, old: &Self, at: IVec2) {
         self.ticket = old.ticket;
         if old.end() == self.end() {
             (self.delay, self.swap) = (old.delay, old.swap);
         }
+        // The order itself tells of a holder that edits keep turning back.
+        let was_blocked = self.blockages > old.blockages;
+        if !was_blocked && (old.end() == self.end() || old.stall.is_at(at)) {
+            self.stall = old.stall;
+        }
+    }
+
+    pub fn cells_left(&self) -> usize {
+        self.cells.len() - self.passed
     }
 
     /// The next cell of the route, for a holder that is on it.

@@ -4,7 +4,7 @@ use std::ops::{Index, IndexMut};
 
 use bevy::{
     math::{IRect, IVec2, Vec2},
-    platform::collections::HashMap,
+    platform::collections::{HashMap, HashSet},
 };
 
 use super::holder::{Holder, HolderId, HolderStep, StepKind};
@@ -18,6 +18,8 @@ pub struct ReservationTable {
     vacancies: Vec<HolderId>,
     owners: HashMap<IVec2, HolderId>,
     leavers: HashMap<IVec2, HolderId>,
+    /// The cells under bodies that have yet to be given a place. Nobody else may enter those.
+    pub unplaced: HashSet<IVec2>,
 }
 
 impl ReservationTable {
@@ -60,8 +62,18 @@ impl ReservationTable {
         both.flatten()
     }
 
+    /// Whether someone on these cells will not make way.
     pub fn has_fixed_owner(&self, cells: IRect) -> bool {
-        self.owners(cells).any(|id| self[id].spec.is_fixed)
+        area::cells(cells).any(|cell| match self.owner(cell) {
+            Some(id) => self[id].spec.is_fixed,
+            None => self.unplaced.contains(&cell),
+        })
+    }
+
+    /// Whether a move from one footprint to another enters a cell under a body that has no place.
+    pub fn meets_unplaced(&self, from: IRect, to: IRect) -> bool {
+        !self.unplaced.is_empty()
+            && area::cells(to).any(|cell| !from.contains(cell) && self.unplaced.contains(&cell))
     }
 
     pub fn is_free(&self, cells: IRect) -> bool {
@@ -108,15 +120,14 @@ impl ReservationTable {
     }
 
     pub fn finish_step(&mut self, id: HolderId) {
-        if let Some(step) = self[id].step.take() {
-            let left = self[id].footprint(step.from);
-            area::cells(left).for_each(|cell| _ = self.leavers.remove(&cell));
-        }
+        let left = self[id].leaving().into_iter().flat_map(area::cells);
+        left.for_each(|cell| _ = self.leavers.remove(&cell));
+        self[id].step = None;
     }
 
     /// The holders that are entering the cells that `id` is leaving.
     pub fn followers(&self, id: HolderId) -> impl Iterator<Item = HolderId> {
-        let left = self[id].step.map(|step| self[id].footprint(step.from));
+        let left = self[id].leaving();
         let owners = left.into_iter().flat_map(|cells| self.owners(cells));
         owners.filter(move |&owner| owner != id)
     }
@@ -138,7 +149,7 @@ impl ReservationTable {
 
     fn mark(&mut self, id: HolderId) {
         let holder = &self[id];
-        let left = holder.step.map(|step| holder.footprint(step.from));
+        let left = holder.leaving();
         let owned = area::cells(holder.footprint(holder.at));
         self.owners.extend(owned.map(|cell| (cell, id)));
         let left = left.into_iter().flat_map(area::cells);

@@ -1,11 +1,9 @@
 //! Moves the holders through one tick: walk, choose the next steps, and walk on.
 
-use std::{collections::VecDeque, task::Poll};
-
-use bevy::math::{IVec2, Vec2};
+use bevy::math::Vec2;
 
 use super::{
-    field_search::FieldSearch,
+    field_queue::{FieldQueue, Searched},
     holder::{Holder, HolderId, HolderStep, StepKind},
     pibt::{Blocked, Decisions, Pibt},
     route::FieldState,
@@ -38,10 +36,7 @@ pub struct Traffic {
     pub table: ReservationTable,
     pub reports: Vec<(HolderId, HolderReport)>,
     decisions: Decisions,
-    /// The holders that need a field. `field_search` works for the first, from `searched_from`.
-    without_field: VecDeque<HolderId>,
-    searched_from: Option<IVec2>,
-    field_search: FieldSearch,
+    pub fields: FieldQueue,
     /// The holders between cells that have time left in this tick.
     stepping: Vec<HolderId>,
     /// The holders at rest that have a route.
@@ -56,13 +51,6 @@ impl Traffic {
         self.tickets
     }
 
-    /// To be called when a holder's order is replaced or removed.
-    pub fn drop_field_search(&mut self, id: HolderId) {
-        if self.without_field.front() == Some(&id) {
-            self.searched_from = None;
-        }
-    }
-
     pub fn tick(&mut self, seconds: f32, grid: &NavGrid) {
         let graphs = &grid.graphs();
         self.ready.clear();
@@ -74,6 +62,7 @@ impl Traffic {
                 self.ready.push(id);
             }
         }
+        self.note_stalls(seconds);
         self.walk();
         for round in 0..MOST_ROUNDS {
             self.end_routes();
@@ -99,56 +88,31 @@ impl Traffic {
         }
     }
 
-    pub fn queue_without_field(&mut self) {
-        for (id, holder) in self.table.iter_mut() {
-            if let Some(route) = &mut holder.route
-                && route.field_state == FieldState::Outdated
-            {
-                route.field_state = FieldState::Queued;
-                self.without_field.push_back(id);
-            }
-        }
-    }
-
-    pub fn awaits_fields(&self) -> bool {
-        !self.without_field.is_empty()
-    }
-
     pub fn make_fields(&mut self, graphs: &[&Graph], budget: &mut WorkBudget) {
-        while let Some(&id) = self.without_field.front() {
-            if let Some(holder) = self.table.get(id)
-                && let Some(route) = holder.route.as_deref()
-                && route.field_state == FieldState::Queued
-            {
-                let at = *self.searched_from.get_or_insert_with(|| {
-                    self.field_search.reset();
-                    holder.at
-                });
-                let graph = graphs[holder.spec.walker];
-                let search = &mut self.field_search;
-                let Poll::Ready(field) = search.run(at, route, graph, &self.table, budget) else {
-                    return;
-                };
-                if field.ignores_fixed && self.table.has_fixed_owner(holder.footprint(route.end()))
-                {
-                    let input = OrderInput::Invalidated(Cause::GoalTaken);
+        while let Some(Searched { id, from, field }) =
+            self.fields.next_field(&mut self.table, graphs, budget)
+        {
+            let holder = &self.table[id];
+            let goal = holder
+                .route
+                .as_ref()
+                .map(|route| holder.footprint(route.end()));
+            if field.ignores_fixed && goal.is_some_and(|goal| self.table.has_fixed_owner(goal)) {
+                let input = OrderInput::Invalidated(Cause::GoalTaken);
+                self.reports.push((id, HolderReport::Input(input)));
+            }
+            let holder = &mut self.table[id];
+            if let Some(route) = &mut holder.route {
+                // Where there is no way at all, another search at once would fail too.
+                let is_worth_reading = field.cost(from).is_some() && field.end >= route.passed;
+                (route.field, route.field_state) = (Some(field), FieldState::Current);
+                if is_worth_reading {
+                    route.advance(holder.at);
+                } else if route.cost(from).is_none() {
+                    let input = OrderInput::Invalidated(Cause::OffPath);
                     self.reports.push((id, HolderReport::Input(input)));
                 }
-                let holder = &mut self.table[id];
-                if let Some(route) = &mut holder.route {
-                    // Where there is no way at all, another search at once would fail too.
-                    let is_worth_reading = field.cost(at).is_some() && field.end >= route.passed;
-                    (route.field, route.field_state) = (Some(field), FieldState::Current);
-                    if is_worth_reading {
-                        route.advance(holder.at);
-                    } else if route.cost(at).is_none() {
-                        let input = OrderInput::Invalidated(Cause::OffPath);
-                        self.reports.push((id, HolderReport::Input(input)));
-                    }
-                }
             }
-            self.searched_from = None;
-            self.without_field.pop_front();
         }
     }
 
@@ -182,6 +146,7 @@ impl Traffic {
                 route.swap = swap;
             }
         }
+        let mut overdue = Vec::new();
         for &(id, why) in &self.decisions.blocked {
             let at = self.table[id].at;
             let Some(route) = &mut self.table[id].route else {
@@ -194,19 +159,40 @@ impl Traffic {
             } else if why <= Blocked::DeadEnd || has_no_way {
                 route.delay.seconds += seconds;
             }
-            if route.delay.seconds >= PATIENCE_SECONDS {
-                if route.delay.setbacks == 0 {
-                    self.reports
-                        .push((id, HolderReport::Event(AgentEvent::Stuck)));
-                }
-                // The holders that this one has delayed now go first.
-                self.tickets += 1;
-                (route.ticket, route.swap) = (self.tickets, None);
-                route.delay.seconds = 0.0;
-                route.delay.setbacks += 1;
-                route.outdate();
+            overdue.extend((route.delay.seconds >= PATIENCE_SECONDS).then_some(id));
+        }
+        overdue.into_iter().for_each(|id| self.set_back(id));
+    }
+
+    fn note_stalls(&mut self, seconds: f32) {
+        let mut stalled = Vec::new();
+        for (id, holder) in self.table.iter_mut() {
+            if let Some(route) = holder.route.as_mut().filter(|_| !holder.spec.is_fixed) {
+                let left = route.cells_left();
+                let has_stalled = route
+                    .stall
+                    .watch(holder.at, left, seconds, holder.step_seconds);
+                stalled.extend(has_stalled.then_some(id));
             }
         }
+        stalled.into_iter().for_each(|id| self.set_back(id));
+    }
+
+    /// Makes a holder that has waited for too long try afresh. The first time, it is stuck.
+    fn set_back(&mut self, id: HolderId) {
+        // The holders that this one has delayed now go first.
+        let ticket = self.next_ticket();
+        let Some(route) = &mut self.table[id].route else {
+            return;
+        };
+        if route.delay.setbacks == 0 {
+            self.reports
+                .push((id, HolderReport::Event(AgentEvent::Stuck)));
+        }
+        (route.ticket, route.swap) = (ticket, None);
+        route.delay.seconds = 0.0;
+        route.delay.setbacks += 1;
+        route.outdate();
     }
 
     fn start_steps(&mut self, grid: &NavGrid) {
