@@ -5,11 +5,14 @@ use bevy::{math::FloatOrd, platform::collections::HashMap, prelude::*};
 use crate::{
     graph::view::View,
     query::nearest::nearest_open_cells,
+    request::path::Path,
     topology::{area, line},
 };
 
 /// An agent remembers the cells up to this far away. A row of them fits into 64 bits.
 const REMEMBERED: i32 = 31;
+/// An agent that is this near to a diagonal, along either axis, is on it. In cells.
+const ON_DIAGONAL: f32 = 0.02;
 
 /// The cells that were open to an agent just before a wall was built on it. It leaves through those
 /// only, so it crosses no older wall. This is saved with the agent.
@@ -60,9 +63,9 @@ pub fn way_out<R: Ord>(
     rating: impl Fn(IVec2, FloatOrd) -> R,
 ) -> Option<Vec<IVec2>> {
     let rating = |exit: &IVec2| rating(*exit, FloatOrd(exit.as_vec2().distance_squared(point)));
-    let start = area::cell_in_reach(point)?;
+    area::cell_in_reach(point)?;
     let mut way = match surroundings {
-        Some(surroundings) => through_new_wall(view, start, surroundings, rating)?,
+        Some(surroundings) => through_new_wall(view, point, surroundings, rating)?,
         None => Vec::new(),
     };
     let last = way.last().map_or(point, |last| last.as_vec2());
@@ -77,6 +80,14 @@ pub fn way_out<R: Ord>(
     Some(way)
 }
 
+/// Whether an agent on `cell` is on this way out, and its end is still the first open cell ahead.
+pub fn still_leads_out(view: View, way: &Path, cell: IVec2) -> bool {
+    let mut ahead = way.segments_ahead();
+    let first_open = ahead.find_map(|it| first_open_cell(view, it.from, area::cell_at(it.to)));
+    let exit = way.plan.line.points.last().copied().map(area::cell_at);
+    area::cell_at(way.point()) == cell && first_open == exit
+}
+
 fn first_open_cell(view: View, from: Vec2, to: IVec2) -> Option<IVec2> {
     let entered =
         line::crossings(from, to.as_vec2()).filter(|it| it.is_entered(from, to.as_vec2()));
@@ -88,11 +99,11 @@ fn first_open_cell(view: View, from: Vec2, to: IVec2) -> Option<IVec2> {
 /// A breadth-first search to the nearest open cell, or to the edge of what is remembered.
 fn through_new_wall<R: Ord>(
     view: View,
-    start: IVec2,
+    point: Vec2,
     surroundings: &Surroundings,
     rating: impl Fn(&IVec2) -> R,
 ) -> Option<Vec<IVec2>> {
-    let steps = view.graph.rules.connecting();
+    let (start, steps) = (area::cell_at(point), view.graph.rules.connecting());
     let (mut parents, mut ring) = (HashMap::from([(start, start)]), vec![start]);
     let end = loop {
         let is_end =
@@ -116,11 +127,13 @@ fn through_new_wall<R: Ord>(
     let mut way: Vec<_> =
         std::iter::successors(Some(end), |cell| (*cell != start).then(|| parents[cell])).collect();
     way.reverse();
-    // Only a diagonal first step has to begin at the centre of the agent's own cell.
-    if way
-        .get(1)
-        .is_some_and(|next| next.manhattan_distance(start) == 1)
-    {
+    // Only a diagonal first step has to begin at the centre of the agent's own cell. One that is on
+    // the diagonal already must not be sent back, or frequent edits would keep it there.
+    let is_straight_ahead = |&next: &IVec2| {
+        let off_line = (next - start).as_vec2().perp_dot(point - start.as_vec2());
+        next.manhattan_distance(start) == 1 || off_line.abs() <= ON_DIAGONAL
+    };
+    if way.get(1).is_some_and(is_straight_ahead) {
         way.remove(0);
     }
     Some(way)

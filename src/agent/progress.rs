@@ -32,6 +32,11 @@ pub struct Led;
 #[derive(Component)]
 pub struct WayOut(pub Path);
 
+/// Marks an agent that the follower must look at even without a path: it has yet to be put on a
+/// link's exit, or came with a velocity.
+#[derive(Component)]
+pub struct Unsettled;
+
 /// Where a body is, and the step that it is about to take.
 #[derive(Component, Default)]
 #[require(Serial)]
@@ -48,6 +53,8 @@ pub struct Progress {
     pub is_in_wall: bool,
     /// Any edit may concern it, wherever it is shown.
     pub is_watched: bool,
+    /// It touches another body of its crowd.
+    pub is_jostled: bool,
     pub headway: Headway,
     /// The cells under its own obstacle after the last edit.
     pub obstacle: Option<IRect>,

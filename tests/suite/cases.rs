@@ -1,6 +1,8 @@
 //! Small inputs in which features meet, at default settings, 60 frames a second and speed 4.
 
 mod app;
+mod crowds;
+mod doors;
 mod orders;
 mod walls;
 
