@@ -15,7 +15,7 @@ use bevy::platform::collections::HashMap;
 use super::{astar::AStar, heuristic::GoalHeuristic, path_query::PathQuery, target::Target};
 use crate::{
     accel::{
-        hierarchy::{GateGraph, Ways, partition::ChunkId},
+        hierarchy::{GateGraph, Ways, clique::Gate, partition::ChunkId},
         tables::Tables,
     },
     graph::{links::Flow, node::NodeId, view::View, walker_graph::Graph},
@@ -55,16 +55,30 @@ struct Offers {
     /// For each chunk, where its gates begin in `costs`.
     firsts: HashMap<ChunkId, usize>,
     costs: Vec<u64>,
+    /// Room for the offers that lower a cost, each with its cost and its key.
+    lowered: Vec<(NodeId, u64, u64)>,
 }
 
 impl Offers {
-    #[inline]
-    fn of(&mut self, chunk: ChunkId, gates: usize) -> &mut [u64] {
+    /// The shortcuts from a gate that are better than the offers so far.
+    #[inline(always)]
+    fn lower(&mut self, chunk: ChunkId, gate: Gate, g: u64) -> &mut [(NodeId, u64, u64)] {
+        let nodes = gate.all();
         let first = *self.firsts.entry(chunk).or_insert_with(|| {
-            self.costs.extend(std::iter::repeat_n(u64::MAX, gates));
-            self.costs.len() - gates
+            self.costs
+                .extend(std::iter::repeat_n(u64::MAX, nodes.len()));
+            self.lowered
+                .resize(self.lowered.len().max(nodes.len()), Default::default());
+            self.costs.len() - nodes.len()
         });
-        &mut self.costs[first..][..gates]
+        let (costs, mut count) = (&mut self.costs[first..][..nodes.len()], 0);
+        // Without a branch, which would often be mispredicted.
+        for (to, units) in gate.shortcuts() {
+            self.lowered[count] = (nodes[to], g + units, 0);
+            count += usize::from(g + units < costs[to]);
+            costs[to] = costs[to].min(g + units);
+        }
+        &mut self.lowered[..count]
     }
 }
 
@@ -239,14 +253,8 @@ impl Successors for GateSteps<'_> {
         let mut offered = 0;
         let mut offers = self.offers.borrow_mut();
         for (chunk, gate) in ways.crossings() {
-            let (nodes, costs) = (gate.all(), offers.of(chunk, gate.all().len()));
             offered += gate.shortcuts().len();
-            for (to, units) in gate.shortcuts() {
-                if from.g + units < costs[to] {
-                    costs[to] = from.g + units;
-                    search.offer(nodes[to], from.g + units, node, Arrival::Shortcut);
-                }
-            }
+            search.offer_all(offers.lower(chunk, gate, from.g), node, Arrival::Shortcut);
         }
         for direction in Directions(view.moves(node).0 & ways.steps.0) {
             let next = node.step(direction);
