@@ -18,6 +18,8 @@ const AMPLE_STEPS: u32 = 50_000;
 #[derive(Clone, Debug)]
 pub enum Aim {
     Goal(Goal),
+    /// In the cell space of the unit's kind.
+    Point(Vec2),
     /// The target is an index of a unit.
     Chase {
         target: usize,
@@ -83,6 +85,7 @@ impl Play {
     pub fn goal(&self, world: &World, unit: &Unit, aim: &Aim) -> Goal {
         match *aim {
             Aim::Goal(ref goal) => goal.clone(),
+            Aim::Point(point) => cell_at(point).into(),
             Aim::Chase { target, distance } => {
                 let target = &self.units[target];
                 let body = target.kind.footprint(cell_at(target.track.shown));
@@ -153,13 +156,17 @@ impl Play {
         order.was_stuck |= is_stuck;
         let is_free = unit.track.footing.model().is_open(unit.cell(world));
         order.was_free |= is_free && self.tick() >= WILD_TICKS;
-        let has_ended = told.contains(&Heard::Arrived) && matches!(order.aim, Aim::Goal(_));
+        let has_ended = told.contains(&Heard::Arrived) && !matches!(order.aim, Aim::Chase { .. });
         require(has_ended == status.is_none(), "only arrival ends an order")?;
         self.units[index].order = (!has_ended).then_some(order);
         Ok(())
     }
 
     fn is_there(&self, world: &World, unit: &Unit, aim: &Aim) -> bool {
+        // One that something else moves arrives within a tenth of a cell, which may be over a border.
+        if matches!(*aim, Aim::Point(point) if point.distance(unit.point(world)) <= 0.1) {
+            return true;
+        }
         let goal = self.goal(world, unit, aim);
         let is_in_group = unit.body == Body::Soft
             && matches!(goal, Goal::Cell(_))

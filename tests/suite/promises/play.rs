@@ -223,7 +223,7 @@ impl Play {
             }),
             6 => {
                 let request = PathRequest::to_point(grid.point_to_world(point + unit.offset()));
-                (request, Aim::Goal(cell.into()))
+                (request, Aim::Point(point))
             }
             7 => {
                 let preview = grid.find_path_with(unit.cell(world), cell, &unit.kind.options());
