@@ -4,6 +4,7 @@
 //! clique, it goes by the level below, so an edit slows only the chunks that it touches.
 
 mod builder;
+mod chunk_graph;
 pub mod clique;
 pub mod gate_graph;
 pub mod partition;
@@ -21,7 +22,6 @@ use super::hierarchy::{
 };
 use crate::{
     graph::{node::NodeId, walker_graph::Graph},
-    search::open_list::OpenList,
     work::{budget::WorkBudget, random, threads},
 };
 
@@ -37,7 +37,7 @@ pub struct GateTables {
     /// The chunks to build for each [`Level`], the next one last.
     missing: [Vec<ChunkId>; 2],
     builders: [Option<CliqueBuilder>; 2],
-    open: OpenList,
+
     bytes: usize,
     /// Zero once the leaves have proved too large.
     pub most_bytes: usize,
@@ -54,7 +54,7 @@ impl GateTables {
             }),
             missing: Default::default(),
             builders: Default::default(),
-            open: OpenList::default(),
+
             most_bytes,
         }
     }
@@ -99,11 +99,11 @@ impl GateTables {
         Poll::Ready((self.bytes - self.gates.partition.bytes()) / sample * leaves)
     }
 
-    /// Builds the missing chunks up to this level.
-    pub fn upkeep(&mut self, base: &Graph, level: Level, budget: &mut WorkBudget) -> Poll<()> {
+    /// Builds the missing chunks.
+    pub fn upkeep(&mut self, base: &Graph, budget: &mut WorkBudget) -> Poll<()> {
         ready!(self.lay_out(base, budget));
         // An upper chunk is made from its leaves, so those come first.
-        for level in 0..level as usize {
+        for level in 0..self.missing.len() {
             ready!(self.build(base, level, 0, budget));
         }
         Poll::Ready(())
@@ -117,14 +117,14 @@ impl GateTables {
         left: usize,
         budget: &mut WorkBudget,
     ) -> Poll<()> {
-        ready!(self.resume(base, level, budget));
+        ready!(self.resume(level, budget));
         while self.missing[level].len() > left {
             if budget.is_spent() {
                 return Poll::Pending;
             }
             let begin = |chunk| CliqueBuilder::new(&self.gates, base, chunk, budget);
             self.builders[level] = self.missing[level].pop().map(begin);
-            ready!(self.resume(base, level, budget));
+            ready!(self.resume(level, budget));
         }
         Poll::Ready(())
     }
@@ -133,14 +133,13 @@ impl GateTables {
     pub fn finish(&mut self, base: &Graph) {
         WorkBudget::finish(|budget| self.lay_out(base, budget));
         for level in 0..self.missing.len() {
-            WorkBudget::finish(|budget| self.resume(base, level, budget));
+            WorkBudget::finish(|budget| self.resume(level, budget));
             let missing = self.missing[level].drain(..);
             let jobs: Vec<_> = missing.map(|chunk| (chunk, OnceLock::new())).collect();
             threads::for_each_on_all_cores(jobs.iter(), |(chunk, clique)| {
-                let (mut open, mut budget) = (OpenList::default(), WorkBudget::steps(0));
+                let mut budget = WorkBudget::steps(0);
                 let mut builder = CliqueBuilder::new(&self.gates, base, *chunk, &mut budget);
-                clique
-                    .get_or_init(|| WorkBudget::finish(|it| builder.advance(base, &mut open, it)));
+                clique.get_or_init(|| WorkBudget::finish(|it| builder.advance(it)));
             });
             for (chunk, clique) in jobs {
                 self.insert(chunk, clique.into_inner().expect("every job has run"));
@@ -162,12 +161,9 @@ impl GateTables {
         Poll::Ready(())
     }
 
-    fn resume(&mut self, base: &Graph, level: usize, budget: &mut WorkBudget) -> Poll<()> {
+    fn resume(&mut self, level: usize, budget: &mut WorkBudget) -> Poll<()> {
         if let Some(builder) = &mut self.builders[level] {
-            let (chunk, clique) = (
-                builder.chunk,
-                ready!(builder.advance(base, &mut self.open, budget)),
-            );
+            let (chunk, clique) = (builder.chunk, ready!(builder.advance(budget)));
             self.builders[level] = None;
             self.insert(chunk, clique);
         }

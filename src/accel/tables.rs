@@ -9,7 +9,7 @@ use std::{
 };
 
 use super::{
-    hierarchy::{GateTables, gate_graph::GateGraph, partition::Level},
+    hierarchy::{GateTables, gate_graph::GateGraph},
     landmarks::{Landmarks, table::MOST_LANDMARKS},
 };
 use crate::{
@@ -173,15 +173,13 @@ impl Tables {
     /// Builds and repairs, first what gains the most for its cost.
     pub fn upkeep(&mut self, budget: &mut WorkBudget) -> Poll<()> {
         ready!(self.share_memory(budget));
-        let gates = self.gates.as_mut();
-        if let Some(gates) = gates.filter(|_| self.landmarks.are_measured()) {
-            ready!(gates.upkeep(&self.base, Level::Leaf, budget));
+        if !self.landmarks.are_measured() {
+            ready!(self.landmarks.upkeep(&self.base, budget));
         }
-        ready!(self.landmarks.upkeep(&self.base, budget));
-        let gates = self.gates.as_mut();
-        gates.map_or(Poll::Ready(()), |gates| {
-            gates.upkeep(&self.base, Level::Upper, budget)
-        })
+        if let Some(gates) = &mut self.gates {
+            ready!(gates.upkeep(&self.base, budget));
+        }
+        self.landmarks.upkeep(&self.base, budget)
     }
 
     /// Does all outstanding work now, on all cores.
