@@ -69,7 +69,7 @@ fn paths_are_cheapest_at_every_stage_of_building_and_repair() {
 fn steps_across(game: &mut Game) -> u64 {
     let (model, last) = (Model::of(game.grid()), game.grid().bounds().max);
     let (costs, before) = (model.costs_from(IVec2::ZERO), game.stats().steps);
-    for goal in (0..last.y).step_by(10).map(|y| last.with_y(y)) {
+    for goal in (4..last.y).step_by(12).map(|y| last.with_y(y)) {
         let asker = game.spawn_at(
             IVec2::ZERO,
             PathRequest::to(goal)
@@ -86,7 +86,16 @@ fn steps_across(game: &mut Game) -> u64 {
 #[test]
 fn shortcuts_save_work_and_a_door_that_opens_again_needs_no_repair() {
     let mut random = Random::new(3);
-    let grid = patchwork(&mut random, 200);
+    let mut grid = patchwork(&mut random, 200);
+    // Rooms of 23 cells a side, with three doors in each wall.
+    for cell in cells(grid.bounds()) {
+        let in_room = cell % 24;
+        grid.set_blocked(
+            cell,
+            in_room.max_element() == 23 && in_room.min_element() % 8 != 4,
+        )
+        .unwrap();
+    }
     let steps = |grid: &NavGrid| steps_across(&mut Game::new(grid.clone()).with_budget(1_000_000));
     // This much memory holds as many landmarks, and no hierarchy.
     let [mut with, mut without] = [grid.clone(), grid.with_table_memory(40 * 202 * 202)];
@@ -100,8 +109,10 @@ fn shortcuts_save_work_and_a_door_that_opens_again_needs_no_repair() {
         steps(&without)
     );
     for blocked in [true, false] {
-        with.set_blocked_rect(IRect::new(100, 5, 100, 190), blocked)
-            .unwrap();
+        for y in (4..190).step_by(24) {
+            with.set_blocked_rect(IRect::new(100, y, 100, y + 17), blocked)
+                .unwrap();
+        }
         steps(&with);
     }
     assert!(steps(&with) < fresh + fresh / 10);
