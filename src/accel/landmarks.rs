@@ -30,6 +30,10 @@ use crate::{
 const REPAIR_BATCH: usize = 512;
 /// Past this many cost decreases, building again is cheaper than repairing.
 const MOST_DECREASED: usize = 1 << 14;
+/// With this many decreases outstanding, repairs cannot keep up. They wait until none has come for
+/// some turns, and leave the budget to the searches.
+const HOPELESS_BACKLOG: usize = 32;
+const QUIET_TURNS: u32 = 20;
 const CLEARED_PER_STEP: usize = 64;
 const CLEARING_BATCH: usize = 4096;
 
@@ -45,6 +49,8 @@ pub struct Landmarks {
     pub slack: Ticks,
     /// The cells whose cost decreased, until every landmark is repaired there.
     decreased: VecDeque<NodeId>,
+    /// The turns that a hopeless repair has yet to wait.
+    pause: u32,
     open: OpenList,
 }
 
@@ -79,6 +85,7 @@ impl Landmarks {
             landmarks: Vec::new(),
             slack: [UNUSABLE; MOST_LANDMARKS],
             decreased: VecDeque::new(),
+            pause: 0,
             open,
         }
     }
@@ -131,6 +138,9 @@ impl Landmarks {
         let savings = self.table.savings(graph, affected_by(graph, node));
         if !matches!(self.stage, BuildStage::Ready(_)) || savings != Ticks::default() {
             self.decreased.push_back(node);
+            if self.decreased.len() > HOPELESS_BACKLOG && self.are_measured() {
+                self.pause = QUIET_TURNS;
+            }
             self.slack = std::array::from_fn(|at| self.slack[at].saturating_add(savings[at]));
         }
         Some(())
@@ -142,6 +152,10 @@ impl Landmarks {
     }
 
     pub fn upkeep(&mut self, graph: &Graph, budget: &mut WorkBudget) -> Poll<()> {
+        if let Some(pause) = self.pause.checked_sub(1) {
+            self.pause = pause;
+            return Poll::Ready(());
+        }
         loop {
             ready!(self.lay_out(graph, budget));
             match self.stage {
@@ -231,6 +245,7 @@ impl Landmarks {
 
     /// Does all outstanding work now, measuring new landmarks on all threads.
     pub fn finish(&mut self, graph: &Graph) {
+        self.pause = 0;
         WorkBudget::finish(|budget| self.lay_out(graph, budget));
         if matches!(self.stage, BuildStage::Ready(_)) {
             let columns = 0..self.landmarks.len();

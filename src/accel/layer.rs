@@ -12,7 +12,11 @@ use super::{
     tables::{TablePlan, Tables},
 };
 use crate::{
-    graph::{node::NodeId, regions::Regions, walker_graph::Graph},
+    graph::{
+        node::NodeId,
+        regions::Regions,
+        walker_graph::{Change, Graph},
+    },
     map::{cells::Map, journal::Effect, profile::Profile},
     search::scratch::ScratchPool,
     work::budget::WorkBudget,
@@ -40,7 +44,7 @@ pub struct NavLayer {
     pub pool: ScratchPool,
     /// The steps searched since the tables were begun.
     searched: AtomicU64,
-    /// The cells that changed since then.
+    /// The cells that changed since then, and have not changed back.
     changed: u64,
 }
 
@@ -82,7 +86,10 @@ impl NavLayer {
                 changes.push(change);
             }
         });
-        self.changed += changes.len() as u64;
+        let base = self.tables.as_ref().map(|tables| &tables.base);
+        let is_undone = |it: &&Change| base.is_some_and(|base| base.cost(it.node) == it.after);
+        let undone = changes.iter().filter(is_undone).count() as u64;
+        self.changed = (self.changed + changes.len() as u64).saturating_sub(2 * undone);
         if changes.len() > MOST_REPAIRED_CHANGES {
             self.regions = Regions::default();
             self.drop_tables();
