@@ -101,7 +101,8 @@ fn shortcuts_save_work_and_a_door_that_opens_again_needs_no_repair() {
     let [mut with, mut without] = [grid.clone(), grid.with_table_memory(40 * 202 * 202)];
     with.prepare();
     without.prepare();
-    assert!(with.table_bytes() <= 100 * 202 * 202);
+    let bytes = with.table_bytes();
+    assert!(bytes <= 100 * 202 * 202);
     let fresh = steps(&with);
     assert!(
         2 * fresh < steps(&without),
@@ -115,7 +116,10 @@ fn shortcuts_save_work_and_a_door_that_opens_again_needs_no_repair() {
         }
         steps(&with);
     }
-    assert!(steps(&with) < fresh + fresh / 10);
+    // A chunk that needs repair is dropped at once.
+    assert_eq!(with.table_bytes(), bytes);
+    with.set_blocked(ivec2(23, 1), false).unwrap();
+    assert!(with.table_bytes() < bytes);
 }
 
 #[test]
