@@ -297,6 +297,7 @@ impl Walk<'_> {
             return distance <= NEAR_STOP
                 || (self.control == Control::Pushed
                     && distance <= CORNER_REACH
+                    && area::cell_at(point) == area::cell_at(to)
                     && point.distance(nearest()) <= NEAR_STOP);
         };
         // On the way out of a wall, a cut corner may be an older wall.
