@@ -12,6 +12,11 @@ const SQUEEZE_AFTER_CELLS: f32 = 1.5;
 const SQUEEZE_AFTER_SECONDS: f32 = 0.5;
 /// After this many times as long, a body needs a new path.
 const CORNERED_AFTER_JAMS: f32 = 4.0;
+/// A body also squeezes if it stays within this range, whatever its waypoints, ...
+const LINGER_RANGE: f32 = 2.0;
+/// ... while it walks for this long and this far.
+const LINGER_SECONDS: f32 = 3.0;
+const LINGER_CELLS: f32 = 8.0;
 /// The time that a body takes to shrink to nothing, and to grow back.
 const SHRINK_SECONDS: f32 = 0.5;
 const SWELL_SECONDS: f32 = 0.5;
@@ -57,6 +62,27 @@ pub struct BodyMemory {
     jam_seconds: f32,
     /// The body's distance from `jam_waypoint` when its last jam ended.
     freed_at: Option<f32>,
+    pub lingering: Lingering,
+}
+
+/// Notices a body that gets nowhere while a door keeps giving it new waypoints.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Lingering {
+    anchor: Vec2,
+    seconds: f32,
+    cells: f32,
+}
+
+impl Lingering {
+    /// Counts time in which the body walked. Says whether it has stayed for too long.
+    fn watch(&mut self, point: Vec2, seconds: f32, speed: f32) -> bool {
+        if point.distance_squared(self.anchor) > LINGER_RANGE * LINGER_RANGE {
+            (self.anchor, self.seconds, self.cells) = (point, 0.0, 0.0);
+        }
+        self.seconds += seconds;
+        self.cells += seconds * speed;
+        self.seconds > LINGER_SECONDS && self.cells > LINGER_CELLS
+    }
 }
 
 impl Body {
@@ -94,7 +120,13 @@ impl Body {
             memory.jam_distance = memory.jam_distance.max(distance - JAM_RANGE / 2.0);
             memory.jam_seconds += seconds;
         }
-        let change = if self.is_jammed() {
+        let walked = if self.role == Role::Walking {
+            seconds
+        } else {
+            0.0
+        };
+        let lingers = memory.lingering.watch(self.point, walked, self.speed);
+        let change = if lingers || self.is_jammed() {
             seconds / SHRINK_SECONDS
         } else {
             -seconds / SWELL_SECONDS

@@ -199,6 +199,12 @@ impl SoftMemberItem<'_, '_> {
         };
         self.state.bypass_change_detection().goal_state = self.goal_state(role);
 
+        let mut memory = self.state.memory;
+        let state = self.order.as_ref().map(|(order, _)| order.state());
+        if state.is_none_or(|it| it.has_final_path() && !it.awaits_end()) {
+            memory.lingering = default();
+        }
+
         let mut radius = self.radius.copied().unwrap_or_default().0;
         if !(0.0..=LARGEST_RADIUS).contains(&radius) {
             tick.warnings.once(
@@ -232,7 +238,7 @@ impl SoftMemberItem<'_, '_> {
             role,
             walker: self.progress.kind(grid),
             is_touching: false,
-            memory: self.state.memory,
+            memory,
         }
     }
 
