@@ -28,6 +28,8 @@ pub struct Holder {
     pub at: IVec2,
     pub step: Option<HolderStep>,
     pub route: Option<Box<Route>>,
+    /// What is left of its way out of a wall. The last cell is the exit.
+    pub way_out: Vec<IVec2>,
     /// About how long a straight step takes.
     pub step_seconds: f32,
     /// The part of this tick that the holder has not yet spent walking, in seconds.
@@ -95,6 +97,7 @@ impl Holder {
             at,
             step,
             route: None,
+            way_out: Vec::new(),
             step_seconds: 1.0,
             time_left: 0.0,
             heading: Vec2::ZERO,

@@ -22,6 +22,7 @@ use crate::{
         obstacle::Obstacle,
         order::Order,
         path::Path,
+        path_request::PathRequest,
         state::{Cause, OrderInput},
     },
 };
@@ -37,6 +38,7 @@ pub fn move_holders(
             &mut Progress,
             &mut Mover,
             Option<(&Order, &mut Path)>,
+            Option<Ref<PathRequest>>,
             &Transform,
             Option<&ChildOf>,
         ),
@@ -54,8 +56,24 @@ pub fn move_holders(
         (&mut *holders, time.map_or(0.0, |time| time.delta_secs()));
     traffic.tick(seconds, grid);
     let layout = grid.layout();
-    for (entity, mut agent, mut progress, mut mover, order, transform, parent) in &mut agents {
+    for (entity, mut agent, mut progress, mut mover, order, request, transform, parent) in
+        &mut agents
+    {
         let mut velocity = Vec3::ZERO;
+        // It has no route to tell that it gets nowhere, if it is in a wall or there is no room for it.
+        let is_unguided = order.is_some()
+            && !agent.is_paused()
+            && (progress.is_in_wall || !ids.contains_key(&entity));
+        let is_new_order = request.is_some_and(|it| it.is_changed());
+        if is_unguided || is_new_order {
+            let point = grid.world_to_point(places.position(transform, parent));
+            let pace = agent.speed / layout.cell_length();
+            if is_new_order {
+                progress.headway.restart(point);
+            } else if progress.headway.watch(point, seconds, pace) {
+                events.push((entity, AgentEvent::Stuck));
+            }
+        }
         // A holder has no `WayOut` whose end would tell that it has left the wall.
         unlocated.0.extend(progress.is_in_wall.then_some(entity));
         if let Some(&id) = ids
@@ -84,15 +102,6 @@ pub fn move_holders(
             if seconds > 0.0 {
                 velocity = layout.span(holder.heading) / seconds;
             }
-        } else if order.is_some() && !agent.is_paused() {
-            // There is no room for it.
-            let point = grid.world_to_point(places.position(transform, parent));
-            if progress
-                .headway
-                .watch(point, seconds, agent.speed / layout.cell_length())
-            {
-                events.push((entity, AgentEvent::Stuck));
-            }
         }
         if agent.velocity != velocity {
             agent.velocity = velocity;
@@ -100,25 +109,20 @@ pub fn move_holders(
     }
     for (id, report) in traffic.reports.drain(..) {
         let holder = &traffic.table[id];
-        let Ok((
-            entity,
-            mut agent,
-            mut progress,
-            mut mover,
-            Some((order, mut path)),
-            transform,
-            parent,
-        )) = agents.get_mut(holder.entity)
+        let Ok((entity, mut agent, mut progress, mut mover, order, _, transform, parent)) =
+            agents.get_mut(holder.entity)
         else {
             continue;
         };
-        match report {
-            HolderReport::Event(AgentEvent::CellEntered(_))
+        match (report, order) {
+            (HolderReport::Event(AgentEvent::CellEntered(_)), _)
                 if agent.cell_events == CellEvents::Off =>
             {
                 continue;
             }
-            HolderReport::Event(AgentEvent::LinkReached { from, to }) if agent.wait_at_link(to) => {
+            (HolderReport::Event(AgentEvent::LinkReached { from, to }), _)
+                if agent.wait_at_link(to) =>
+            {
                 let (walker, shown) = (progress.walker(grid), places.position(transform, parent));
                 progress.step(
                     shown,
@@ -130,12 +134,16 @@ pub fn move_holders(
                 (mover.start, progress.is_watched) =
                     (Some(to.as_vec2() + walker.centre_offset()), true);
             }
-            HolderReport::Input(OrderInput::Invalidated(Cause::GoalTaken))
-                if !mover.exclude_goal(&order.request, path.plan.cells.end()) =>
-            {
+            // It ends the step through a link even if its order has ended.
+            (HolderReport::Event(AgentEvent::LinkReached { .. }), _) => {}
+            (_, None) => continue,
+            (
+                HolderReport::Input(OrderInput::Invalidated(Cause::GoalTaken)),
+                Some((order, path)),
+            ) if !mover.exclude_goal(&order.request, path.plan.cells.end()) => {
                 continue;
             }
-            HolderReport::Input(OrderInput::ReachedEnd) => {
+            (HolderReport::Input(OrderInput::ReachedEnd), Some((_, mut path))) => {
                 let path = path.bypass_change_detection();
                 path.head_for(path.plan.line.points.len(), holder.point());
             }

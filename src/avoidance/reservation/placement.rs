@@ -1,7 +1,10 @@
 //! Brings the table in step with the world: with edits, with new and moved entities, and with
 //! their paths.
 
-use bevy::{ecs::query::QueryData, prelude::*};
+use bevy::{
+    ecs::{entity::EntityHashMap, query::QueryData},
+    prelude::*,
+};
 
 use super::{
     holder::{Holder, HolderId, HolderSpec, HolderStep, StepKind},
@@ -61,13 +64,15 @@ pub fn place_holders(
     };
     holders.catch_up(grid);
     let (mut newcomers, mut rerouted, mut kept) = (Vec::new(), Vec::new(), 0);
+    let mut ways_out = EntityHashMap::default();
     for member in &members {
-        match holders
-            .ids
-            .get(&member.entity)
-            .copied()
-            .filter(|&id| member.keeps_place(&holders.traffic.table[id], grid, &places))
-        {
+        let id = holders.ids.get(&member.entity).copied();
+        match id.filter(|&id| member.is_in_place(&holders.traffic.table[id], grid, &places)) {
+            Some(id) if member.rests_in_wall(&holders.traffic.table[id], grid) => {
+                let way = std::mem::take(&mut holders.traffic.table[id].way_out);
+                ways_out.insert(member.entity, way);
+                newcomers.push((member.point(grid, &places), member));
+            }
             Some(id) if member.has_new_path(&holders.traffic.table[id]) => {
                 rerouted.push((id, member))
             }
@@ -98,7 +103,8 @@ pub fn place_holders(
     for widest in [1, WIDEST_SEARCH] {
         holders.note_unplaced(&newcomers, grid);
         newcomers.retain(|(point, member)| {
-            let Some(id) = holders.place(member, *point, grid, widest) else {
+            let way = ways_out.get(&member.entity);
+            let Some(id) = holders.place(member, *point, way, grid, widest) else {
                 return true;
             };
             member.update(id, &mut holders.traffic, grid, &warnings);
@@ -145,7 +151,7 @@ impl HolderMemberItem<'_, '_> {
             .map_or_else(shown, |exit| exit.as_vec2())
     }
 
-    fn keeps_place(&self, holder: &Holder, grid: &NavGrid, places: &Places) -> bool {
+    fn is_in_place(&self, holder: &Holder, grid: &NavGrid, places: &Places) -> bool {
         let walker = self.progress.walker(grid);
         let is_same_spec =
             (holder.spec.walker, holder.spec.size) == (self.progress.kind(grid), walker.size());
@@ -154,13 +160,16 @@ impl HolderMemberItem<'_, '_> {
                 && holder.step.is_none()
                 && holder.at == area::cell_at(self.point(grid, places));
         }
-        let is_in_link = holder.step.is_some_and(|step| step.kind == StepKind::Link);
-        let is_in_place = is_in_link
-            || places.position(self.transform, self.parent) == holder.shown
-            || holder.point().distance(self.point(grid, places)) <= IN_PLACE;
         is_same_spec
-            && is_in_place
-            && (walker.is_walkable(holder.at) || holder.step.is_some_and(HolderStep::is_centring))
+            && (places.position(self.transform, self.parent) == holder.shown
+                || holder.point().distance(self.point(grid, places)) <= IN_PLACE)
+    }
+
+    /// Whether it needs the next step of a way out.
+    fn rests_in_wall(&self, holder: &Holder, grid: &NavGrid) -> bool {
+        self.walking_agent().is_some()
+            && !self.progress.walker(grid).is_walkable(holder.at)
+            && !holder.step.is_some_and(HolderStep::is_centring)
     }
 
     fn has_new_path(&self, holder: &Holder) -> bool {
@@ -212,6 +221,8 @@ impl HolderMemberItem<'_, '_> {
             .walking_agent()
             .map_or(0.0, |agent| agent.usable_speed(self.entity, warnings));
         let is_in_wall = !self.progress.walker(grid).is_walkable(holder.at);
+        // No field leads out of a wall, and each search for one would ask for a new path.
+        holder.route.take_if(|_| is_in_wall);
         let stands = speed == 0.0 || is_in_wall || (self.is_pinned && holder.route.is_none());
         holder.spec.is_fixed = stands;
         // One that is told to stand ends its step first, at the pace that it had.
@@ -239,15 +250,27 @@ impl CellHolders {
         let (mut cut_off, mut misled) = (Vec::new(), Vec::new());
         for (id, holder) in self.traffic.table.iter_mut() {
             let graph = &grid.walker_at(holder.spec.walker).layer.graph;
-            if let Some(step) = holder.step
-                && step.kind == StepKind::Walk
-                && !step.is_past_border()
-                && move_cost(graph.into(), step.from, holder.at, Leg::Walk).is_none()
+            if let Some(step) = holder
+                .step
+                .filter(|it| !it.is_centring() && !it.is_past_border())
             {
-                cut_off.push(id);
+                let leg = if step.kind == StepKind::Link {
+                    Leg::Link
+                } else {
+                    Leg::Walk
+                };
+                let is_open = move_cost(graph.into(), step.from, holder.at, leg).is_some();
+                cut_off.extend((!is_open).then_some(id));
             }
-            // Its way out of a wall may have changed, so it is placed again.
-            if holder.step.is_some_and(HolderStep::is_centring)
+            // It keeps to an open exit, or a nearer one that opens and shuts would turn it back for ever.
+            if let Some(&exit) = holder.way_out.last()
+                && (graph.is_walkable(holder.cell()) || !graph.is_walkable(exit))
+            {
+                holder.way_out.clear();
+            }
+            // Without one it is placed again.
+            if holder.way_out.is_empty()
+                && holder.step.is_some_and(HolderStep::is_centring)
                 && !(graph.is_walkable(holder.cell()) && graph.is_walkable(holder.at))
             {
                 misled.push(holder.entity);
@@ -277,11 +300,13 @@ impl CellHolders {
         self.traffic.table.unplaced = footprints.flat_map(area::cells).collect();
     }
 
-    /// Gives a newcomer the nearest free cell of the first `widest` that it could walk to.
+    /// Gives a newcomer the nearest free cell of the first `widest` that it could walk to. One in a
+    /// wall goes on along `old_way` if that has a free exit.
     fn place(
         &mut self,
         member: &HolderMemberItem,
         point: Vec2,
+        old_way: Option<&Vec<IVec2>>,
         grid: &NavGrid,
         widest: usize,
     ) -> Option<HolderId> {
@@ -290,6 +315,8 @@ impl CellHolders {
         let own = area::footprint(cell, size);
         let is_clear = |cells| table.is_free(cells) && !table.meets_unplaced(own, cells);
         let is_free = |cell| is_clear(area::footprint(cell, size));
+        let old_way = old_way.filter(|way| way.last().is_some_and(|&exit| is_free(exit)));
+        let mut way_left = Vec::new();
         let (at, start) = match member.walking_agent() {
             None => (is_free(cell).then_some(cell)?, None),
             Some(agent) => {
@@ -297,6 +324,7 @@ impl CellHolders {
                 let way = match walker.is_walkable(cell) {
                     true => Some(vec![cell]),
                     false if stays && agent.surroundings.is_some() => None,
+                    false if old_way.is_some() => old_way.cloned(),
                     false => way_out(
                         walker.graph().into(),
                         point,
@@ -305,12 +333,11 @@ impl CellHolders {
                     ),
                 };
                 // It leaves a wall one cell at a time. With nowhere to go, it keeps others off its cells.
-                let next = way.as_ref().and_then(|way| {
-                    way.iter()
-                        .copied()
-                        .find(|&next| next.as_vec2() != point || way.len() == 1)
-                });
-                let next = next.map(|next| {
+                let mut way = way.unwrap_or_default();
+                if way.len() > 1 && way[0].as_vec2() == point {
+                    way.remove(0);
+                }
+                let next = way.first().map(|&next| {
                     let beside = cell + (next - cell).signum();
                     if is_free(beside) { beside } else { next }
                 });
@@ -327,6 +354,13 @@ impl CellHolders {
                 let walks = (Some(at) == next || at == cell)
                     && at.chebyshev_distance(cell) <= 1
                     && is_clear(swept);
+                if walks && Some(at) == next && !walker.is_walkable(cell) {
+                    way_left = if walker.is_walkable(at) {
+                        vec![at]
+                    } else {
+                        way
+                    };
+                }
                 (at, (walks && next.is_some()).then_some(point))
             }
         };
@@ -342,6 +376,7 @@ impl CellHolders {
             at,
             step,
         ));
+        table[id].way_out = way_left;
         area::cells(own).for_each(|cell| _ = table.unplaced.remove(&cell));
         self.ids.insert(member.entity, id);
         Some(id)

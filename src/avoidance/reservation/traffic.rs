@@ -203,11 +203,6 @@ impl Traffic {
             if let Some(route) = &mut holder.route {
                 route.advance(to);
             }
-            if kind == StepKind::Link {
-                let event = AgentEvent::LinkReached { from, to };
-                self.reports.push((id, HolderReport::Event(event)));
-                holder.spec.is_fixed |= holder.spec.at_links == AtLinks::Wait;
-            }
             let mut step = HolderStep::new(from, kind, holder.step_seconds);
             let (graph, layout) = (grid.walker_at(holder.spec.walker).graph(), grid.layout());
             let [leaving, entering] =
@@ -243,7 +238,15 @@ impl Traffic {
                 0.0
             };
             step.progress = step.reach;
+            let is_link = step.kind == StepKind::Link;
             if holder.cell() != cell {
+                // Until now another was leaving the exit, and could have turned the holder back.
+                if is_link {
+                    let (from, to) = (cell, holder.at);
+                    let event = AgentEvent::LinkReached { from, to };
+                    self.reports.push((id, HolderReport::Event(event)));
+                    holder.spec.is_fixed |= holder.spec.at_links == AtLinks::Wait;
+                }
                 let event = AgentEvent::CellEntered(holder.cell());
                 self.reports.push((id, HolderReport::Event(event)));
             }

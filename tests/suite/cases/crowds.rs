@@ -243,3 +243,67 @@ fn a_chaser_that_is_shut_in_does_not_keep_others_from_starting() {
     }
     assert_eq!(game.stuck(), [chaser]);
 }
+
+#[test]
+fn a_holder_in_a_wall_with_its_exit_held_is_stuck_for_each_order() {
+    let mut game = at_60(open(2, 1));
+    game.body(Body::Holder, ivec2(1, 0), Pinned);
+    let walled = game.body(Body::Holder, IVec2::ZERO, ());
+    game.update();
+    game.grid_mut().set_blocked(IVec2::ZERO, true).unwrap();
+    let request = PathRequest::to(ivec2(1, 0));
+    for request in [request.clone(), request.or_nearest()] {
+        game.entity(walled).insert(request);
+        game.seconds(3.0);
+        assert_eq!(game.stuck(), [walled]);
+        assert_eq!(*game.get::<PathStatus>(walled), PathStatus::Found);
+    }
+}
+
+#[test]
+fn a_holder_leaves_a_wall_although_the_nearer_exit_opens_and_shuts() {
+    for (start, door) in [(1, 2), (3, 5)] {
+        let mut game = at_60(open(door as u32 + 1, 1));
+        let holder = game.body(Body::Holder, ivec2(start, 0), ());
+        game.update();
+        game.teleport(holder, vec2(start as f32 + 0.2, 0.0));
+        let wall = IRect::new(1, 0, door - 1, 0);
+        game.grid_mut().set_blocked_rect(wall, true).unwrap();
+        for frame in 0..3 * 60 {
+            let is_shut = frame % 2 == 1;
+            game.grid_mut()
+                .set_blocked(ivec2(door, 0), is_shut)
+                .unwrap();
+            game.update();
+        }
+        assert_eq!(game.cell(holder), IVec2::ZERO);
+    }
+}
+
+#[test]
+fn a_holder_that_waits_at_a_link_is_told_once_the_exit_is_clear() {
+    let (entrance, exit) = (IVec2::ZERO, ivec2(2, 0));
+    let mut grid = drawn(".#...", FOUR_WAY).0;
+    grid.add_link(Link::one_way(entrance, exit, 1.0)).unwrap();
+    let mut game = at_60(grid);
+    game.body(Body::Holder, exit, ());
+    let holder = game.body(Body::Holder, entrance, PathRequest::to(exit));
+    game.entity(holder)
+        .insert(Agent::new(4.0).waiting_at_links());
+    game.until(60, |game| game.agent(holder).is_paused());
+    game.entity(holder).get_mut::<Agent>().unwrap().resume();
+    game.update();
+    assert_eq!(game.cell(holder), exit);
+}
+
+#[test]
+fn a_soft_body_that_a_wall_keeps_from_a_point_arrives_in_its_cell() {
+    for step in 0..8 {
+        let mut game = at_60(drawn("..../####", FOUR_WAY).0);
+        let request = PathRequest::to_point(game.grid().point_to_world(vec2(2.52, 0.6)));
+        let body = game.body(Body::Soft, ivec2(0, 1), request);
+        game.teleport(body, vec2(step as f32 / 100.0, 1.0));
+        game.until(120, |game| !game.has::<PathRequest>(body));
+        assert_eq!(game.cell(body), ivec2(3, 1));
+    }
+}
