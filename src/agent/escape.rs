@@ -85,7 +85,9 @@ pub fn still_leads_out(view: View, way: &Path, cell: IVec2) -> bool {
     let mut ahead = way.segments_ahead();
     let first_open = ahead.find_map(|it| first_open_cell(view, it.from, area::cell_at(it.to)));
     let exit = way.plan.line.points.last().copied().map(area::cell_at);
-    area::cell_at(way.point()) == cell && first_open == exit
+    // A body that the game moves is a step ahead of its cursor.
+    let to = way.cursor.segment(&way.plan.line).to;
+    first_open == exit && line::crossings(way.point(), to).any(|it| it.cell == cell)
 }
 
 fn first_open_cell(view: View, from: Vec2, to: IVec2) -> Option<IVec2> {

@@ -47,7 +47,7 @@ pub struct Located {
 }
 
 /// Looks at the agents that edits may concern. With `AND_MOVED`, it also looks at those that the
-/// game has moved or given a request.
+/// game has moved or given a request, and at those on their way out of a wall.
 pub fn locate<const AND_MOVED: bool>(
     active: ActiveGrid,
     (mut last_open, mut unlocated, last_writes): (
@@ -66,7 +66,7 @@ pub fn locate<const AND_MOVED: bool>(
         Query<Located>,
     )>,
     roots: Query<(Entity, Ref<Transform>), (With<Progress>, Without<ChildOf>)>,
-    children: Query<Entity, (With<Progress>, With<ChildOf>)>,
+    always_due: Query<Entity, (With<Progress>, Or<(With<ChildOf>, With<WayOut>)>)>,
     places: Places,
     (mut inbox, warnings): (ResMut<OrderInbox>, Res<Warnings>),
     mut commands: Commands,
@@ -104,7 +104,7 @@ pub fn locate<const AND_MOVED: bool>(
                 .map(|&(entity, _)| entity),
         );
         for_each_changed(&roots, last_writes.0, |entity| due.push(entity));
-        due.extend(children);
+        due.extend(always_due);
     }
     let mut bodies = bodies.p1();
     for entity in due {
@@ -210,16 +210,19 @@ impl LocatedItem<'_, '_> {
         agent
             .surroundings
             .take_if(|it| is_on_open_cell || it.was_open(cell) != Some(true));
+        let mut has_new_surroundings = false;
         if !is_on_open_cell && agent.surroundings.is_none() {
             let remembered = history.and_then(|it| remember(it, grid, kind, cell, old_obstacle));
             // One that was put onto an obstacle leaves without entering a wall.
             let is_ground = |cell| walker.graph().profile.suits_ground(&grid.map, cell);
             agent.surroundings =
                 remembered.or_else(|| is_ground(cell).then(|| Surroundings::new(cell, is_ground)));
+            has_new_surroundings = agent.surroundings.is_some();
         }
         // An exit that keeps opening and closing would otherwise turn it back for ever.
         let is_on_its_way = |WayOut(path): &WayOut| {
             (!was_moved || agent.drive == Drive::Game)
+                && !has_new_surroundings
                 && path.plan.kind == kind
                 && still_leads_out(view, path, cell)
         };

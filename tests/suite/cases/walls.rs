@@ -305,3 +305,19 @@ fn large_walkers_that_are_obstacles_enter_no_wall_under_random_edits() {
         }
     });
 }
+
+#[test]
+fn the_wall_that_it_has_just_left_is_an_older_wall() {
+    let mut game = at_60(open(4, 1));
+    let agent = game.body(Body::Plain, ivec2(2, 0), ());
+    game.block(ivec2(3, 0), true);
+    game.update();
+    game.block(ivec2(2, 0), true);
+    game.until(60, |game| game.cell(agent).x == 1);
+    game.update();
+    game.block(ivec2(0, 0), true);
+    game.block(ivec2(1, 0), true);
+    game.block(ivec2(3, 0), false);
+    game.seconds(2.0);
+    assert_eq!(game.cell(agent).x, 1);
+}

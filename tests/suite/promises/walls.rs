@@ -103,6 +103,9 @@ impl Unit {
         if is_alone && links.is_empty() && start.distance(end) > agent.speed * TICK + IN_PLACE {
             return Err(format!("it jumped from {start}"));
         }
+        if !matches!(self.body, Body::Steered | Body::Holder) {
+            track.footing.end_move(end);
+        }
         Ok(())
     }
 }

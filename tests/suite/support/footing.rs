@@ -10,7 +10,8 @@ use super::{ALWAYS, Model, cells};
 pub struct Footing {
     model: Option<Arc<Model>>,
     is_in_wall: bool,
-    /// While it is in a wall that was built on it: the world just before.
+    /// While it is in a wall that was built on it: the world just before. For one that was put
+    /// onto an obstacle: the world at that time, without obstacles.
     before: Option<Arc<Model>>,
 }
 
@@ -22,6 +23,17 @@ impl Footing {
             .into_iter()
             .flatten();
         self.before = earlier.find(|it| self.is_in_wall && it.is_open(cell));
+        if self.is_in_wall && self.before.is_none() {
+            let ground = self.model().with_obstacles([]);
+            self.before = ground.is_open(cell).then(|| Arc::new(ground));
+        }
+    }
+
+    /// A body whose move ends on the centre of an open cell has left its wall.
+    pub fn end_move(&mut self, point: Vec2) {
+        if point.distance(point.round()) < 1e-4 && self.model().is_open(point.round().as_ivec2()) {
+            self.before = None;
+        }
     }
 
     /// A body that has been loaded knows of a wall that it was in, and of nothing else.
