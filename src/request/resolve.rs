@@ -130,16 +130,30 @@ impl ResolvedRequest {
 
         let order = world.get::<Order>(entity);
         let avoided = Vec::from_iter(order.into_iter().flat_map(|order| order.setbacks.avoided()));
-        let narrowed = without(
-            excluded,
-            &avoided,
-            PathQuery::new(walker, &goal, &request.options),
-        );
+        let narrowed = match goal {
+            // Each search would pick another cell, so a restless place could turn it back for ever.
+            Goal::Wander { .. } if !avoided.is_empty() => order
+                .and_then(|order| order.setbacks.end)
+                .filter(|end| !excluded.contains(end))
+                .filter(|&end| {
+                    let body = area::footprint(end, walker.size());
+                    !avoided.iter().any(|&cell| body.contains(cell))
+                })
+                .map(Goal::Cell),
+            _ => without(
+                excluded,
+                &avoided,
+                PathQuery::new(walker, &goal, &request.options),
+            ),
+        };
         let preferred = (narrowed.is_some() || !avoided.is_empty()).then(|| {
-            let options = SearchOptions {
+            let mut options = SearchOptions {
                 fallback: Fallback::Fail,
                 ..request.options.clone()
             };
+            if let Goal::Wander { range, .. } = goal {
+                options.max_cost = Some(options.max_cost.map_or(range, |most| most.min(range)));
+            }
             Box::new((
                 narrowed.unwrap_or_else(|| goal.clone()),
                 options.avoiding(avoided),

@@ -8,8 +8,6 @@ use bevy::math::{IRect, IVec2};
 use super::state::Cause;
 use crate::{search::cell_path::CellPath, topology::area};
 
-/// A place is distrusted once it has spoiled the path this often.
-const DISTRUSTED_AFTER: u8 = 2;
 /// No more places are remembered. Those that are still trusted are forgotten first.
 const MOST_PLACES: usize = 64;
 /// An order is stuck once its path was blocked this often without getting any cheaper.
@@ -19,7 +17,8 @@ struct Setback {
     area: IRect,
     /// The cells closed. Otherwise they only became more costly.
     closed: bool,
-    count: u8,
+    /// It has spoiled the path twice.
+    is_distrusted: bool,
 }
 
 #[derive(Default)]
@@ -30,6 +29,8 @@ pub struct Setbacks {
     cheapest: Option<u64>,
     /// How often the path has been blocked since that one was found.
     pub in_a_row: u32,
+    /// Where the latest path ended.
+    pub end: Option<IVec2>,
 }
 
 impl Setbacks {
@@ -44,26 +45,24 @@ impl Setbacks {
             }
             _ => return false,
         };
-        let is_here =
-            |place: &Setback| place.closed == closed && area::overlap(place.area, area).is_some();
-        if let Some(index) = self.places.iter().position(is_here) {
-            let mut place = self.places.remove(index);
-            (place.area, place.count) = (place.area.union(area), place.count.saturating_add(1));
-            self.places.push(place);
-        } else {
-            if self.places.len() == MOST_PLACES {
-                let trusted = self
-                    .places
-                    .iter()
-                    .position(|place| place.count < DISTRUSTED_AFTER);
-                self.places.remove(trusted.unwrap_or(0));
+        // Places that overlap share the blame. A box around them could hold the way that stays open.
+        let mut is_distrusted = false;
+        for place in &mut self.places {
+            if place.closed == closed && area::overlap(place.area, area).is_some() {
+                (place.is_distrusted, is_distrusted) = (true, true);
             }
-            self.places.push(Setback {
-                area,
-                closed,
-                count: 1,
-            });
         }
+        self.places
+            .retain(|place| (place.area, place.closed) != (area, closed));
+        if self.places.len() == MOST_PLACES {
+            let trusted = self.places.iter().position(|place| !place.is_distrusted);
+            self.places.remove(trusted.unwrap_or(0));
+        }
+        self.places.push(Setback {
+            area,
+            closed,
+            is_distrusted,
+        });
         self.in_a_row += u32::from(closed);
         closed && self.in_a_row == STUCK_AFTER
     }
@@ -77,7 +76,8 @@ impl Setbacks {
     /// A path through a distrusted place shows that there is no way round them all. The one that has
     /// been quiet for longest may have stopped changing, so it is trusted again.
     pub fn note_cells(&mut self, path: &CellPath, body_size: i32) {
-        let is_avoided = |place: &Setback| place.closed && place.count >= DISTRUSTED_AFTER;
+        self.end = Some(path.end());
+        let is_avoided = |place: &Setback| place.closed && place.is_distrusted;
         let is_entered = |place: &Setback| {
             let anchors = area::anchors(place.area, body_size);
             !anchors.contains(path.start()) && path.cells().any(|cell| anchors.contains(cell))
@@ -111,8 +111,6 @@ impl Setbacks {
     }
 
     fn distrusted(&self) -> impl Iterator<Item = &Setback> {
-        self.places
-            .iter()
-            .filter(|place| place.count >= DISTRUSTED_AFTER)
+        self.places.iter().filter(|place| place.is_distrusted)
     }
 }

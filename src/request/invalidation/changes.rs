@@ -72,10 +72,15 @@ impl Changes {
                 .iter()
                 .filter(|(it, _)| it.meets(&bounds.footprint))
             {
+                let end = path.plan.cells.end();
                 if edit.effect.closed
                     && let Some(near) = cut_at_walls(view, bounds, &mut path, edit.area)
                 {
-                    worst = Some(Cause::PathBlocked(self.door(edit.area, near)));
+                    // A wall that only grazes the line must not hide one that breaks the cells.
+                    if path.plan.cells.end() != end || !matches!(worst, Some(Cause::PathBlocked(_)))
+                    {
+                        worst = Some(Cause::PathBlocked(self.door(edit.area, near)));
+                    }
                 } else if edit.effect.costlier
                     && worst.is_none()
                     && enters(view.graph, &path, edit.area)

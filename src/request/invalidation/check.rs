@@ -79,6 +79,7 @@ pub fn cut_at_walls(
         .segments_ahead()
         .find_map(|it| Some((it.index, last_safe_point(view, &path.plan, it, edited)?)));
     let illegal = moves_near(&path.plan.cells, path.point(), area::widened(edited, 1))
+        .filter(|&(_, from, to, _)| area::overlap(IRect::from_corners(from, to), edited).is_some())
         .find(|&(_, from, to, leg)| move_cost(view, from, to, leg).is_none());
     if let Some((index, point)) = stop {
         path.cut(index, Some(point));

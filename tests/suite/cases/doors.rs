@@ -105,3 +105,25 @@ fn it_trusts_a_door_again_that_has_stopped_flapping() {
         !game.has::<PathRequest>(agent)
     });
 }
+
+#[test]
+fn a_fast_steered_body_leaves_a_wall_by_the_side_that_stays_open() {
+    let mut game = at_60(open(5, 1));
+    let agent = game.body(Body::Plain, ivec2(3, 0), ());
+    game.entity(agent).insert(Agent::new(45.0).steering_only());
+    game.update();
+    (1..4).for_each(|x| game.block(ivec2(x, 0), true));
+    game.flap(ivec2(4, 0), 0.5, |game| game.apply_velocity(agent, FRAME));
+    assert_eq!(game.cell(agent), IVec2::ZERO);
+}
+
+#[test]
+fn a_wanderer_beside_a_door_arrives() {
+    for seed in 0..8 {
+        let mut game = at_60(open(3, 2));
+        let request = PathRequest::to_goal(Goal::Wander { range: 6.0, seed });
+        let agent = game.body(Body::Plain, ivec2(1, 1), (request, AgentRadius(0.7)));
+        game.flap(ivec2(1, 0), 3.0, |_| {});
+        assert_eq!(game.heard(agent).pop(), Some(Heard::Arrived), "{seed}");
+    }
+}
