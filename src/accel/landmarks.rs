@@ -112,6 +112,13 @@ impl Landmarks {
         self.table.bytes()
     }
 
+    /// Gives a cell that has opened its first distances.
+    pub fn extend_to(&mut self, graph: &Graph, node: NodeId) {
+        if !self.landmarks.is_empty() {
+            self.table.extend_to(graph, node);
+        }
+    }
+
     /// Takes note that a cell opened, grew cheaper or gained a link. `None` if the table is beyond
     /// repair.
     pub fn note_decrease(&mut self, graph: &Graph, node: NodeId) -> Option<()> {

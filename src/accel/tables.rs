@@ -9,7 +9,7 @@ use std::{
 };
 
 use super::{
-    hierarchy::{GateGraph, GateTables, partition::Level},
+    hierarchy::{GateTables, gate_graph::GateGraph, partition::Level},
     landmarks::{Landmarks, table::MOST_LANDMARKS},
 };
 use crate::{
@@ -124,7 +124,7 @@ impl Tables {
             let was_closed = !self.base.is_open(node);
             self.base.set_cost(node, graph.cost(node));
             if was_closed {
-                self.landmarks.table.extend_to(&self.base, node);
+                self.landmarks.extend_to(&self.base, node);
             }
             self.note_decrease(node)?;
         }

@@ -15,7 +15,11 @@ use bevy::platform::collections::HashMap;
 use super::{astar::AStar, heuristic::GoalHeuristic, path_query::PathQuery, target::Target};
 use crate::{
     accel::{
-        hierarchy::{GateGraph, Ways, clique::Gate, partition::ChunkId},
+        hierarchy::{
+            clique::Gate,
+            gate_graph::{GateGraph, Ways},
+            partition::ChunkId,
+        },
         tables::Tables,
     },
     graph::{links::Flow, node::NodeId, view::View, walker_graph::Graph},

@@ -147,7 +147,7 @@ fn requests_for_one_goal_share_their_work() {
         random.cells(IRect::new(0, 0, 99, 99), 300..=300),
     );
     let steps = [plain(), plain().with_max_cost(f32::INFINITY)].map(|options| {
-        let mut game = Game::new(grid.clone().with_table_memory(200_000));
+        let mut game = Game::new(grid.clone().with_table_memory(250_000));
         let request = PathRequest::to(IVec2::ZERO)
             .with_smoothing(Smoothing::StraightRuns)
             .with_options(options)

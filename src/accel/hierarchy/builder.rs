@@ -3,8 +3,8 @@
 use std::{ops::Range, task::Poll};
 
 use super::{
-    GateGraph, Ways,
-    clique::{Clique, Run},
+    clique::{Clique, StepRun},
+    gate_graph::{GateGraph, Ways},
     partition::{ChunkId, Level},
 };
 use crate::{
@@ -35,7 +35,7 @@ struct ChunkGraph {
     /// For each node, where its edges begin. There is one more at the end.
     first_edges: Vec<u32>,
     edges: Vec<ChunkEdge>,
-    runs: Vec<Run>,
+    runs: Vec<StepRun>,
 }
 
 #[derive(Clone)]
@@ -142,7 +142,7 @@ impl ChunkGraph {
         }
 
         for &node in &nodes {
-            let mut add = |to: NodeId, units: u64, runs: &[Run]| {
+            let mut add = |to: NodeId, units: u64, runs: &[StepRun]| {
                 let index = bounds
                     .contains(to.xy())
                     .then(|| indices[area::index(bounds, to.xy())]);
@@ -164,7 +164,7 @@ impl ChunkGraph {
             for step in Directions(base.moves(node).0 & ways.steps.0) {
                 let next = node.step(step);
                 let units = base.length(step) * u64::from(base.cost(next));
-                add(next, units, &[Run::single(step)]);
+                add(next, units, &[StepRun::single(step)]);
             }
             graph.first_edges.push(graph.edges.len() as u32);
         }
@@ -178,7 +178,7 @@ impl ChunkGraph {
     }
 
     /// The runs of the cheapest edge between two nodes.
-    fn runs(&self, from: usize, to: usize) -> &[Run] {
+    fn runs(&self, from: usize, to: usize) -> &[StepRun] {
         let edges = self
             .edges_from(from)
             .filter(|&edge| self.edges[edge].to == local(to));

@@ -4,11 +4,11 @@ use crate::{graph::node::NodeId, topology::direction::Direction};
 
 /// A straight stretch of a shortcut, as a direction and a number of steps in one byte.
 #[derive(Clone, Copy)]
-pub struct Run(u8);
+pub struct StepRun(u8);
 
 const DIRECTIONS: u8 = 8;
 
-impl Run {
+impl StepRun {
     pub fn single(direction: Direction) -> Self {
         Self(direction.index() as u8)
     }
@@ -46,7 +46,7 @@ pub struct Clique {
     firsts: Vec<[u32; 2]>,
     shortcuts: Vec<Shortcut>,
     /// The runs of one shortcut after another. Each shortcut's end where they reach its gate.
-    runs: Vec<Run>,
+    runs: Vec<StepRun>,
 }
 
 impl Clique {
@@ -64,7 +64,7 @@ impl Clique {
         Some(self.firsts.len() - 1).filter(|&gate| gate < self.gates.len())
     }
 
-    pub fn add_shortcut(&mut self, to: usize, units: u64, runs: impl Iterator<Item = Run>) {
+    pub fn add_shortcut(&mut self, to: usize, units: u64, runs: impl Iterator<Item = StepRun>) {
         self.shortcuts
             .push(Shortcut(units << GATE_BITS | to as u64));
         let first = self.runs.len();
@@ -126,7 +126,7 @@ impl<'a> Gate<'a> {
 
     /// The shortcuts, each with its runs.
     #[inline]
-    pub fn ways(self) -> impl Iterator<Item = (NodeId, u64, &'a [Run])> + use<'a> {
+    pub fn ways(self) -> impl Iterator<Item = (NodeId, u64, &'a [StepRun])> + use<'a> {
         let from = self.clique.gates[self.index];
         let mut runs = &self.clique.runs[self.clique.firsts[self.index][1] as usize..];
         self.shortcuts().map(move |(to, units)| {

@@ -29,7 +29,7 @@ use crate::{
         state::{Cause, OrderInput},
     },
     smoothing::clearance::Disc,
-    topology::area::{self, MAX_COORDINATE},
+    topology::{area, area::MAX_COORDINATE},
 };
 
 const LARGEST_RADIUS: f32 = 64.0;
