@@ -12,7 +12,11 @@ use super::{
     tables::{TablePlan, Tables},
 };
 use crate::{
-    graph::{node::NodeId, regions::Regions, walker_graph::Graph},
+    graph::{
+        node::NodeId,
+        regions::Regions,
+        walker_graph::{Change, Graph},
+    },
     map::{cells::Map, journal::Effect, profile::Profile},
     search::scratch::ScratchPool,
     work::budget::WorkBudget,
@@ -73,11 +77,12 @@ impl NavLayer {
         }
     }
 
-    /// Reads the cells of `edited` from the map again.
-    pub fn update(&mut self, map: &Map, edited: IRect) -> Effect {
+    /// Reads the cells of `edited` from the map again, and reports each whose cost changed.
+    pub fn update(&mut self, map: &Map, edited: IRect, mut report: impl FnMut(Change)) -> Effect {
         let (mut effect, mut changes) = (Effect::default(), Vec::new());
         self.graph.update(map, edited, |change| {
             effect |= change.effect();
+            report(change);
             if changes.len() <= MOST_REPAIRED_CHANGES {
                 changes.push(change);
             }

@@ -72,12 +72,3 @@ impl LinkBound {
         })
     }
 }
-
-impl Graph {
-    /// No path from a cell of one rectangle to a cell of the other costs less.
-    pub fn lower_bound(&self, from: IRect, to: IRect) -> u64 {
-        let metric = Metric::of(self.into());
-        let walking = |from| metric.across(area::gap(from, to));
-        LinkBound::new(self, |exit| walking(area::single(exit))).lower(walking(from), metric, from)
-    }
-}

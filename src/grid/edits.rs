@@ -4,9 +4,22 @@ use bevy::math::{IRect, IVec2};
 
 use super::nav_grid::NavGrid;
 use crate::{
-    map::{cells::Map, cost, error::GridError, journal::Effect, limits::MAX_LINK_COST, link::Link},
+    map::{
+        cells::Map,
+        cost,
+        error::GridError,
+        journal::{Edit, Effect},
+        limits::MAX_LINK_COST,
+        link::Link,
+        terrain::TerrainId,
+    },
     topology::area,
 };
+
+/// The journal remembers the earlier costs for an edit of at most this many cells.
+const MOST_REMEMBERED_CELLS: u64 = 256;
+/// A terrain on more cells than this is published as one edit of the whole grid.
+const MOST_SINGLE_CELLS: usize = 1024;
 
 impl NavGrid {
     /// Puts up a wall or takes it down. The cell keeps its cost.
@@ -84,10 +97,44 @@ impl NavGrid {
 
     /// Brings the graphs in step with the map, and tells readers of the journal.
     pub(super) fn publish(&mut self, area: IRect, mut effect: Effect) {
-        for kind in &mut self.kinds {
-            effect |= kind.layer.update(&self.map, area);
+        let (journal, is_small) = (
+            &mut self.journal,
+            area::count(area) <= MOST_REMEMBERED_CELLS,
+        );
+        let mut restores = is_small.then(|| journal.revision());
+        for (index, kind) in self.kinds.iter_mut().enumerate() {
+            effect |= kind.layer.update(&self.map, area, |change| {
+                let cell = (index, change.node.xy());
+                if is_small && change.effect().decreased {
+                    restores = restores.min(journal.last_as_cheap(cell, change.after));
+                } else if is_small {
+                    journal.note_rise(cell, change.before);
+                }
+            });
         }
-        self.journal.record(area, effect);
+        journal.push(Edit {
+            area,
+            effect,
+            restores,
+        });
+    }
+
+    /// Publishes the cells of a terrain whose ground has changed: one by one if they are few, so
+    /// that paths elsewhere are left alone.
+    pub(super) fn publish_terrain(&mut self, terrain: TerrainId) {
+        let cells = area::cells(self.bounds()).filter(|&cell| self.map.terrain(cell) == terrain);
+        let cells: Vec<_> = cells.take(MOST_SINGLE_CELLS + 1).collect();
+        if cells.len() > MOST_SINGLE_CELLS {
+            return self.publish(self.bounds(), Effect::NONE);
+        }
+        for cell in cells {
+            let hidden = if self.map.is_under_obstacle(cell) {
+                Effect::ALL
+            } else {
+                Effect::NONE
+            };
+            self.publish(area::single(cell), hidden);
+        }
     }
 
     /// Adds a link. It replaces any other that leads the same way between its two cells.

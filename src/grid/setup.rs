@@ -233,7 +233,7 @@ impl NavGrid {
             kind.layer.graph.profile = Profile::new(&kind.walker, &self.map.terrains)?;
         }
         if before.is_ok_and(|before| ground.parse() != Ok(before)) {
-            self.publish(self.bounds(), Effect::NONE);
+            self.publish_terrain(self.map.terrains.id(name)?);
         }
         Ok(())
     }

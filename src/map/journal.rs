@@ -6,10 +6,17 @@ use std::{
     sync::atomic::{AtomicU64, Ordering},
 };
 
-use bevy::math::IRect;
+use bevy::{
+    math::{IRect, IVec2},
+    platform::collections::HashMap,
+};
+
+use super::cost::Cost;
 
 /// A reader further behind than this is told that everything changed.
 const KEPT_EDITS: usize = 4096;
+/// The earlier costs of at least this many cells are remembered, and of at most twice as many.
+const KEPT_COSTS: usize = 8192;
 
 /// What an edit did, to at least one cell and one kind of walker.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -57,7 +64,27 @@ impl BitOrAssign for Effect {
 pub struct Edit {
     pub area: IRect,
     pub effect: Effect,
+    /// The edit made no cell cheaper than it has been at this revision or since.
+    pub restores: Option<Revision>,
 }
+
+impl Edit {
+    /// An edit that may have done anything to these cells.
+    pub fn unknown(area: IRect) -> Self {
+        Self {
+            area,
+            effect: Effect::ALL,
+            restores: None,
+        }
+    }
+}
+
+/// Orders the states of one grid.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Revision(u64);
+
+/// A kind of walker, and a place in its graph.
+type CostKey = (usize, IVec2);
 
 /// One state of one grid. Compare two to learn whether a grid was edited or replaced in between;
 /// Bevy's change detection cannot tell that from the plugin's own upkeep.
@@ -73,6 +100,10 @@ impl GridVersion {
         revision: 0,
     };
 
+    pub(crate) fn revision(self) -> Revision {
+        Revision(self.revision)
+    }
+
     /// Whether both are states of one grid, with the same bounds, layout and movement.
     pub fn is_same_grid(self, other: Self) -> bool {
         self.identity == other.identity
@@ -82,6 +113,8 @@ impl GridVersion {
 pub struct Journal {
     version: GridVersion,
     edits: VecDeque<Edit>,
+    /// What cells cost until they last closed or grew more costly. The newer entries come first.
+    earlier_costs: [HashMap<CostKey, (Cost, Revision)>; 2],
 }
 
 impl Default for Journal {
@@ -91,6 +124,7 @@ impl Default for Journal {
         Self {
             version: GridVersion { identity, revision },
             edits: VecDeque::new(),
+            earlier_costs: Default::default(),
         }
     }
 }
@@ -107,11 +141,38 @@ impl Journal {
         self.version
     }
 
+    pub fn revision(&self) -> Revision {
+        self.version.revision()
+    }
+
+    /// Remembers the cost of a cell that the next edit closes or makes more costly.
+    pub fn note_rise(&mut self, cell: CostKey, before: Cost) {
+        if self.earlier_costs[0].len() == KEPT_COSTS {
+            self.earlier_costs.swap(0, 1);
+            self.earlier_costs[0].clear();
+        }
+        let entry = (before, self.revision());
+        self.earlier_costs[0].insert(cell, entry);
+    }
+
+    /// When the cell last cost this much or less, if that is known.
+    pub fn last_as_cheap(&self, cell: CostKey, cost: Cost) -> Option<Revision> {
+        let &(before, until) = self.earlier_costs.iter().find_map(|it| it.get(&cell))?;
+        (before <= cost).then_some(until)
+    }
+
     pub fn record(&mut self, area: IRect, effect: Effect) {
+        self.push(Edit {
+            effect,
+            ..Edit::unknown(area)
+        });
+    }
+
+    pub fn push(&mut self, edit: Edit) {
         if self.edits.len() == KEPT_EDITS {
             self.edits.pop_front();
         }
-        self.edits.push_back(Edit { area, effect });
+        self.edits.push_back(edit);
         self.version.revision += 1;
     }
 
@@ -121,10 +182,7 @@ impl Journal {
         let first = version.revision.checked_sub(oldest);
         match first.filter(|_| version.is_same_grid(self.version)) {
             Some(first) => self.edits.range(first as usize..).copied().collect(),
-            None => vec![Edit {
-                area: bounds,
-                effect: Effect::ALL,
-            }],
+            None => vec![Edit::unknown(bounds)],
         }
     }
 }

@@ -7,6 +7,10 @@ pub mod bounds;
 pub mod changes;
 pub mod check;
 mod footprint;
+mod index;
+mod openings;
+mod shortcut;
+mod via;
 
 use bevy::prelude::*;
 
@@ -22,7 +26,7 @@ use super::{
 
 pub fn check_orders(
     ActiveGrid { grid, mut state }: ActiveGrid,
-    mut orders: Query<(Entity, &Order, Option<&mut Path>)>,
+    mut orders: Query<(Entity, &mut Order, Option<&mut Path>)>,
     mut inbox: ResMut<OrderInbox>,
     mut account: ResMut<BudgetAccount>,
 ) {
@@ -37,12 +41,24 @@ pub fn check_orders(
             .filter(|(grid, before)| before.is_same_grid(grid.version()))
         {
             Some((grid, before)) => {
-                let changes = Changes::since(&grid, before);
-                for (entity, order, path) in &mut orders {
+                let changes = Changes::since(&grid, before).indexed(&grid);
+                for (entity, mut order, path) in &mut orders {
                     let cause = match path {
                         _ if !order.is_active() => None,
-                        Some(path) => {
-                            changes.check(&grid, &order.bounds, path, || state.obstacle(entity))
+                        Some(mut path) => {
+                            let own_obstacle = || state.obstacle(entity);
+                            let harm =
+                                changes.harm(&grid, &order.bounds, path.reborrow(), own_obstacle);
+                            harm.or_else(|| {
+                                changes
+                                    .openings
+                                    .around
+                                    .filter(|_| order.state().has_final_path())?;
+                                let bounds = &mut order.bypass_change_detection().bounds;
+                                let serving =
+                                    changes.openings.serving(bounds, &path, own_obstacle());
+                                serving.map(Cause::WayOpened)
+                            })
                         }
                         None if order.state().has_failed() => {
                             changes.after_failure(order.searched.start)

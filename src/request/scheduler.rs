@@ -1,17 +1,16 @@
 //! Runs the searches that are due. Each is a job that is resolved, searched and delivered.
 //!
 //! Plain requests run to their end, on as many threads as pay. All other searches take turns within
-//! the budget. The systems are exclusive because delivery fires events, and the time of their
+//! the budget, in rounds. The systems are exclusive because delivery fires events, and the time of their
 //! observers counts against the budget.
 
 mod assembly;
 mod delivery;
 pub mod job;
 pub mod queue;
+mod round;
 pub mod shared_fields;
 pub mod slots;
-
-use std::task::{Poll, ready};
 
 use bevy::prelude::*;
 
@@ -19,7 +18,14 @@ use super::{
     apply::apply_inbox,
     budget::{ALL, BudgetAccount, NO_BUDGET},
     grid_state::GridState,
-    scheduler::{delivery::deliver, job::Job, queue::Stage, shared_fields::SharedFields},
+    scheduler::{
+        delivery::deliver,
+        job::Job,
+        queue::{Lane, PLAIN_LANE, Stage},
+        round::Round,
+        shared_fields::SharedFields,
+        slots::{HANDLING_STEPS, Turn},
+    },
 };
 use crate::{
     ecs::warnings::Warnings,
@@ -29,8 +35,6 @@ use crate::{
 
 /// Plain requests are answered this many at a time, which bounds the memory for any number of them.
 const MOST_AT_ONCE: usize = 4096;
-/// About what it takes to read an order from the world, or to write its answer.
-const HANDLING_STEPS: u64 = 8;
 
 pub fn run(world: &mut World) {
     with_account(world, |world, state, account| {
@@ -68,7 +72,7 @@ fn answer_plain(world: &mut World, state: &mut GridState, account: &mut BudgetAc
     account.charge(|| apply_inbox(world, state));
     let started = account.now();
     loop {
-        let mut jobs: Vec<_> = std::iter::from_fn(|| next_job(world, state, Stage::Plain))
+        let mut jobs: Vec<_> = std::iter::from_fn(|| next_job(world, state, PLAIN_LANE))
             .take(MOST_AT_ONCE)
             .collect();
         let (Some(grid), false) = (world.get_resource(), jobs.is_empty()) else {
@@ -77,7 +81,7 @@ fn answer_plain(world: &mut World, state: &mut GridState, account: &mut BudgetAc
         // The first few for each goal go ahead, and show whether the others should share a field.
         let (samples, others): (Vec<_>, Vec<_>) = jobs.iter_mut().partition(|job| job.is_sample);
         for mut group in [samples, others] {
-            WorkBudget::finish(|budget| search(grid, &mut state.fields, &mut group, budget));
+            search_to_the_end(grid, &mut state.fields, &mut group);
         }
         account.searches += jobs.len() as u64;
         jobs.into_iter()
@@ -91,44 +95,73 @@ fn take_turns(world: &mut World, state: &mut GridState, budget: &mut WorkBudget)
     let mut finished = 0;
     // Observers take time but no steps, so this looks at the clock itself.
     while !budget.must_stop() && state.is_ready(world) {
-        state
-            .slots
-            .drop_cancelled(&mut state.queue, world.resource::<NavGrid>().version());
-        while let Some(job) = state
-            .slots
-            .vacancies()
-            .find_map(|stage| next_job(world, state, stage))
-        {
-            budget.spend(HANDLING_STEPS);
-            state.slots.admit(job);
-        }
-        let Some((mut job, steps)) = state.slots.next_turn() else {
-            break;
-        };
-        let (grid, before) = (world.resource(), budget.spent());
-        job.follow_entity(world, grid, &state.obstacles);
-        let progress = budget.lend(steps, |budget| {
-            search(grid, &mut state.fields, &mut [&mut job], budget)
-        });
-        state.slots.count_turn(&mut job, budget.spent() - before);
-        if progress.is_pending() {
-            state.slots.put_back(job, &mut state.queue);
-        } else {
-            budget.spend(HANDLING_STEPS);
+        if deliver_next(world, state) {
             finished += 1;
-            deliver(world, &mut state.queue, job);
+            continue;
+        }
+        let round = Round::next(state.queue.len(), budget);
+        let mut turns = begin_round(world, state, round.steps, budget);
+        if turns.is_empty() {
+            break;
+        }
+        let grid = world.resource();
+        for turn in &mut turns {
+            turn.job.follow_entity(world, grid, &state.obstacles);
+        }
+        round.run(grid, &mut state.fields, &mut turns, budget);
+        state.slots.end_round(turns, &mut state.queue);
+        // One answer is delivered however late it is. Counted steps have paid for all of them.
+        while deliver_next(world, state) {
+            finished += 1;
+            if budget.has_deadline() {
+                break;
+            }
         }
     }
     finished
 }
 
-/// Resolves the next order that waits for this stage.
-fn next_job(world: &mut World, state: &mut GridState, stage: Stage) -> Option<Job> {
+fn begin_round(
+    world: &mut World,
+    state: &mut GridState,
+    steps: u64,
+    budget: &mut WorkBudget,
+) -> Vec<Turn> {
+    let mut slots = std::mem::take(&mut state.slots);
+    slots.drop_cancelled(&mut state.queue, world.resource::<NavGrid>().version());
+    slots.settle(&state.queue);
+    let turns = slots.begin_round(steps, |lane| {
+        next_job(world, state, lane).inspect(|_| budget.spend(HANDLING_STEPS))
+    });
+    state.slots = slots;
+    turns
+}
+
+/// Delivers a sliced job that is answered. Says whether there was one.
+fn deliver_next(world: &mut World, state: &mut GridState) -> bool {
+    let Some(grid) = world
+        .get_resource::<NavGrid>()
+        .filter(|_| state.is_ready(world))
+    else {
+        return false;
+    };
+    let Some(mut job) = state.slots.next_answered(&mut state.queue, grid.version()) else {
+        return false;
+    };
+    job.follow_entity(world, grid, &state.obstacles);
+    job.assemble(grid);
+    state.fields.learn(grid, &job);
+    deliver(world, &mut state.queue, job);
+    true
+}
+
+/// Resolves the next order that waits in this lane.
+fn next_job(world: &mut World, state: &mut GridState, lane: Lane) -> Option<Job> {
     while state.is_ready(world) {
-        let ticket = state.queue.call(stage)?;
+        let ticket = state.queue.call(lane)?;
         match Job::new(world, &state.obstacles, ticket) {
             Some(mut job) => {
-                if stage != Stage::Long {
+                if ticket.stage != Stage::Long {
                     job.is_sample = state.fields.expect(world.resource(), &job);
                 }
                 return Some(job);
@@ -139,25 +172,18 @@ fn next_job(world: &mut World, state: &mut GridState, stage: Stage) -> Option<Jo
     None
 }
 
-/// Advances jobs, which only read the grid. Several jobs each get a copy of the budget.
-fn search(
-    grid: &NavGrid,
-    fields: &mut SharedFields,
-    jobs: &mut [&mut Job],
-    budget: &mut WorkBudget,
-) -> Poll<()> {
+/// Runs plain jobs, which only read the grid.
+fn search_to_the_end(grid: &NavGrid, fields: &mut SharedFields, jobs: &mut [&mut Job]) {
     for job in jobs.iter() {
-        ready!(fields.extend_to(grid, job, budget));
+        WorkBudget::finish(|budget| fields.extend_to(grid, job, budget));
     }
-    match jobs {
-        [job] => job.advance(grid, fields.serving(grid, job), budget),
-        _ => threads::for_each(jobs.iter_mut(), |job| {
-            job.advance(grid, fields.serving(grid, job), &mut budget.clone())
-        }),
-    }
-    if !jobs.iter().all(|job| job.is_done()) {
-        return Poll::Pending;
-    }
+    threads::for_each(jobs.iter_mut(), |job| {
+        job.search(
+            grid,
+            fields.serving(grid, job),
+            &mut WorkBudget::steps(u64::MAX),
+        );
+        job.assemble(grid);
+    });
     jobs.iter().for_each(|job| fields.learn(grid, job));
-    Poll::Ready(())
 }

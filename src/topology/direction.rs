@@ -2,8 +2,6 @@
 
 use bevy::math::{IVec2, ivec2};
 
-use super::area::index;
-
 pub const OFFSETS: [IVec2; 8] = [
     ivec2(1, 0),
     ivec2(1, 1),

@@ -46,6 +46,25 @@ impl WorkBudget {
         self.deadline.is_some()
     }
 
+    pub fn steps_left(&self) -> u64 {
+        self.limit.saturating_sub(self.spent)
+    }
+
+    /// `None` without a deadline.
+    pub fn time_left(&self) -> Option<Duration> {
+        let (clock, end) = self.deadline.as_ref()?;
+        Some(end.saturating_sub(clock.now()))
+    }
+
+    /// A separate budget for another thread, whose deadline comes `sooner` by this much.
+    pub fn part(&self, steps: u64, sooner: Duration) -> Self {
+        let deadline = self.deadline.clone();
+        Self::new(
+            steps,
+            deadline.map(|(clock, end)| (clock, end.saturating_sub(sooner))),
+        )
+    }
+
     pub fn spent(&self) -> u64 {
         self.spent
     }

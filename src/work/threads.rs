@@ -24,12 +24,20 @@ pub fn for_each<I: ExactSizeIterator + Send>(mut jobs: I, run: impl Fn(I::Item) 
     }
 }
 
-/// Runs long jobs on all cores. Without an app, a temporary pool is used instead of Bevy's.
-pub fn for_each_on_all_cores<I: ExactSizeIterator + Send>(jobs: I, run: impl Fn(I::Item) + Sync) {
+/// Runs jobs that are known to take long, with the help of the app's compute pool from the start.
+pub fn for_each_at_once<I: ExactSizeIterator + Send>(jobs: I, run: impl Fn(I::Item) + Sync) {
     match ComputeTaskPool::try_get() {
         Some(pool) => share(pool, jobs, run),
-        None if jobs.len() > 1 => share(&TaskPool::new(), jobs, run),
         None => jobs.for_each(run),
+    }
+}
+
+/// Runs long jobs on all cores. Without an app, a temporary pool is used instead of Bevy's.
+pub fn for_each_on_all_cores<I: ExactSizeIterator + Send>(jobs: I, run: impl Fn(I::Item) + Sync) {
+    if ComputeTaskPool::try_get().is_none() && jobs.len() > 1 {
+        share(&TaskPool::new(), jobs, run);
+    } else {
+        for_each_at_once(jobs, run);
     }
 }
 

@@ -38,6 +38,7 @@ mod search;
 mod smoothing;
 mod soak;
 mod speed_ups;
+mod stalls;
 mod stepped;
 mod tables;
 mod text;

@@ -2,8 +2,18 @@
 
 use bevy::math::{IRect, IVec2};
 
-use super::footprint::Footprint;
-use crate::{graph::walker_graph::Graph, query::goal::Goal, request::path::Plan, topology::area};
+use super::{footprint::Footprint, via::Remainder};
+use crate::{
+    graph::walker_graph::Graph,
+    grid::walker_view::WalkerView,
+    map::{
+        cost::Cost,
+        journal::{Edit, Revision},
+    },
+    query::goal::Goal,
+    request::path::Plan,
+    topology::area,
+};
 
 /// Walls further than this from a line never break it, however large the radius. In cells.
 pub const LARGEST_GUARDED_RADIUS: f32 = 4.0;
@@ -29,9 +39,58 @@ pub struct PathBounds {
     /// The cells on which a wall or a higher cost could matter.
     pub footprint: Footprint,
     pub gain: Gain,
+    /// The index of the kind of walker.
+    pub kind: usize,
+    /// What was left of the path when that was last worked out.
+    pub rest: Remainder,
+    pub proof: Proof,
+}
+
+/// Since when a path has been a cheapest one, even with each cell at its lowest cost since then.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Proof {
+    since: Revision,
+    /// The edition of the tables and the lowest cost, on which lower bounds depend.
+    basis: (u32, Cost),
+    /// The search avoided no cells and had no extra costs.
+    pub is_unhindered: bool,
+}
+
+impl Proof {
+    /// For a path that is a cheapest one now.
+    pub fn new(walker: WalkerView, is_unhindered: bool) -> Self {
+        Self {
+            since: walker.grid.version().revision(),
+            basis: basis(walker),
+            is_unhindered,
+        }
+    }
+
+    /// Whether the edit only brings back what the path has already been measured against.
+    #[inline]
+    pub fn covers(self, edit: &Edit) -> bool {
+        self.is_unhindered && edit.restores >= Some(self.since)
+    }
+
+    /// Whether today's lower bounds hold for every state of the grid since the proof.
+    #[inline]
+    pub fn has_same_bounds(self, walker: WalkerView) -> bool {
+        self.basis == basis(walker)
+    }
+}
+
+#[inline]
+fn basis(walker: WalkerView) -> (u32, Cost) {
+    (walker.layer.edition, walker.graph().cheapest())
 }
 
 impl Gain {
+    /// Whether an edit of these cells can change which cells count as the goal.
+    #[inline]
+    pub fn shifts_with(self, cells: IRect) -> bool {
+        matches!(self, Self::ToZone(zone) if area::overlap(zone, cells).is_some())
+    }
+
     pub fn towards(goal: &Goal, graph: &Graph) -> Self {
         match (
             goal,
@@ -45,7 +104,7 @@ impl Gain {
 }
 
 impl PathBounds {
-    pub fn new(plan: &Plan, graph: &Graph, gain: Gain) -> Self {
+    pub fn new(plan: &Plan, graph: &Graph, gain: Gain, proof: Proof) -> Self {
         let gain = if plan.cells.is_partial() {
             Gain::Any
         } else {
@@ -73,6 +132,12 @@ impl PathBounds {
         Self {
             footprint: Footprint::new(graph.bounds(), areas),
             gain,
+            kind: plan.kind,
+            rest: Remainder {
+                from: plan.cells.start(),
+                units: plan.cells.units,
+            },
+            proof,
         }
     }
 }

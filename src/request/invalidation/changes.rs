@@ -6,8 +6,10 @@ use bevy::math::{IRect, IVec2, Vec2};
 
 use super::{
     bounds::PathBounds,
-    check::{cut_at_walls, enters, may_gain},
+    check::{cut_at_walls, enters},
     footprint::Footprint,
+    index::EditIndex,
+    openings::Openings,
 };
 use crate::{
     graph::view::View,
@@ -22,23 +24,28 @@ use crate::{
 
 /// A door is no further than this from the place where it broke a path. In cells.
 const DOOR_REACH: i32 = 12;
+/// With more harmful edits than this, it is quicker to look them up along each path.
+const MOST_UNINDEXED: usize = 64;
 
-pub struct Changes {
+pub struct Changes<'a> {
     /// The edits that closed a cell or raised its cost.
     harmful: Vec<(Footprint, Edit)>,
     all_harmful: Footprint,
-    /// The box around all cells that opened or became cheaper.
-    pub decreased: Option<IRect>,
-    /// The box around all edits.
-    pub edited: Option<IRect>,
+    index: Option<EditIndex>,
+    /// The edits that opened a cell or made it cheaper.
+    pub openings: Openings<'a>,
+    /// All edits.
+    pub edits: Openings<'a>,
 }
 
-impl Changes {
-    pub fn since(grid: &NavGrid, version: GridVersion) -> Self {
+impl<'a> Changes<'a> {
+    pub fn since(grid: &'a NavGrid, version: GridVersion) -> Self {
         let (bounds, edits) = (grid.bounds(), grid.edits_since(version));
-        let around = |counts: fn(Effect) -> bool| {
-            let counted = edits.iter().filter(|edit| counts(edit.effect));
-            counted.map(|edit| edit.area).reduce(|a, b| a.union(b))
+        let such_that = |counts: fn(Effect) -> bool| {
+            Openings::new(
+                grid,
+                edits.iter().copied().filter(|edit| counts(edit.effect)),
+            )
         };
         let harmful = edits
             .iter()
@@ -48,14 +55,36 @@ impl Changes {
             harmful: harmful
                 .map(|&edit| (Footprint::new(bounds, [edit.area]), edit))
                 .collect(),
-            decreased: around(|effect| effect.decreased),
-            edited: around(|effect| effect != Effect::NONE),
+            index: None,
+            openings: such_that(|effect| effect.decreased),
+            edits: such_that(|effect| effect != Effect::NONE),
         }
     }
 
-    /// Says why a path needs a search, if it does. The path is written only if it must be cut.
+    /// Prepares for checking many paths.
+    pub fn indexed(self, grid: &NavGrid) -> Self {
+        let areas = self.harmful.iter().map(|(_, edit)| edit.area);
+        let index = (areas.len() > MOST_UNINDEXED).then(|| EditIndex::new(grid.bounds(), areas));
+        Self { index, ..self }
+    }
+
+    /// The harmful edits with these numbers, or all of them.
+    fn harmful(&self, numbers: Option<Vec<usize>>) -> impl Iterator<Item = &(Footprint, Edit)> {
+        let all = if numbers.is_some() {
+            &[]
+        } else {
+            &self.harmful[..]
+        };
+        let chosen = numbers
+            .into_iter()
+            .flatten()
+            .map(|number| &self.harmful[number]);
+        chosen.chain(all)
+    }
+
+    /// Says what has harmed a path, if anything has. The path is written only if it must be cut.
     #[inline]
-    pub fn check(
+    pub fn harm(
         &self,
         grid: &NavGrid,
         bounds: &PathBounds,
@@ -67,9 +96,12 @@ impl Changes {
             let walker = grid.walker_at(path.plan.kind);
             let overrides = walker.ignoring(own_obstacle());
             let view = View::new(walker.graph(), &overrides);
+            let beside = self
+                .index
+                .as_ref()
+                .map(|index| index.beside(bounds, &path, walker.size()));
             for &(_, edit) in self
-                .harmful
-                .iter()
+                .harmful(beside)
                 .filter(|(it, _)| it.meets(&bounds.footprint))
             {
                 if edit.effect.closed
@@ -84,18 +116,15 @@ impl Changes {
                 }
             }
         }
-        worst.or_else(|| {
-            self.decreased
-                .filter(|&area| may_gain(grid, bounds, &path, area))
-                .map(Cause::WayOpened)
-        })
+        worst
     }
 
     /// The closed cells near a break, with those that closed beside them: a wide door is many edits.
     #[cold]
     fn door(&self, closed: IRect, near: IVec2) -> IRect {
         let window = area::widened(area::single(near.clamp(closed.min, closed.max)), DOOR_REACH);
-        let walls = self.harmful.iter().filter(|(_, edit)| edit.effect.closed);
+        let nearby = self.index.as_ref().map(|index| index.near(window));
+        let walls = self.harmful(nearby).filter(|(_, edit)| edit.effect.closed);
         let mut parts: Vec<_> = walls
             .filter_map(|(_, edit)| area::overlap(edit.area, window))
             .collect();
@@ -116,8 +145,9 @@ impl Changes {
             let mut walls = self.harmful.iter().filter(|(_, edit)| edit.effect.closed);
             walls.any(|(_, edit)| area::overlap(edit.area, body).is_some())
         });
-        self.decreased
-            .or(self.edited.filter(|_| is_walled_over))
+        self.openings
+            .around
+            .or(self.edits.around.filter(|_| is_walled_over))
             .map(Cause::WayOpened)
     }
 }

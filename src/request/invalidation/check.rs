@@ -4,10 +4,14 @@ use std::{cell::LazyCell, ops::DerefMut};
 
 use bevy::math::{IRect, IVec2, Vec2};
 
-use super::bounds::{Gain, LARGEST_GUARDED_RADIUS, PathBounds};
+use super::{
+    bounds::{LARGEST_GUARDED_RADIUS, PathBounds},
+    via::Remainder,
+};
 use crate::{
-    graph::{view::View, walker_graph::Graph},
+    graph::{metric::Metric, view::View, walker_graph::Graph},
     grid::nav_grid::NavGrid,
+    map::cost::STRAIGHT,
     request::{
         cursor::Segment,
         path::{Path, Plan},
@@ -20,26 +24,29 @@ use crate::{
 /// From a cell's centre to its edge, less a little, so that a body may touch it.
 const HALF_CELL: f32 = 0.499;
 
-/// Whether a way through `edited` could cost less than the path does.
-#[inline]
-pub fn may_gain(grid: &NavGrid, bounds: &PathBounds, path: &Path, edited: IRect) -> bool {
-    let (graph, cells) = (grid.walker_at(path.plan.kind).graph(), &path.plan.cells);
-    let edited = cells_affected(graph, edited);
-    let goal = match bounds.gain {
-        Gain::None => return false,
-        Gain::Any => return true,
-        Gain::ToZone(zone) if area::overlap(zone, edited).is_some() => return true,
-        Gain::ToCells(goal) | Gain::ToZone(goal) => goal,
-    };
-    let start = area::single(cells.start());
-    let here = area::single(area::cell_at(path.point()));
-    let here = area::overlap(area::widened(here, 1), graph.bounds()).unwrap_or(start);
-    let ways = [(start, here), (here, edited), (edited, goal)];
-    let least: u64 = ways
-        .iter()
-        .map(|&(from, to)| graph.lower_bound(from, to))
-        .sum();
-    least < cells.units
+/// The cell that the entity is on, and about what the path costs from there.
+pub fn remainder(graph: &Graph, path: &Path) -> Remainder {
+    let (cells, view, point) = (&path.plan.cells, View::from(graph), path.point());
+    let (from, (leg, done)) = (area::cell_at(point), progress(cells, point));
+    let behind = cells
+        .legs()
+        .take(leg)
+        .map(|(from, to, leg)| moves_of(from, to, leg).count());
+    let mut ahead = cells
+        .moves()
+        .skip(behind.sum::<usize>() + done as usize)
+        .peekable();
+    let nearest = ahead.peek().map_or(cells.end(), |&(from, ..)| from);
+    let costs = ahead.map(|(from, to, leg)| move_cost(view, from, to, leg));
+    let mut units = costs.sum::<Option<u64>>().unwrap_or(cells.units);
+    // A smoothed line runs beside the cells.
+    let ground = view.cost_at(from).max(view.cost_at(nearest));
+    units += u64::from(from.manhattan_distance(nearest)) * STRAIGHT * u64::from(ground);
+    if graph.links().is_empty() {
+        let walked = Metric::of(view).across((from - cells.start()).abs());
+        units = units.min(cells.units.saturating_sub(walked));
+    }
+    Remainder { from, units }
 }
 
 /// Whether any move of the path could depend on a cell of `edited`.
@@ -52,7 +59,7 @@ pub fn passes(grid: &NavGrid, plan: &Plan, edited: IRect) -> bool {
 
 /// The cells on which a walker's moves depend on a cell of `edited`.
 #[inline]
-fn cells_affected(graph: &Graph, edited: IRect) -> IRect {
+pub fn cells_affected(graph: &Graph, edited: IRect) -> IRect {
     area::widened(area::anchors(edited, graph.profile.size), 1)
 }
 
@@ -86,8 +93,7 @@ pub fn cut_at_walls(
     if let Some((legs, cell, ..)) = illegal {
         path.plan.cells.cut(view, legs, cell);
     }
-    let shifts_goal =
-        matches!(bounds.gain, Gain::ToZone(zone) if area::overlap(zone, edited).is_some());
+    let shifts_goal = bounds.gain.shifts_with(edited);
     let near = stop
         .map(|(_, point)| area::cell_at(point))
         .or(illegal.map(|(_, cell, ..)| cell));

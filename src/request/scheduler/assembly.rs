@@ -7,7 +7,7 @@ use crate::{
     grid::nav_grid::NavGrid,
     query::goal::Goal,
     request::{
-        invalidation::bounds::{Gain, PathBounds},
+        invalidation::bounds::{Gain, PathBounds, Proof},
         path::Path,
         path_request::{Destination, PathRequest},
         resolve::{Origin, ResolvedRequest},
@@ -72,8 +72,10 @@ pub fn assemble(
         Destination::Along(_) => Gain::None,
         _ => Gain::towards(&resolved.goal, view.graph),
     };
+    let is_unhindered = request.options.hindrances.is_empty() && resolved.preferred.is_none();
+    let proof = Proof::new(grid.walker_at(kind), is_unhindered);
     AssembledPath {
-        bounds: PathBounds::new(&path.plan, view.graph, gain),
+        bounds: PathBounds::new(&path.plan, view.graph, gain, proof),
         path,
         is_joined,
     }

@@ -14,11 +14,7 @@ use crate::{
     request::{
         apply::{apply, invalidate},
         events::{Stuck, trigger},
-        invalidation::{
-            bounds::PathBounds,
-            changes::Changes,
-            check::{may_gain, passes},
-        },
+        invalidation::{bounds::PathBounds, changes::Changes, check::passes},
         mover::Mover,
         order::{Order, Positions},
         path::{Path, Plan},
@@ -56,6 +52,7 @@ impl From<OrderInput> for Delivery {
 pub fn deliver(world: &mut World, queue: &mut Queue, mut job: Job) {
     let entity = job.ticket.entity;
     queue.leave(entity);
+    let proof = job.assembled().map(|it| it.bounds.proof);
     let delivery = judge(world, &mut job).unwrap_or(OrderInput::Inconclusive.into());
     let body_size = |path: &Path| world.resource::<NavGrid>().walker_at(path.plan.kind).size();
     let found = delivery
@@ -67,6 +64,9 @@ pub fn deliver(world: &mut World, queue: &mut Queue, mut job: Job) {
     };
     if let Some((cells, body_size)) = found {
         order.setbacks.note_cells(cells, body_size);
+    }
+    if let Some(proof) = proof.filter(|_| delivery.input == OrderInput::NoGain) {
+        order.bounds.proof = proof;
     }
     order.retries = if delivery.is_doubtful {
         order.retries + 1
@@ -106,9 +106,9 @@ fn judge(world: &World, job: &mut Job) -> Option<Delivery> {
     // Pruning can miss the way around a wall that appears during the search.
     let may_have_missed_a_way = changes.as_ref().is_some_and(|it| {
         if job.is_thorough {
-            it.decreased
+            it.openings.around
         } else {
-            it.edited
+            it.edits.around
         }
         .is_some()
     });
@@ -138,26 +138,18 @@ fn judge(world: &World, job: &mut Job) -> Option<Delivery> {
         }
     };
     let is_no_gain = is_current && is_no_gain(grid, order.state(), world.get(entity), &path.plan);
-    if !is_joined {
-        let is_needless = is_no_gain && changes.is_none();
-        return Some(
-            if is_needless {
-                OrderInput::NoGain
-            } else {
-                OrderInput::Invalidated(Cause::OffPath)
-            }
-            .into(),
-        );
+    if !is_joined && !is_no_gain {
+        return Some(OrderInput::Invalidated(Cause::OffPath).into());
     }
     let outdated = changes.and_then(|changes| {
         let own_obstacle = job.resolved.as_ref().ok().and_then(|it| it.own_obstacle);
-        match changes.check(grid, &bounds, &mut path, || own_obstacle) {
-            // Even a wall can have led the search astray, from a better way that lies anywhere.
-            None | Some(Cause::WayOpened(_)) if may_gain(grid, &bounds, &path, changes.edited?) => {
-                Some(Cause::WayOpened(grid.bounds()))
-            }
-            cause => cause,
-        }
+        let harm = changes.harm(grid, &bounds, &mut path, || own_obstacle);
+        harm.or_else(|| {
+            let is_misled = changes
+                .edits
+                .may_have_misled(&bounds, job.begun, own_obstacle);
+            is_misled.then_some(Cause::WayOpened(grid.bounds()))
+        })
     });
     if !is_current || is_doubtful || matches!(outdated, Some(Cause::PathBlocked(_))) {
         // Nothing is told. A mover that has no better path walks this one until the next search.

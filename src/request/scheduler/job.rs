@@ -17,8 +17,8 @@ use crate::{
     map::journal::GridVersion,
     query::{astar::Expansion, planner::Planner},
     request::{
+        invalidation::bounds::Proof,
         order::{Order, Positions},
-        path::Path,
         path_request::{Destination, PathRequest},
         resolve::{Origin, ResolvedRequest},
     },
@@ -29,7 +29,7 @@ use crate::{
         steps::Pruning,
         trace::Trace,
     },
-    smoothing::{join::SAME_POINT, mode::Smoothing, smoother::Smoother},
+    smoothing::{join::SAME_POINT, mode::Smoothing, polyline::Polyline, smoother::Smoother},
     topology::movement::GridMovement,
     work::budget::WorkBudget,
 };
@@ -44,6 +44,8 @@ pub struct Job {
     pub is_sample: bool,
     /// The state of the grid when the search began.
     pub version: GridVersion,
+    /// What lower bounds rested on at that time.
+    pub begun: Proof,
     pub start: IVec2,
     /// The steps of all its turns.
     pub steps: u64,
@@ -59,6 +61,8 @@ enum JobPhase {
     /// Reading the path from a field that many requests share.
     Descending(Trace),
     Smoothing(CellPath, Box<Smoother>),
+    /// Waiting to be joined to where the entity is when it is delivered.
+    Smoothed(CellPath, Polyline),
     Done(Result<AssembledPath, PathError>),
 }
 
@@ -82,6 +86,7 @@ impl Job {
             is_thorough: order.retries > 0,
             is_sample: false,
             version: grid.version(),
+            begun: Proof::default(),
             steps: 0,
             searched: 0,
             overrides: None,
@@ -118,15 +123,30 @@ impl Job {
         matches!(self.phase, JobPhase::Starting | JobPhase::Descending(_))
     }
 
-    pub fn is_done(&self) -> bool {
-        matches!(self.phase, JobPhase::Done(_))
+    /// Whether only [`Self::assemble`] is left to do.
+    pub fn is_answered(&self) -> bool {
+        matches!(self.phase, JobPhase::Smoothed(..) | JobPhase::Done(_))
     }
 
-    pub fn path(&self) -> Option<&Path> {
+    pub fn assembled(&self) -> Option<&AssembledPath> {
         match &self.phase {
-            JobPhase::Done(Ok(assembled)) => Some(&assembled.path),
+            JobPhase::Done(Ok(assembled)) => Some(assembled),
             _ => None,
         }
+    }
+
+    /// Makes the path of a job that is answered, which is then done.
+    pub fn assemble(&mut self, grid: &NavGrid) {
+        self.phase = match std::mem::replace(&mut self.phase, JobPhase::Starting) {
+            JobPhase::Smoothed(cells, line) => {
+                let resolved = self.resolved.as_ref().map_err(|&error| error);
+                JobPhase::Done(resolved.map(|resolved| {
+                    let query = resolved.query(grid, &self.request).with(&self.overrides);
+                    assemble(grid, query.view(), &self.request, resolved, cells, line)
+                }))
+            }
+            phase => phase,
+        };
     }
 
     /// Takes the result of a job that is done.
@@ -138,8 +158,8 @@ impl Job {
     }
 
     /// `field` leads to the job's goal, on the grid as it is.
-    pub fn advance(&mut self, grid: &NavGrid, field: Option<&Dijkstra>, budget: &mut WorkBudget) {
-        while !self.is_done() {
+    pub fn search(&mut self, grid: &NavGrid, field: Option<&Dijkstra>, budget: &mut WorkBudget) {
+        while !self.is_answered() {
             match self.next_phase(grid, field, budget) {
                 Poll::Ready(Ok(phase)) => self.phase = phase,
                 Poll::Ready(Err(error)) => {
@@ -168,6 +188,7 @@ impl Job {
         let query = resolved.query(grid, &self.request);
         if matches!(self.phase, JobPhase::Starting) {
             self.version = grid.version();
+            self.begun = Proof::new(grid.walker_at(resolved.kind), false);
             self.overrides = query.overrides_from(self.start, resolved.own_obstacle);
         }
         let query = query.with(&self.overrides);
@@ -213,16 +234,9 @@ impl Job {
             JobPhase::Smoothing(cells, smoother) => {
                 let line = ready!(smoother.advance(view, cells, budget));
                 let cells = std::mem::replace(cells, CellPath::at(IVec2::ZERO, 0));
-                return Poll::Ready(Ok(JobPhase::Done(Ok(assemble(
-                    grid,
-                    view,
-                    &self.request,
-                    resolved,
-                    cells,
-                    line,
-                )))));
+                return Poll::Ready(Ok(JobPhase::Smoothed(cells, line)));
             }
-            JobPhase::Done(_) => unreachable!("a job that is done has no next phase"),
+            JobPhase::Smoothed(..) | JobPhase::Done(_) => unreachable!("the job is answered"),
         };
         // Four-way searches take their vertical steps first. An agent that is sent to and fro
         // between two far goals would then only ever go up and down.

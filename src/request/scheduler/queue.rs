@@ -6,8 +6,6 @@ use bevy::{ecs::entity::EntityHashMap, prelude::*};
 
 use crate::request::path_request::Priority;
 
-/// Of this many turns, one goes first to normal priority, and of its square, one to low.
-const TURNS_PER_LOWER_TURN: u64 = 4;
 /// The lanes are swept of void entries when they hold this many, and more than live ones.
 const TOLERATED_VOID_ENTRIES: usize = 256;
 
@@ -22,17 +20,23 @@ pub enum Stage {
     Long,
 }
 
+/// Orders wait in line with those of the same stage and priority.
+pub type Lane = (Stage, Priority);
+
+pub const PLAIN_LANE: Lane = (Stage::Plain, Priority::High);
+
 /// One order's claim to one search. It is void once the order has left the queue.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Ticket {
     pub entity: Entity,
     pub stage: Stage,
-    number: u64,
+    pub priority: Priority,
+    /// Tickets are numbered as they are issued.
+    pub number: u64,
 }
 
 struct QueueEntry {
     ticket: Ticket,
-    priority: Priority,
     /// False once the search has begun.
     is_waiting: bool,
 }
@@ -43,8 +47,6 @@ pub struct Queue {
     /// By stage and priority.
     lanes: [[VecDeque<Ticket>; 3]; 3],
     issued: u64,
-    /// By stage.
-    called: [u64; 3],
 }
 
 impl Queue {
@@ -57,7 +59,7 @@ impl Queue {
         let stage = match self.entries.get(&entity) {
             None => Some(Stage::Trial),
             Some(entry) => {
-                (entry.is_waiting && priority > entry.priority).then_some(entry.ticket.stage)
+                (entry.is_waiting && priority > entry.ticket.priority).then_some(entry.ticket.stage)
             }
         };
         if let Some(stage) = stage {
@@ -66,13 +68,13 @@ impl Queue {
     }
 
     pub fn join_plain(&mut self, entity: Entity) {
-        self.enter(entity, Stage::Plain, Priority::High);
+        self.enter(entity, PLAIN_LANE.0, PLAIN_LANE.1);
     }
 
     /// Sends an order whose trial has run out to wait for a long slot.
     pub fn defer(&mut self, entity: Entity) {
         if let Some(entry) = self.entries.get(&entity) {
-            self.enter(entity, Stage::Long, entry.priority);
+            self.enter(entity, Stage::Long, entry.ticket.priority);
         }
     }
 
@@ -90,22 +92,16 @@ impl Queue {
         is_valid(&self.entries, ticket)
     }
 
-    /// The next order of a stage, which is from now on being searched.
-    pub fn call(&mut self, stage: Stage) -> Option<Ticket> {
-        let count = self.called[stage as usize] + 1;
-        let favoured = if count.is_multiple_of(TURNS_PER_LOWER_TURN.pow(2)) {
-            Priority::Low
-        } else if count.is_multiple_of(TURNS_PER_LOWER_TURN) {
-            Priority::Normal
-        } else {
-            Priority::High
-        };
-        let order = [favoured, Priority::High, Priority::Normal, Priority::Low];
-        let ticket = order.into_iter().find_map(|priority| {
-            let lane = &mut self.lanes[stage as usize][priority as usize];
-            std::iter::from_fn(|| lane.pop_front()).find(|&ticket| is_valid(&self.entries, ticket))
-        })?;
-        self.called[stage as usize] = count;
+    /// Whether an order may be waiting in this lane.
+    pub fn has_any(&self, (stage, priority): Lane) -> bool {
+        !self.lanes[stage as usize][priority as usize].is_empty()
+    }
+
+    /// The next order of a lane, which is from now on being searched.
+    pub fn call(&mut self, (stage, priority): Lane) -> Option<Ticket> {
+        let lane = &mut self.lanes[stage as usize][priority as usize];
+        let ticket = std::iter::from_fn(|| lane.pop_front())
+            .find(|&ticket| is_valid(&self.entries, ticket))?;
         self.entries.get_mut(&ticket.entity)?.is_waiting = false;
         Some(ticket)
     }
@@ -116,11 +112,11 @@ impl Queue {
         let ticket = Ticket {
             entity,
             stage,
+            priority,
             number: self.issued,
         };
         let entry = QueueEntry {
             ticket,
-            priority,
             is_waiting: true,
         };
         self.entries.insert(entity, entry);

@@ -83,9 +83,9 @@ impl SharedFields {
     /// Counts what a job's own search cost.
     pub fn learn(&mut self, grid: &NavGrid, job: &Job) {
         let demand = key_of(grid, job).and_then(|key| self.demand.get_mut(&key));
-        if let (Some(demand), Some(path), 1..) = (demand, job.path(), job.searched) {
+        if let (Some(demand), Some(found), 1..) = (demand, job.assembled(), job.searched) {
             demand.searched += 1;
-            demand.saving += job.searched.saturating_sub(path.cells().len() as u64);
+            demand.saving += job.searched.saturating_sub(found.path.cells().len() as u64);
         }
     }
 

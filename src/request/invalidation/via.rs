@@ -1,0 +1,117 @@
+//! A lower bound on the cost of any way through some cells.
+
+use bevy::math::{IRect, IVec2};
+
+use crate::{
+    accel::{landmarks::table::GoalRanges, tables::Tables},
+    graph::{
+        metric::{LinkBound, Metric},
+        node::NodeId,
+        walker_graph::Graph,
+    },
+    topology::area,
+};
+
+/// Landmarks are read for an area of at most this many cells.
+const MOST_CELLS: u64 = 256;
+
+/// What is left of a path.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Remainder {
+    pub from: IVec2,
+    pub units: u64,
+}
+
+/// The part of the bound that is the same for all paths.
+pub struct Via<'a> {
+    graph: &'a Graph,
+    metric: Metric,
+    cells: IRect,
+    inbound: LinkBound,
+    /// The least that it costs to get from the cells across a link, and the box around all exits.
+    outbound: Option<(u64, IRect)>,
+    /// Each cell with its landmark distances. Absent without tables, and for a large area.
+    nodes: Option<Vec<(NodeId, GoalRanges)>>,
+}
+
+/// The part of the bound that is the same for all areas.
+pub struct Ends<'a> {
+    tables: &'a Tables,
+    goal: Option<GoalRanges>,
+}
+
+impl<'a> Ends<'a> {
+    pub fn new(tables: &'a Tables, goal: IRect) -> Self {
+        let nodes = listed(tables, goal).filter(|nodes| nodes.clone().next().is_some());
+        let goal = nodes.map(|nodes| ranges(tables, nodes));
+        Self { tables, goal }
+    }
+}
+
+impl<'a> Via<'a> {
+    pub fn new(graph: &'a Graph, tables: Option<&Tables>, cells: IRect) -> Self {
+        let (metric, links) = (Metric::of(graph.into()), graph.links().all());
+        let walk = |cell| metric.across(area::gap(area::single(cell), cells));
+        let crossings = links.iter().map(|it| walk(graph.cell(it.here)) + it.units);
+        let exits = area::around(links.iter().map(|it| graph.cell(it.there)));
+        let nodes = tables.and_then(|tables| {
+            let with_ranges = |node| (node, ranges(tables, std::iter::once(node)));
+            Some(listed(tables, cells)?.map(with_ranges).collect())
+        });
+        Self {
+            graph,
+            metric,
+            cells,
+            inbound: LinkBound::new(graph, walk),
+            outbound: crossings.min().zip(exits),
+            nodes,
+        }
+    }
+
+    /// Whether a way through the cells to `goal` could cost less than `rest`.
+    #[inline]
+    pub fn may_beat<'e>(
+        &self,
+        rest: Remainder,
+        goal: IRect,
+        ends: impl FnOnce() -> Option<&'e Ends<'e>>,
+    ) -> bool {
+        let (metric, from) = (self.metric, area::single(rest.from));
+        let there_by_link = self.inbound.lower(u64::MAX, metric, from);
+        let on_by_link = self.outbound.map_or(u64::MAX, |(crossing, exits)| {
+            crossing + metric.across(area::gap(exits, goal))
+        });
+        let there = |cells| metric.across(area::gap(from, cells)).min(there_by_link);
+        let onward = |cells| metric.across(area::gap(cells, goal)).min(on_by_link);
+        if there(self.cells) + onward(self.cells) >= rest.units {
+            return false;
+        }
+        let Some((nodes, ends)) = self.nodes.as_ref().and_then(|it| Some((it, ends()?))) else {
+            let is_on_the_way = |cell| there(cell) + onward(cell) < rest.units;
+            return area::count(self.cells) > MOST_CELLS
+                || area::cells(self.cells).map(area::single).any(is_on_the_way);
+        };
+        let (base, table) = (&ends.tables.base, &ends.tables.landmarks.table);
+        let start = base.node(rest.from).filter(|&node| base.is_open(node));
+        nodes.iter().any(|(node, ranges)| {
+            let cell = area::single(self.graph.cell(*node));
+            let first = start.map_or(0, |start| table.lower_bound(base, start, ranges));
+            let goal = ends.goal.as_ref();
+            let second = goal.map_or(0, |goal| table.lower_bound(base, *node, goal));
+            first.max(there(cell)) + second.max(onward(cell)) < rest.units
+        })
+    }
+}
+
+/// The cells that have been open at some time, unless the area is large.
+fn listed(tables: &Tables, cells: IRect) -> Option<impl Iterator<Item = NodeId> + Clone> {
+    let nodes = area::cells(cells).filter_map(|cell| tables.base.node(cell));
+    (area::count(cells) <= MOST_CELLS).then(|| nodes.filter(|&node| tables.base.is_open(node)))
+}
+
+fn ranges(tables: &Tables, nodes: impl Iterator<Item = NodeId>) -> GoalRanges {
+    let landmarks = &tables.landmarks;
+    landmarks
+        .table
+        .bounds(&tables.base, nodes, &landmarks.slack)
+}
