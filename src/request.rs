@@ -104,6 +104,7 @@ impl Plugin for RequestPlugin {
             budget::open_account,
             including_disabled(world, intake::notice_requests),
             including_disabled(world, intake::notice_movement),
+            intake::notice_urgency,
             including_disabled(world, invalidation::check_orders),
         );
         let search = (

@@ -128,6 +128,11 @@ pub fn apply(
     input: OrderInput,
     new_path: Option<(Path, PathBounds)>,
 ) {
+    let path = new_path
+        .as_ref()
+        .map(|(path, _)| path)
+        .or(world.get(entity));
+    let walks_on = world.get::<Mover>(entity).is_some() && path.is_some_and(|it| !it.ends_soon());
     let order = world.get_mut::<Order>(entity);
     let Some(mut order) = order.filter(|order| order.is_active() || input == OrderInput::Requested)
     else {
@@ -136,6 +141,7 @@ pub fn apply(
     let before = order.state();
     let outcome = order.advance(input);
     let state = order.state();
+    order.can_wait = walks_on && matches!(state, OrderState::Searching(Some(_)));
     if state != before {
         log::trace!("{entity}: {input:?} takes its order from {before:?} to {state:?}");
     }

@@ -33,6 +33,23 @@ pub fn notice_requests(
     });
 }
 
+/// A search becomes urgent when its mover nears the break in its path.
+pub fn notice_urgency(
+    active: ActiveGrid,
+    orders: Query<(Entity, &Order, &Path)>,
+    mut inbox: ResMut<OrderInbox>,
+) {
+    if active.state.queue.len() == 0 {
+        return;
+    }
+    for (entity, order, path) in &orders {
+        if order.can_wait && path.ends_soon() {
+            // Any input makes the order take its place in the queue anew.
+            inbox.push((entity, OrderInput::Inconclusive));
+        }
+    }
+}
+
 /// A chase follows its target, and an order that failed may succeed from another cell.
 pub fn notice_movement(
     active: ActiveGrid,

@@ -28,6 +28,8 @@ pub struct Order {
     /// Whether a new request has cancelled a search since the last answer. If every one did, a goal
     /// that keeps moving would never get an answer.
     pub has_restarted: bool,
+    /// Its path is broken, but so far ahead that the mover need not stand for a while.
+    pub can_wait: bool,
     pub bounds: PathBounds,
     pub setbacks: Setbacks,
 }
@@ -68,6 +70,7 @@ impl Default for Order {
             searched: Positions::default(),
             retries: 0,
             has_restarted: false,
+            can_wait: false,
             bounds: PathBounds::default(),
             setbacks: Setbacks::default(),
         }
@@ -115,12 +118,16 @@ impl Order {
 
     /// The priority of the search that is due, if one is.
     pub fn due_search(&self) -> Option<Priority> {
-        match (self.state, self.request.priority) {
-            (OrderState::Settled(_) | OrderState::Ended, _) => None,
-            // Orders without a way go before those that may find a better one.
-            (OrderState::Rechecking(_, Some(_)), Priority::High) => Some(Priority::Normal),
-            (OrderState::Rechecking(_, Some(_)), _) => Some(Priority::Low),
-            (_, priority) => Some(priority),
-        }
+        // Orders without a way go before those that have some left, or may find a better one.
+        let is_urgent = match self.state {
+            OrderState::Settled(_) | OrderState::Ended => return None,
+            OrderState::Rechecking(_, Some(_)) => false,
+            _ => !self.can_wait,
+        };
+        Some(match self.request.priority {
+            priority if is_urgent => priority,
+            Priority::High => Priority::Normal,
+            _ => Priority::Low,
+        })
     }
 }

@@ -145,6 +145,13 @@ impl Path {
         cells.filter(move |&cell| std::mem::replace(&mut previous, cell) != cell)
     }
 
+    /// Whether the line ends so near that the entity will soon stand.
+    pub(crate) fn ends_soon(&self) -> bool {
+        const CELLS: f32 = 3.0;
+        let end = self.plan.line.points.last();
+        end.is_none_or(|end| end.distance_squared(self.point()) <= CELLS * CELLS)
+    }
+
     pub(crate) fn is_walked(&self) -> bool {
         self.cursor.next == self.plan.line.points.len()
     }

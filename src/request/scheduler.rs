@@ -21,7 +21,7 @@ use super::{
     scheduler::{
         delivery::deliver,
         job::Job,
-        queue::{Lane, PLAIN_LANE, Stage},
+        queue::{PLAIN_LANE, QueueLane, Stage},
         round::Round,
         shared_fields::SharedFields,
         slots::{HANDLING_STEPS, Turn},
@@ -156,7 +156,7 @@ fn deliver_next(world: &mut World, state: &mut GridState) -> bool {
 }
 
 /// Resolves the next order that waits in this lane.
-fn next_job(world: &mut World, state: &mut GridState, lane: Lane) -> Option<Job> {
+fn next_job(world: &mut World, state: &mut GridState, lane: QueueLane) -> Option<Job> {
     while state.is_ready(world) {
         let ticket = state.queue.call(lane)?;
         match Job::new(world, &state.obstacles, ticket) {

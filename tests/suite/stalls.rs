@@ -261,16 +261,16 @@ fn every_path_notices_its_own_among_hundreds_of_edits() {
 
 #[test]
 fn a_new_request_is_soon_answered_among_moving_obstacles() {
-    let (mut grid, mut random) = (rooms(256, |_| 1.0), Random::new(4));
+    let (mut grid, mut random) = (rooms(128, |_| 1.0), Random::new(4));
     grid.prepare();
-    let mut game = Game::new(grid).with_frames_of(1.0 / 60.0);
+    let mut game = Game::new(grid).with_frames_of(1.0 / 60.0).with_budget(2500);
     let errand = |game: &mut Game, random: &mut Random| {
         let [start, goal] = [(); 2].map(|()| open_cell(random, game.grid()));
         game.spawn_at(start, (Agent::new(4.0), PathRequest::to(goal)))
     };
-    let agents: Vec<_> = (0..3000).map(|_| errand(&mut game, &mut random)).collect();
+    let agents: Vec<_> = (0..750).map(|_| errand(&mut game, &mut random)).collect();
     game.update();
-    for _ in 0..300 {
+    for _ in 0..75 {
         let mover = errand(&mut game, &mut random);
         game.entity(mover).insert(Obstacle::default());
     }
@@ -284,10 +284,14 @@ fn a_new_request_is_soon_answered_among_moving_obstacles() {
         .count();
     println!("FIGURE obstacles {standing} {:?}", game.stats());
     let new = game.spawn(
-        PathRequest::to(ivec2(200, 200))
+        PathRequest::to(ivec2(100, 100))
             .starting_at(ivec2(3, 3))
             .time_sliced(),
     );
     let waited = game.until(300, |game| game.status(new) != Some(PathStatus::Searching));
     println!("FIGURE obstacles waited {waited}");
+    assert!(
+        waited <= 10 && standing * 50 < agents.len(),
+        "{waited}, {standing}"
+    );
 }

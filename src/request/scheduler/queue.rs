@@ -21,9 +21,9 @@ pub enum Stage {
 }
 
 /// Orders wait in line with those of the same stage and priority.
-pub type Lane = (Stage, Priority);
+pub type QueueLane = (Stage, Priority);
 
-pub const PLAIN_LANE: Lane = (Stage::Plain, Priority::High);
+pub const PLAIN_LANE: QueueLane = (Stage::Plain, Priority::High);
 
 /// One order's claim to one search. It is void once the order has left the queue.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -93,12 +93,12 @@ impl Queue {
     }
 
     /// Whether an order may be waiting in this lane.
-    pub fn has_any(&self, (stage, priority): Lane) -> bool {
+    pub fn has_any(&self, (stage, priority): QueueLane) -> bool {
         !self.lanes[stage as usize][priority as usize].is_empty()
     }
 
     /// The next order of a lane, which is from now on being searched.
-    pub fn call(&mut self, (stage, priority): Lane) -> Option<Ticket> {
+    pub fn call(&mut self, (stage, priority): QueueLane) -> Option<Ticket> {
         let lane = &mut self.lanes[stage as usize][priority as usize];
         let ticket = std::iter::from_fn(|| lane.pop_front())
             .find(|&ticket| is_valid(&self.entries, ticket))?;

@@ -7,7 +7,7 @@ use std::{array, collections::VecDeque};
 
 use super::{
     job::Job,
-    queue::{Lane, Queue, Stage},
+    queue::{Queue, QueueLane, Stage},
 };
 use crate::{map::journal::GridVersion, request::path_request::Priority};
 
@@ -27,7 +27,7 @@ const KEPT_SLOTS: usize = 32;
 const LONGEST_LEAD: u64 = 2 * TURN_STEPS * step_price(Priority::Low);
 
 /// Of lanes with equal claims, the first has its turn.
-const LANES: [Lane; 6] = [
+const LANES: [QueueLane; 6] = [
     (Stage::Trial, Priority::High),
     (Stage::Long, Priority::High),
     (Stage::Trial, Priority::Normal),
@@ -86,7 +86,7 @@ impl Slots {
     pub fn begin_round(
         &mut self,
         mut steps: u64,
-        mut admit: impl FnMut(Lane) -> Option<Job>,
+        mut admit: impl FnMut(QueueLane) -> Option<Job>,
     ) -> Vec<Turn> {
         let (mut lead, mut is_busy, mut turns) = (self.lead, self.is_busy, Vec::<Turn>::new());
         // The places in `turns` of each lane's jobs. The turn of the last one is being filled.
