@@ -70,8 +70,7 @@ fn a_closet_door_that_flaps_costs_few_searches() {
             game.update();
         }
     });
-    println!("FIGURE closet {searches}");
-    assert!(searches <= 90, "{searches}");
+    assert!(searches <= 30, "{searches}");
     assert_cheapest(&game, &orders);
 }
 
@@ -82,7 +81,6 @@ fn a_cell_that_opens_again_is_nothing_to_paths_that_knew_it_open() {
     game.block(cell, true);
     let broken = searches_during(&mut game, |_| {});
     let searches = searches_during(&mut game, |game| game.block(cell, false));
-    println!("FIGURE reopen {searches} {broken}");
     assert!(searches <= broken, "{searches} against {broken}");
     assert_cheapest(&game, &orders);
 }
@@ -120,7 +118,6 @@ fn landmarks_keep_most_paths_from_a_second_look_on_weighted_ground() {
                 game.settle();
             }
         });
-        println!("FIGURE landmarks {links} {searches}");
         assert!(searches <= 250, "{searches} with {links} links");
         assert_cheapest(&game, &orders);
     }
@@ -181,7 +178,6 @@ fn the_orders_of_colonists_do_not_wait_while_a_cell_is_dug_each_frame() {
             longest = longest.max(*waited);
         }
     }
-    println!("FIGURE colonists {longest} {:?}", game.stats());
     assert!(longest <= 2, "{longest}");
 }
 
@@ -197,7 +193,6 @@ fn a_long_urgent_search_is_hardly_slowed_by_long_ones_of_low_priority() {
         game.until(5000, |game| game.has::<Path>(high))
     };
     let [alone, few, many] = [0, 4, 12].map(frames_beside);
-    println!("FIGURE priority {alone} {few} {many}");
     assert!(2 * few.max(many) <= 3 * alone, "{alone}, {few}, {many}");
 }
 
@@ -212,7 +207,6 @@ fn searches_that_wait_for_a_slot_keep_the_work_of_their_trial() {
         game.stats().steps - before
     };
     let [one, many] = [1, 24].map(steps_of);
-    println!("FIGURE trial {one} {many}");
     assert!(many <= 24 * one + one / 10, "{many} against {one}");
 }
 
@@ -229,7 +223,6 @@ fn a_terrain_that_changes_on_two_cells_leaves_other_paths_alone() {
             .add_terrain("mud", Ground::Cost(9.0))
             .unwrap();
     });
-    println!("FIGURE terrain {searches}");
     assert!((1..=20).contains(&searches), "{searches}");
     assert_cheapest(&game, &orders);
 }
@@ -282,16 +275,14 @@ fn a_new_request_is_soon_answered_among_moving_obstacles() {
                 && game.get::<Agent>(it).velocity() == Vec3::ZERO
         })
         .count();
-    println!("FIGURE obstacles {standing} {:?}", game.stats());
     let new = game.spawn(
         PathRequest::to(ivec2(100, 100))
             .starting_at(ivec2(3, 3))
             .time_sliced(),
     );
     let waited = game.until(300, |game| game.status(new) != Some(PathStatus::Searching));
-    println!("FIGURE obstacles waited {waited}");
     assert!(
-        waited <= 10 && standing * 50 < agents.len(),
+        waited <= 10 && standing * 100 < agents.len(),
         "{waited}, {standing}"
     );
 }
