@@ -149,7 +149,8 @@ impl Path {
     pub(crate) fn ends_soon(&self) -> bool {
         const CELLS: f32 = 3.0;
         let end = self.plan.line.points.last();
-        end.is_none_or(|end| end.distance_squared(self.point()) <= CELLS * CELLS)
+        self.is_walked()
+            || end.is_none_or(|end| end.distance_squared(self.point()) <= CELLS * CELLS)
     }
 
     pub(crate) fn is_walked(&self) -> bool {
