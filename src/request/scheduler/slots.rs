@@ -20,7 +20,7 @@ const MOST_TRIALS: usize = 32;
 /// A long search runs this far before the next has its turn. With tables, most need one turn.
 const TURN_STEPS: u64 = 4096;
 /// So many long searches of each priority take turns.
-const RUNNING_SLOTS: usize = 6;
+const RUNNING_SLOTS: usize = 4;
 /// So many of each priority are kept. Those that do not run hold only the memory of their trial.
 const KEPT_SLOTS: usize = 32;
 /// No lane has to make up for more than this.
