@@ -148,6 +148,8 @@ fn requests_for_one_goal_share_their_work() {
     );
     let steps = [plain(), plain().with_max_cost(f32::INFINITY)].map(|options| {
         let mut game = Game::new(grid.clone().with_table_memory(250_000));
+        // So that the steps are those of the searches alone.
+        game.grid_mut().prepare();
         let request = PathRequest::to(IVec2::ZERO)
             .with_smoothing(Smoothing::StraightRuns)
             .with_options(options)
