@@ -205,7 +205,7 @@ fn with_patchwork(
         work,
         &maps,
         THE_EXACT,
-        [AtLeast(12.0), AtLeast(3.0)],
+        [AtLeast(140.0), AtLeast(3.0)],
         options,
         report,
     )
