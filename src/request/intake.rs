@@ -44,7 +44,7 @@ pub fn notice_urgency(
     }
     for (entity, order, path) in &orders {
         if order.can_wait && path.ends_soon() {
-            // Any input makes the order take its place in the queue anew.
+            // Any input makes the order take its place in the queue again.
             inbox.push((entity, OrderInput::Inconclusive));
         }
     }
