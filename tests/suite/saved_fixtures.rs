@@ -8,6 +8,8 @@ use crate::support::{Game, Heard};
 const GAME_SCENE: &str = include_str!("../fixtures/0.1/game.scn.ron");
 const OTHER_TYPES_SCENE: &str = include_str!("../fixtures/0.1/other-types.scn.ron");
 
+const DEBUG_SCENE: &str = include_str!("../fixtures/0.1/debug.scn.ron");
+
 type Unit = (
     Name,
     Transform,
@@ -114,7 +116,7 @@ fn the_other_types_of_0_1_load_from_a_scene() {
 fn the_debug_settings_of_0_1_load_from_a_scene() {
     let mut game = Game::for_scenes();
     game.add_plugins(GridPathDebugPlugin);
-    game.load_scene(include_str!("../fixtures/0.1/debug.scn.ron"));
+    game.load_scene(DEBUG_SCENE);
     assert!(!game.world().resource::<GridPathDebug>().regions);
 }
 
@@ -128,7 +130,7 @@ fn every_stored_type_has_a_fixture() {
     assert!(ours.len() >= 15, "{ours:?}");
     for path in ours {
         let key = format!("\"{path}\":");
-        let is_stored = [GAME_SCENE, OTHER_TYPES_SCENE]
+        let is_stored = [GAME_SCENE, OTHER_TYPES_SCENE, DEBUG_SCENE]
             .iter()
             .any(|it| it.contains(&key));
         assert!(is_stored, "{path} is in no fixture");
