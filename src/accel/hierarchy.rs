@@ -29,6 +29,10 @@ use crate::{
 const LEAF_RESERVE_DIVISOR: usize = 16;
 
 const SAMPLED_LEAVES: usize = 64;
+/// With more leaves missing, a plain search is faster, and repairs cannot keep up. They wait until no
+/// cell has opened for some turns, and leave the budget to the searches.
+const MOST_MISSING_LEAVES: usize = 64;
+const QUIET_TURNS: u32 = 4;
 
 /// A [`GateGraph`], and the work of completing it.
 #[derive(Clone)]
@@ -37,6 +41,8 @@ pub struct GateTables {
     /// The chunks to build for each [`Level`], the next one last.
     missing: [Vec<ChunkId>; 2],
     builders: [Option<CliqueBuilder>; 2],
+    /// The turns that a hopeless repair has yet to wait.
+    pause: u32,
 
     bytes: usize,
     /// Zero once the leaves have proved too large.
@@ -54,6 +60,7 @@ impl GateTables {
             }),
             missing: Default::default(),
             builders: Default::default(),
+            pause: 0,
 
             most_bytes,
         }
@@ -65,8 +72,8 @@ impl GateTables {
 
     /// `None` while so many leaves are missing that a plain search is faster.
     pub fn usable(&self) -> Option<&Arc<GateGraph>> {
-        (self.most_bytes > 0 && 2 * self.missing[0].len() < self.gates.chunks())
-            .then_some(&self.gates)
+        let tolerated = MOST_MISSING_LEAVES.min(self.gates.chunks() / 2);
+        (self.most_bytes > 0 && self.missing[0].len() < tolerated).then_some(&self.gates)
     }
 
     /// Takes note that a cell opened, grew cheaper or gained a link.
@@ -83,6 +90,9 @@ impl GateTables {
             let old = gates.cliques[chunk].take();
             self.bytes -= old.as_ref().map_or(0, |clique| clique.bytes());
             self.missing[level].extend((was_begun || old.is_some()).then_some(chunk));
+        }
+        if self.missing[0].len() >= MOST_MISSING_LEAVES {
+            self.pause = QUIET_TURNS;
         }
         let is_linked = base.links().touching(node).next().is_some();
         if is_linked && gates.partition.gate_level(base, node) != Some(Level::Upper) {
@@ -101,6 +111,10 @@ impl GateTables {
 
     /// Builds the missing chunks.
     pub fn upkeep(&mut self, base: &Graph, budget: &mut WorkBudget) -> Poll<()> {
+        if let Some(pause) = self.pause.checked_sub(1) {
+            self.pause = pause;
+            return Poll::Ready(());
+        }
         ready!(self.lay_out(base, budget));
         // An upper chunk is made from its leaves, so those come first.
         for level in 0..self.missing.len() {
