@@ -21,7 +21,6 @@ use crate::{
         grid_state::ActiveGrid,
         inbox::OrderInbox,
         mover::Mover,
-        obstacle::Obstacle,
         path::Path,
         path_request::PathRequest,
         state::{Cause, OrderInput},
@@ -56,13 +55,7 @@ pub fn locate<const AND_MOVED: bool>(
         Res<LastWrites>,
     ),
     mut bodies: ParamSet<(
-        Query<(
-            Entity,
-            &Progress,
-            &Transform,
-            Option<&ChildOf>,
-            Has<Obstacle>,
-        )>,
+        Query<(Entity, &Progress, &Transform, Option<&ChildOf>)>,
         Query<Located>,
     )>,
     roots: Query<(Entity, Ref<Transform>), (With<Progress>, Without<ChildOf>)>,
@@ -87,11 +80,11 @@ pub fn locate<const AND_MOVED: bool>(
         bodies
             .p0()
             .iter()
-            .for_each(|(entity, progress, transform, parent, is_obstacle)| {
+            .for_each(|(entity, progress, transform, parent)| {
                 let is_near = is_near
                     .as_ref()
                     .is_some_and(|is_near| is_near(places.position(transform, parent)));
-                if is_new_grid || is_near || is_obstacle || progress.is_watched {
+                if is_new_grid || is_near || progress.is_watched {
                     due.push(entity);
                 }
             });
@@ -201,10 +194,10 @@ impl LocatedItem<'_, '_> {
             || walker.projection().to_cell_space(progress.position(shown)),
             |exit| exit.as_vec2(),
         );
-        let (cell, old_obstacle) = (
-            area::cell_at(point),
-            std::mem::replace(&mut progress.obstacle, obstacle),
-        );
+        let cell = area::cell_at(point);
+        let reopened = view.reopened().iter();
+        let reopened = reopened.map(|&(node, _)| (kind, view.graph.cell(node)));
+        let was_reopened = std::mem::replace(&mut progress.reopened, reopened.collect());
         let is_on_open_cell = view.is_walkable(cell) || !point.is_finite();
 
         agent
@@ -212,7 +205,11 @@ impl LocatedItem<'_, '_> {
             .take_if(|it| is_on_open_cell || it.was_open(cell) != Some(true));
         let mut has_new_surroundings = false;
         if !is_on_open_cell && agent.surroundings.is_none() {
-            let remembered = history.and_then(|it| remember(it, grid, kind, cell, old_obstacle));
+            let remembered = history.and_then(|it| {
+                let was_open = it.for_kind(grid, kind)?;
+                let was_open = |cell| was_open(cell) || was_reopened.contains(&(kind, cell));
+                was_open(cell).then(|| Surroundings::new(cell, was_open))
+            });
             // One that was put onto an obstacle leaves without entering a wall.
             let is_ground = |cell| walker.graph().profile.suits_ground(&grid.map, cell);
             agent.surroundings =
@@ -261,7 +258,7 @@ impl LocatedItem<'_, '_> {
             .or(agent.link_exit);
         let is_in_wall = !is_on_open_cell || way.is_some();
         let was_in_wall = std::mem::replace(&mut progress.is_in_wall, is_in_wall);
-        progress.is_watched = is_in_wall || agent.link_exit.is_some();
+        progress.is_watched = is_in_wall || agent.link_exit.is_some() || obstacle.is_some();
         match way.filter(|_| !self.is_led) {
             Some(way) => {
                 let points = [point]
@@ -294,33 +291,4 @@ impl LocatedItem<'_, '_> {
         let has_new_gait = std::mem::replace(&mut mover.steps_by_cells, self.is_led) != self.is_led;
         has_new_start || has_new_gait || (is_in_wall && !was_in_wall)
     }
-}
-
-/// What was open around an agent on `cell`, if that cell itself was.
-fn remember(
-    last_open: &LastOpen,
-    grid: &NavGrid,
-    kind: usize,
-    cell: IVec2,
-    obstacle: Option<IRect>,
-) -> Option<Surroundings> {
-    let (was_open, was_open_cell) = (
-        last_open.for_kind(grid, kind)?,
-        last_open.for_kind(grid, 0)?,
-    );
-    let size = grid.walker_at(kind).size();
-    // The copy shows the agent's own obstacle as closed.
-    let was_under_own = |anchor| {
-        let (body, here) = (area::footprint(anchor, size), area::footprint(cell, size));
-        obstacle
-            .and_then(|own| area::overlap(own, body))
-            .is_some_and(|own| {
-                area::cells(body).all(|it| {
-                    was_open_cell(it)
-                        || (own.contains(it) && (here.contains(it) || !grid.is_blocked(it)))
-                })
-            })
-    };
-    let was_open = |cell| was_open(cell) || was_under_own(cell);
-    was_open(cell).then(|| Surroundings::new(cell, was_open))
 }

@@ -56,8 +56,8 @@ pub struct Progress {
     /// It touches another body of its crowd.
     pub is_jostled: bool,
     pub headway: Headway,
-    /// The cells under its own obstacle after the last edit.
-    pub obstacle: Option<IRect>,
+    /// The cells that only its own obstacle closed after the last edit, with its kind at the time.
+    pub reopened: Vec<(usize, IVec2)>,
 }
 
 impl Progress {

@@ -161,7 +161,8 @@ pub fn apply(
     let new_path = new_path.map(|(path, bounds)| {
         order.bounds = bounds;
         if state.has_final_path() {
-            order.setbacks.note_path(path.plan.cells.units);
+            let target = order.searched.target;
+            order.setbacks.note_path(path.plan.cells.units, target);
         }
         path
     });

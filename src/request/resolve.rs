@@ -126,6 +126,7 @@ impl ResolvedRequest {
                 ),
             },
         };
+        let own_obstacle = obstacles.get(&entity).copied();
         let excluded = mover.map_or(&[][..], |mover| &mover.excluded_goals);
 
         let order = world.get::<Order>(entity);
@@ -140,10 +141,12 @@ impl ResolvedRequest {
                     !avoided.iter().any(|&cell| body.contains(cell))
                 })
                 .map(Goal::Cell),
+            _ if excluded.is_empty() && avoided.is_empty() => None,
             _ => without(
                 excluded,
                 &avoided,
-                PathQuery::new(walker, &goal, &request.options),
+                PathQuery::new(walker, &goal, &request.options)
+                    .with(&walker.ignoring(own_obstacle)),
             ),
         };
         let preferred = (narrowed.is_some() || !avoided.is_empty()).then(|| {
@@ -179,7 +182,7 @@ impl ResolvedRequest {
             pursued,
             goal,
             radius: check_amount(radius.0)?,
-            own_obstacle: obstacles.get(&entity).copied(),
+            own_obstacle,
             steps_by_cells: mover.is_some_and(|mover| mover.steps_by_cells),
         })
     }
@@ -270,7 +273,7 @@ fn without(excluded: &[IVec2], avoided: &[IVec2], query: PathQuery) -> Option<Go
     let is_left = |cell: &IVec2| {
         !unwanted.contains(cell)
             && !is_hidden(*cell)
-            && graph.is_walkable(*cell)
+            && query.view().is_walkable(*cell)
             && target.holds(query, graph.node_within(*cell))
     };
     let left: Vec<_> = listed.filter(is_left).collect();

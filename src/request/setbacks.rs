@@ -12,6 +12,8 @@ use crate::{search::cell_path::CellPath, topology::area};
 const MOST_PLACES: usize = 64;
 /// An order is stuck once its path was blocked this often without getting any cheaper.
 const STUCK_AFTER: u32 = 8;
+/// The count goes on while a chased target stays within this many cells.
+const PACING_RANGE: u32 = 3;
 
 struct Setback {
     area: IRect,
@@ -25,8 +27,8 @@ struct Setback {
 pub struct Setbacks {
     /// The one that has been quiet for longest comes first.
     places: Vec<Setback>,
-    /// The cost of the cheapest path so far, in units.
-    cheapest: Option<u64>,
+    /// The cost of the cheapest path so far, in units, and where a chased target was at the time.
+    cheapest: Option<(u64, Option<IVec2>)>,
     /// How often the path has been blocked since that one was found.
     pub in_a_row: u32,
     /// Where the latest path ended.
@@ -39,10 +41,7 @@ impl Setbacks {
         let (area, closed) = match cause {
             Cause::PathBlocked(area) => (area, true),
             Cause::CostRaised(area) => (area, false),
-            Cause::TargetMoved => {
-                (self.cheapest, self.in_a_row) = (None, 0);
-                return false;
-            }
+
             _ => return false,
         };
         // Places that overlap share the blame. A box around them could hold the way that stays open.
@@ -67,9 +66,13 @@ impl Setbacks {
         closed && self.in_a_row == STUCK_AFTER
     }
 
-    pub fn note_path(&mut self, units: u64) {
-        if self.cheapest.is_none_or(|cheapest| units < cheapest) {
-            (self.cheapest, self.in_a_row) = (Some(units), 0);
+    pub fn note_path(&mut self, units: u64, target: Option<IVec2>) {
+        let is_progress = |(cheapest, old_target): (u64, Option<IVec2>)| {
+            let moved = old_target.zip(target).map(|(a, b)| a.chebyshev_distance(b));
+            units < cheapest || moved > Some(PACING_RANGE)
+        };
+        if self.cheapest.is_none_or(is_progress) {
+            (self.cheapest, self.in_a_row) = (Some((units, target)), 0);
         }
     }
 

@@ -44,7 +44,8 @@ impl Play {
         }
         // Holders plan one step ahead, and cannot solve every jam.
         let is_jammed = unit.body == Body::Holder && self.is_jostled(world, unit, 3.0);
-        if lasting.has_route(cell, &goal) {
+        // A target that goes to and fro has to be in reach all the while.
+        if order.recent_goals().all(|it| lasting.has_route(cell, it)) {
             return order.was_stuck && is_jammed;
         }
         let is_refused = matches!(order.last, Some(Heard::Failed(_) | Heard::StoppedShort));

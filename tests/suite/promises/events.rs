@@ -69,6 +69,13 @@ impl Order {
         *self = Self::new(self.aim.clone(), self.is_sliced);
     }
 
+    /// The goal in each tick of the slowest door's last round.
+    pub fn recent_goals(&self) -> impl Iterator<Item = &Goal> {
+        let goals = self.questions.iter().rev().take(64).map(|it| &it.goal);
+        let mut last = None;
+        goals.filter(move |&goal| last.replace(goal) != Some(goal))
+    }
+
     /// Whether a search that began in one of the last `ticks` can have found no route. It may have
     /// seen each cell at any moment since.
     fn may_lack_route(&self, ticks: usize) -> bool {
