@@ -1,5 +1,7 @@
 //! Notices the agents that an edit or the game has left in a wall, and gives each its way out.
 
+use std::cmp::Reverse;
+
 use bevy::{ecs::query::QueryData, prelude::*};
 
 use super::{
@@ -99,6 +101,9 @@ pub fn locate<const AND_MOVED: bool>(
         for_each_changed(&roots, last_writes.0, |entity| due.push(entity));
         due.extend(always_due);
     }
+    // A second look at a new agent would take it for an old one.
+    due.sort_unstable();
+    due.dedup();
     let mut bodies = bodies.p1();
     for entity in due {
         let Ok(mut body) = bodies.get_mut(entity) else {
@@ -243,11 +248,16 @@ impl LocatedItem<'_, '_> {
                     .chebyshev_distance(exit.as_i64vec2()),
             )
         };
+        // A body that has only strayed from a path that still holds goes on along that path.
+        let on_path = |exit| {
+            let path = self.path.as_ref().filter(|it| !it.plan.cells.is_partial());
+            Reverse(path.and_then(|path| path.cells().position(|cell| cell == exit)))
+        };
         let way = match is_on_open_cell {
             true => (self.way_out.is_some() && !was_moved).then(|| vec![cell]),
             false if wants_out => {
                 way_out(view, point, agent.surroundings.as_ref(), |exit, away| {
-                    (away, to_goal(exit))
+                    (on_path(exit), away, to_goal(exit))
                 })
             }
             false => None,

@@ -47,8 +47,13 @@ pub fn check_orders(
                         _ if !order.is_active() => None,
                         Some(mut path) => {
                             let own_obstacle = || state.obstacle(entity);
-                            let harm =
-                                changes.harm(&grid, &order.bounds, path.reborrow(), own_obstacle);
+                            let harm = changes.harm(
+                                &grid,
+                                &order.bounds,
+                                &order.setbacks,
+                                path.reborrow(),
+                                own_obstacle,
+                            );
                             harm.or_else(|| {
                                 changes
                                     .openings

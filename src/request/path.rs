@@ -207,7 +207,8 @@ impl Path {
     pub(crate) fn cut(&mut self, index: usize, end: Option<Vec2>) {
         let (here, index, plan) = (self.point(), index.max(self.cursor.next), &mut *self.plan);
         plan.line.points.truncate(index);
-        plan.line.points.extend(end);
+        // A body that something else moves is a step ahead of its cursor, and must not go back.
+        plan.line.points.extend(end.filter(|&end| end != here));
         plan.line.links.retain(|&exit| (exit as usize) < index);
         (plan.exact_end, plan.waypoints) = (None, OnceLock::new());
         self.head_for(self.cursor.next, here);

@@ -131,6 +131,9 @@ impl ResolvedRequest {
 
         let order = world.get::<Order>(entity);
         let avoided = Vec::from_iter(order.into_iter().flat_map(|order| order.setbacks.avoided()));
+        if !avoided.is_empty() {
+            log::trace!("{entity}: its search avoids {avoided:?}");
+        }
         let narrowed = match goal {
             // Each search would pick another cell, so a restless place could turn it back for ever.
             Goal::Wander { .. } if !avoided.is_empty() => order

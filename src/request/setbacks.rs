@@ -107,6 +107,12 @@ impl Setbacks {
             .any(|place| place.area.union(area) == place.area)
     }
 
+    /// Whether one of these cells has spoiled the path twice.
+    pub fn distrusts(&self, cells: IRect) -> bool {
+        self.distrusted()
+            .any(|place| area::overlap(place.area, cells).is_some())
+    }
+
     /// The cells that a search should avoid if it can.
     pub fn avoided(&self) -> impl Iterator<Item = IVec2> {
         let closed = self.distrusted().filter(|place| place.closed);

@@ -18,7 +18,7 @@ use crate::{
         journal::{Edit, Effect, GridVersion},
         limits::MAX_BODY_SIZE,
     },
-    request::{path::Path, state::Cause},
+    request::{path::Path, setbacks::Setbacks, state::Cause},
     topology::area,
 };
 
@@ -88,6 +88,7 @@ impl<'a> Changes<'a> {
         &self,
         grid: &NavGrid,
         bounds: &PathBounds,
+        setbacks: &Setbacks,
         mut path: impl DerefMut<Target = Path>,
         own_obstacle: impl FnOnce() -> Option<IRect>,
     ) -> Option<Cause> {
@@ -106,7 +107,7 @@ impl<'a> Changes<'a> {
             {
                 let end = path.plan.cells.end();
                 if edit.effect.closed
-                    && let Some(near) = cut_at_walls(view, bounds, &mut path, edit.area)
+                    && let Some(near) = cut_at_walls(view, bounds, &mut path, edit.area, setbacks)
                 {
                     // A wall that only grazes the line must not hide one that breaks the cells.
                     if path.plan.cells.end() != end || !matches!(worst, Some(Cause::PathBlocked(_)))

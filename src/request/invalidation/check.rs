@@ -15,6 +15,7 @@ use crate::{
     request::{
         cursor::Segment,
         path::{Path, Plan},
+        setbacks::Setbacks,
     },
     search::cell_path::{CellPath, Leg, move_cost, moves_of},
     smoothing::clearance::LEAST_RADIUS,
@@ -80,11 +81,15 @@ pub fn cut_at_walls(
     bounds: &PathBounds,
     path: &mut impl DerefMut<Target = Path>,
     edited: IRect,
+    setbacks: &Setbacks,
 ) -> Option<IVec2> {
     let edited = area::anchors(edited, view.graph.profile.size);
-    let stop = path
-        .segments_ahead()
-        .find_map(|it| Some((it.index, last_safe_point(view, &path.plan, it, edited)?)));
+    let stop = path.segments_ahead().find_map(|it| {
+        Some((
+            it.index,
+            last_safe_point(view, &path.plan, it, edited, setbacks)?,
+        ))
+    });
     let illegal = moves_near(&path.plan.cells, path.point(), area::widened(edited, 1))
         .filter(|&(_, from, to, _)| area::overlap(IRect::from_corners(from, to), edited).is_some())
         .find(|&(_, from, to, leg)| move_cost(view, from, to, leg).is_none());
@@ -103,7 +108,13 @@ pub fn cut_at_walls(
 
 /// Where to stop, if the segment runs into a closed cell of `edited`.
 #[inline]
-fn last_safe_point(view: View, plan: &Plan, segment: Segment, edited: IRect) -> Option<Vec2> {
+fn last_safe_point(
+    view: View,
+    plan: &Plan,
+    segment: Segment,
+    edited: IRect,
+    setbacks: &Setbacks,
+) -> Option<Vec2> {
     let Segment { index, from, to } = segment;
     let margin = HALF_CELL + plan.radius.clamp(LEAST_RADIUS, LARGEST_GUARDED_RADIUS);
     let near = line::entry(from, to, edited, margin)?;
@@ -114,16 +125,37 @@ fn last_safe_point(view: View, plan: &Plan, segment: Segment, edited: IRect) -> 
         return (!works).then_some(from);
     }
     let far = 1.0 - line::entry(to, from, edited, margin).unwrap_or(0.0);
+    // A new line may pass as near, so a door that keeps brushing it would stop the entity for ever.
+    let is_harmless = |cell| {
+        setbacks.distrusts(area::footprint(cell, view.graph.profile.size))
+            && is_passed(view, segment, cell)
+    };
     let wall = line::crossings(from.lerp(to, near), from.lerp(to, far)).find_map(|crossing| {
         let beside = area::widened(area::single(crossing.cell), margin.ceil() as i32);
         area::cells(area::overlap(beside, edited)?)
-            .filter(|&cell| !view.is_walkable(cell))
+            .filter(|&cell| !view.is_walkable(cell) && !is_harmless(cell))
             .filter_map(|cell| Some((line::entry(from, to, area::single(cell), margin)?, cell)))
             .min_by(|a, b| a.0.total_cmp(&b.0))
     });
     // A whole cell short of the wall, so that it need not step back to turn.
     let stop = line::entry(from, to, area::single(wall?.1), margin.max(1.0))?;
     Some(from.lerp(to, stop))
+}
+
+/// Whether a point on the segment stays out of a closed cell, and cuts its corner only as a step may.
+fn is_passed(view: View, Segment { from, to, .. }: Segment, cell: IVec2) -> bool {
+    let entry = |margin| line::entry(from, to, area::single(cell), margin);
+    let is_legal_cut = |fraction| {
+        let opposite = cell
+            + (from.lerp(to, fraction) - cell.as_vec2())
+                .signum()
+                .as_ivec2();
+        view.graph
+            .rules
+            .movement
+            .allows_diagonal(view.is_walkable(opposite).into())
+    };
+    entry(HALF_CELL).is_none() && entry(HALF_CELL + LEAST_RADIUS).is_none_or(is_legal_cut)
 }
 
 /// The moves past `here` that begin or end in `area`, each with the index of its leg.

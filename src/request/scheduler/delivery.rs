@@ -143,7 +143,7 @@ fn judge(world: &World, job: &mut Job) -> Option<Delivery> {
     }
     let outdated = changes.and_then(|changes| {
         let own_obstacle = job.resolved.as_ref().ok().and_then(|it| it.own_obstacle);
-        let harm = changes.harm(grid, &bounds, &mut path, || own_obstacle);
+        let harm = changes.harm(grid, &bounds, &order.setbacks, &mut path, || own_obstacle);
         harm.or_else(|| {
             let is_misled = changes
                 .edits
