@@ -277,12 +277,20 @@ impl Walk<'_> {
             Drive::Game => self.tick.braking_seconds,
         };
         let reach = self.speed / self.agent.gait.drag(self.view, area::cell_at(point)) * seconds;
-        let mut shift = (to - point) * (reach / self.path.cursor.left).min(1.0);
+        let shift = (to - point) * (reach / self.path.cursor.left).min(1.0);
+        let velocity = |shift| (projection.span(shift) / seconds).clamp_length_max(self.speed);
         let walls = Walls::new(self.view, STEERED_CLEARANCE);
-        if self.control == Control::Steered && walls.are_beside(point) {
-            shift = walls.slide(point, shift) - point;
-        }
-        self.agent.velocity = (projection.span(shift) / seconds).clamp_length_max(self.speed);
+        self.agent.velocity = if self.control == Control::Steered && walls.are_beside(point) {
+            let slid = velocity(walls.slide(point, shift) - point);
+            let end = point + projection.span_to_cell_space(slid) * seconds;
+            // A slide through a diagonal gap may be too long for one tick. From the centre, none is.
+            match walls.is_open(end) || !walls.is_open(point) {
+                true => slid,
+                false => velocity(area::cell_at(point).as_vec2() - point),
+            }
+        } else {
+            velocity(shift)
+        };
     }
 
     /// Whether a body that something else moves may turn to the waypoint after the next.

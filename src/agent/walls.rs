@@ -70,7 +70,7 @@ impl<'a> Walls<'a> {
         node.is_none_or(|node| self.view.open_neighbours(node) != Directions::ALL)
     }
 
-    fn is_open(self, point: Vec2) -> bool {
+    pub fn is_open(self, point: Vec2) -> bool {
         self.view.is_walkable(area::cell_at(point))
     }
 

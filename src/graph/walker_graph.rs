@@ -100,7 +100,7 @@ impl Graph {
         graph.update(map, bounds, |_| {});
         for link in &map.links {
             for (from, to) in link.ways() {
-                graph.set_link(from, to, Some(cost::to_units(link.cost)));
+                graph.set_link(from, to, Some(cost::link_units(link.cost)));
             }
         }
         graph

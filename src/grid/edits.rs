@@ -156,7 +156,7 @@ impl NavGrid {
                 self.remove_link(from, to);
             }
             self.map.links.push(link);
-            self.relink(link, Some(cost::to_units(link.cost)), Effect::DECREASED);
+            self.relink(link, Some(cost::link_units(link.cost)), Effect::DECREASED);
         }
         Ok(())
     }

@@ -35,8 +35,19 @@ pub fn product(a: Cost, b: Cost) -> Cost {
     ((u32::from(a) * u32::from(b) + one / 2) / one).clamp(1, MAX.into()) as Cost
 }
 
+/// What the free links of a path may add up to, and still count as nothing.
+const NEGLIGIBLE_UNITS: u64 = 64;
+
 pub fn from_units(units: u64) -> f32 {
-    (units as f64 / UNITS_PER_COST) as f32
+    match units {
+        0..=NEGLIGIBLE_UNITS => 0.0,
+        _ => (units as f64 / UNITS_PER_COST) as f32,
+    }
+}
+
+/// A free link costs one unit. Otherwise the best way from each of its ends could lead to the other.
+pub fn link_units(cost: f32) -> u64 {
+    to_units(cost).max(1)
 }
 
 pub fn to_units(cost: f32) -> u64 {
@@ -45,5 +56,5 @@ pub fn to_units(cost: f32) -> u64 {
 
 /// A limit in units, with room for rounding: a path that costs exactly the limit is within it.
 pub fn limit_to_units(limit: f32) -> u64 {
-    to_units(limit * (1.0 + 2e-6))
+    to_units(limit * (1.0 + 2e-6)).max(NEGLIGIBLE_UNITS)
 }

@@ -45,28 +45,38 @@ struct Marker;
 
 #[test]
 fn all_five_hold_in_any_game() {
-    for_seeds(30, |random| {
-        let seed = random.u64(..);
-        let mut judged = start(seed, Peer::Judged, TICK);
-        let prints = loop {
-            judged.frames(16);
-            let play = judged.world().resource::<Play>();
-            match play.unfinished(judged.world()) {
-                None if play.tick() > WILD_TICKS + 32 => break &play.prints,
-                Some(unit) if play.tick() > LAST_TICK => {
-                    panic!("no end\n{}", play.describe(judged.world(), unit))
-                }
-                _ => {}
+    for_seeds(30, play);
+}
+
+/// Large solid bodies are walled over, doors brush lines, and targets pace to and fro.
+#[test]
+fn they_hold_in_games_where_rare_things_meet() {
+    for seed in [54, 100, 236, 320, 398, 672, 712, 756, 965, 1601, 2604, 2880] {
+        play(&mut Random::new(seed));
+    }
+}
+
+fn play(random: &mut Random) {
+    let seed = random.u64(..);
+    let mut judged = start(seed, Peer::Judged, TICK);
+    let prints = loop {
+        judged.frames(16);
+        let play = judged.world().resource::<Play>();
+        match play.unfinished(judged.world()) {
+            None if play.tick() > WILD_TICKS + 32 => break &play.prints,
+            Some(unit) if play.tick() > LAST_TICK => {
+                panic!("no end\n{}", play.describe(judged.world(), unit))
             }
-        };
-        let mut marked = start(seed, Peer::Marked, random.pick(&[0.04, 0.11, 0.3]));
-        marked.until(u32::MAX, |game| {
-            game.world().resource::<Play>().tick() >= prints.len()
-        });
-        let replayed = &marked.world().resource::<Play>().prints;
-        let differs = prints.iter().zip(replayed).position(|(a, b)| a != b);
-        assert_eq!(differs, None, "the peers diverge at this tick");
+            _ => {}
+        }
+    };
+    let mut marked = start(seed, Peer::Marked, random.pick(&[0.04, 0.11, 0.3]));
+    marked.until(u32::MAX, |game| {
+        game.world().resource::<Play>().tick() >= prints.len()
     });
+    let replayed = &marked.world().resource::<Play>().prints;
+    let differs = prints.iter().zip(replayed).position(|(a, b)| a != b);
+    assert_eq!(differs, None, "the peers diverge at this tick");
 }
 
 fn start(seed: u64, peer: Peer, frame: f32) -> Game {

@@ -127,3 +127,35 @@ fn a_wanderer_beside_a_door_arrives() {
         assert_eq!(game.heard(agent).pop(), Some(Heard::Arrived), "{seed}");
     }
 }
+
+#[test]
+fn a_door_that_only_brushes_the_line_soon_costs_no_more_searches() {
+    let mut game = at_60(drawn("#########/S.......G/#######.#", FOUR_WAY).0);
+    let order = (PathRequest::to(ivec2(8, 1)), AgentRadius(0.7));
+    let agent = game.body(Body::Plain, ivec2(0, 1), order);
+    game.flap(ivec2(7, 0), 2.5, |_| {});
+    assert_eq!(game.heard(agent).pop(), Some(Heard::Arrived));
+    assert!(game.stats().searches <= 6, "{:?}", game.stats());
+}
+
+#[test]
+fn a_solid_agent_beside_a_door_may_end_on_its_own_cell() {
+    let mut game = at_60(open(6, 4));
+    let order = PathRequest::to(ivec2(2, 2)).within(3.0);
+    let agent = game.body(Body::Plain, ivec2(5, 0), (order, Obstacle::default()));
+    game.agent(agent).speed = 1.0;
+    game.flap(ivec2(0, 2), 12.0, |_| {});
+    assert_eq!(game.heard(agent).pop(), Some(Heard::Arrived));
+}
+
+#[test]
+fn no_path_takes_a_free_link_for_nothing() {
+    let (mut grid, ends) = (drawn("..#..", FOUR_WAY).0, [ivec2(1, 0), ivec2(3, 0)]);
+    grid.add_link(Link::two_way(ends[0], ends[1], 0.0)).unwrap();
+    let goals = Goal::AnyOf(vec![ivec2(0, 0), ivec2(4, 0)]);
+    for start in ends {
+        let path = grid.find_path_with(start, goals.clone(), &default());
+        assert_eq!(path.unwrap().cells().len(), 2);
+    }
+    assert_eq!(grid.find_path(ends[0], ends[1]).unwrap().cost(), 0.0);
+}
