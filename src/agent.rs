@@ -27,7 +27,7 @@ pub use self::{
 use self::{
     events::AgentEvents,
     last_open::LastOpen,
-    progress::{LastWrites, Led, Pushed, Steered, Unlocated},
+    progress::{LastWrites, Led, Pushed, Steered, Stepping, Unlocated},
 };
 pub use crate::request::events::{Arrived, StoppedShort, Stuck};
 use crate::{
@@ -55,6 +55,7 @@ impl Plugin for AgentPlugin {
         app.init_resource::<AgentEvents>()
             .init_resource::<LastWrites>()
             .init_resource::<LastOpen>()
+            .init_resource::<Stepping>()
             .init_resource::<Unlocated>()
             .register_type::<IdleWalker>()
             .register_type::<Pinned>();

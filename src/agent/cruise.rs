@@ -12,7 +12,7 @@ use super::{
     components::{Agent, CellEvents, Facing, Gait},
     headway::LONGEST_UNWATCHED,
     progress::{Cruise, CruiseMode, Pushed},
-    walk::{CORNER_REACH, ROUNDING, Tick},
+    walk::{CORNER_REACH, Control, ROUNDING, Tick, Walk},
 };
 use crate::{
     request::{cursor::Cursor, path::Path},
@@ -42,7 +42,7 @@ pub fn take_usual_steps(
     };
     let mut one_of_each_table = Vec::new();
     for (entities, agents, mut cruises, paths, transforms, is_pushed, has_parent) in tables {
-        let (agents, agent_ticks) = ContiguousMut::bypass_change_detection_split(agents);
+        let (agents, mut agent_ticks) = ContiguousMut::bypass_change_detection_split(agents);
         let (paths, path_ticks) = ContiguousMut::bypass_change_detection_split(paths);
         let (transforms, mut transform_ticks) =
             ContiguousMut::bypass_change_detection_split(transforms);
@@ -52,24 +52,24 @@ pub fn take_usual_steps(
             paths,
             transforms,
             cruises: cruises.bypass_change_detection(),
-            agent_ticks: agent_ticks.changed(),
+            agent_ticks: agent_ticks.changed_mut(),
             path_ticks: path_ticks.changed(),
             now: transform_ticks.this_run(),
             transform_ticks: transform_ticks.changed_mut(),
         };
         match has_parent {
             true => unusual.extend(entities),
-            false => {
-                one_of_each_table.extend(step_table(tick, table, is_pushed, last_run, unusual))
-            }
+            false => one_of_each_table.push(step_table(tick, table, is_pushed, last_run, unusual)),
         }
     }
     // Bevy may keep a summary of a column's ticks, which only its own calls update.
-    for entity in one_of_each_table {
-        followers
-            .get_mut(entity)
-            .into_iter()
-            .for_each(|mut follower| follower.4.set_changed());
+    for [moved, turned] in one_of_each_table {
+        if let Some((.., mut transform, _, _)) = moved.and_then(|it| followers.get_mut(it).ok()) {
+            transform.set_changed();
+        }
+        if let Some((_, mut agent, ..)) = turned.and_then(|it| followers.get_mut(it).ok()) {
+            agent.set_changed();
+        }
     }
 }
 
@@ -79,13 +79,13 @@ struct FollowerTable<'a> {
     cruises: &'a mut [Cruise],
     paths: &'a mut [Path],
     transforms: &'a mut [Transform],
-    agent_ticks: &'a [ChangeTick],
+    agent_ticks: &'a mut [ChangeTick],
     path_ticks: &'a [ChangeTick],
     transform_ticks: &'a mut [ChangeTick],
     now: ChangeTick,
 }
 
-/// Returns an entity that it has moved, if there is one.
+/// Returns an entity that it has moved and one that it has turned, if there are any.
 #[inline(never)]
 fn step_table(
     tick: &Tick,
@@ -93,7 +93,7 @@ fn step_table(
     is_pushed: bool,
     last_run: ChangeTick,
     unusual: &mut Vec<Entity>,
-) -> Option<Entity> {
+) -> [Option<Entity>; 2] {
     let FollowerTable {
         entities,
         agents,
@@ -108,26 +108,46 @@ fn step_table(
     let is_new = |tick: ChangeTick| {
         now.get().wrapping_sub(tick.get()) < now.get().wrapping_sub(last_run.get())
     };
-    let mut moved = None;
+    let (mut moved, mut turned, mut bends) = (None, None, Vec::new());
+    // Slices of one known length need no check for each row.
+    let rows = cruises.len();
+    let (agents, paths, transforms) = (
+        &mut agents[..rows],
+        &mut paths[..rows],
+        &mut transforms[..rows],
+    );
+    let (agent_ticks, path_ticks) = (&mut agent_ticks[..rows], &path_ticks[..rows]);
+    let transform_ticks = &mut transform_ticks[..rows];
     for (row, cruise) in cruises.iter_mut().enumerate() {
-        let (position, cursor) = (&mut transforms[row].translation, &mut paths[row].cursor);
+        let (position, path) = (&mut transforms[row].translation, &mut paths[row]);
         let is_current = (cruise.last_run.get() == last_run.get()) & !is_new(path_ticks[row]);
         let is_untouched = !is_new(agent_ticks[row]);
-        if is_current
-            && cruise.mode == CruiseMode::OnLine
-            && !is_pushed
-            && (is_untouched || keeps_heading(&agents[row], cruise))
-            && walk_on(tick, cruise, cursor, *position)
+        if let CruiseMode::OnLine { heading, stop } = cruise.mode
+            && is_current & !is_pushed
+            && (is_untouched || keeps_heading(&agents[row], cruise.speed, heading))
+            && is_in_place(
+                tick,
+                cruise,
+                cruise.target - heading * path.cursor.left,
+                *position,
+            )
         {
+            let (distance, left) = (cruise.speed * tick.seconds, &mut path.cursor.left);
             // A second pass over all agents would cost more than the step itself.
-            (*position, transform_ticks[row], moved) = (cruise.shown, now, Some(row));
+            if 0.0 < distance && distance < *left * (1.0 - ROUNDING) - stop {
+                *left -= distance;
+                *position = cruise.target - heading * *left;
+                (transform_ticks[row], moved) = (now, Some(row));
+            } else if 0.0 < distance && stop == 0.0 {
+                bends.push(row);
+            } else {
+                unusual.push(entities[row]);
+                continue;
+            }
         } else if !(is_current
             && match cruise.mode {
-                CruiseMode::InCell(cell) => {
-                    steer_on(tick, cruise, cursor, &mut agents[row], *position, cell)
-                }
-                CruiseMode::Resting => is_untouched && *position == cruise.shown,
-                _ => false,
+                CruiseMode::Resting => is_untouched && *position == cruise.target,
+                _ => steer_on(tick, cruise, &mut path.cursor, &mut agents[row], *position),
             })
         {
             unusual.push(entities[row]);
@@ -135,25 +155,68 @@ fn step_table(
         }
         cruise.last_run = now;
     }
-    moved.map(|row| entities[row])
+    // The lines are read in a loop of their own, so that their cache misses overlap.
+    let spans: Vec<_> = bends
+        .iter()
+        .map(|&row| span_after_bend(&paths[row]))
+        .collect();
+    for (row, span) in bends.into_iter().zip(spans) {
+        let (cruise, agent, path) = (&mut cruises[row], &mut agents[row], &mut paths[row]);
+        let is_usual = agent.facing == Facing::Keep
+            && 2.0 * cruise.speed * tick.seconds < path.plan.projection.span(span).length();
+        if is_usual {
+            round_bend(tick, cruise, path, agent, &mut transforms[row].translation);
+            (transform_ticks[row], agent_ticks[row], moved, turned) =
+                (now, now, Some(row), Some(row));
+        } else {
+            unusual.push(entities[row]);
+        }
+    }
+    [moved, turned].map(|row| Some(entities[row?]))
 }
 
+/// Whether the game has changed no more than the height of an agent that should be at `expected`.
+/// Games sort sprites by their z, and put models on the ground.
 #[inline(always)]
-fn walk_on(tick: &Tick, cruise: &mut Cruise, cursor: &mut Cursor, position: Vec3) -> bool {
-    let distance = cruise.speed * tick.seconds;
-    if !(0.0 < distance && distance < cursor.left * (1.0 - ROUNDING) - cruise.stop) {
-        return false;
-    }
-    if position != cruise.shown {
-        // Games sort sprites by their z, and put models on the ground.
-        if tick.plane.at_height_of(cruise.shown, position) != position {
-            return false;
-        }
+fn is_in_place(tick: &Tick, cruise: &mut Cruise, expected: Vec3, position: Vec3) -> bool {
+    Vec3A::from(position) == Vec3A::from(expected) || {
+        std::hint::cold_path();
         cruise.target = tick.plane.at_height_of(cruise.target, position);
+        tick.plane.at_height_of(expected, position) == position
     }
-    cursor.left -= distance;
-    cruise.shown = cruise.target - cruise.heading * cursor.left;
-    true
+}
+
+/// The segment after the next waypoint, or zero if that is a link or there is none.
+#[inline]
+fn span_after_bend(path: &Path) -> Vec2 {
+    let (line, next) = (&path.plan.line, path.cursor.next);
+    line.walked_to(next + 1)
+        .map_or(Vec2::ZERO, |after| after - line.points[next])
+}
+
+/// Takes a step past the next waypoint, at which nothing else happens.
+#[inline(never)]
+fn round_bend(
+    tick: &Tick,
+    cruise: &mut Cruise,
+    path: &mut Path,
+    agent: &mut Agent,
+    position: &mut Vec3,
+) {
+    let mut walk = Walk {
+        tick,
+        view: tick.grid.walker_at(path.plan.kind).graph().into(),
+        agent,
+        path,
+        shown: *position,
+        speed: cruise.speed,
+        control: Control::Exact,
+        report: &mut |_| {},
+    };
+    *position = walk.advance().unwrap_or(*position);
+    if let Some((target, heading)) = walk.aim() {
+        (cruise.target, cruise.mode) = (target, walk.cruise_mode(heading, false));
+    }
 }
 
 #[inline]
@@ -163,31 +226,33 @@ fn steer_on(
     cursor: &mut Cursor,
     agent: &mut Agent,
     position: Vec3,
-    cell: IVec2,
 ) -> bool {
-    let point = tick.projection.to_cell_space(position) - cruise.centre_offset;
+    let CruiseMode::InCell(stay) = &mut cruise.mode else {
+        return false;
+    };
+    let point = tick.projection.to_cell_space(position) - stay.centre_offset;
     let span = tick.plane.at_height_of(cruise.target, position) - position;
     let left = span.length();
     let is_usual = agent.speed == cruise.speed
         && can_cruise(agent)
         && tick.seconds > 0.0
-        && cruise.seconds_in_cell < LONGEST_UNWATCHED
-        && area::cell_at(point) == cell
+        && stay.seconds < LONGEST_UNWATCHED
+        && area::cell_at(point) == stay.cell
         && left > (cruise.speed * tick.braking_seconds).max(CORNER_REACH * tick.cell_length);
     if is_usual {
         (cursor.from, cursor.left) = (point, left);
-        cruise.seconds_in_cell += tick.seconds;
+        stay.seconds += tick.seconds;
         agent.velocity = span * (cruise.speed / left);
     }
     is_usual
 }
 
 /// Whether the game has left an agent that it has written to as it was.
-fn keeps_heading(agent: &Agent, cruise: &Cruise) -> bool {
-    agent.speed == cruise.speed
+fn keeps_heading(agent: &Agent, speed: f32, heading: Vec3) -> bool {
+    agent.speed == speed
         && can_cruise(agent)
         && agent.facing == Facing::Keep
-        && agent.velocity == cruise.heading * cruise.speed
+        && agent.velocity == heading * speed
 }
 
 /// Whether nothing happens to the agent at the border of a cell.

@@ -15,7 +15,7 @@ use super::{
     components::{Agent, Drive, Pinned},
     cruise::{FastFollower, can_cruise, take_usual_steps},
     events::{AgentEvent, AgentEvents},
-    progress::{Cruise, CruiseMode, LastWrites, Progress, Pushed, Unsettled, WayOut},
+    progress::{Cruise, CruiseMode, LastWrites, Progress, Pushed, Stepping, Unsettled, WayOut},
     walk::{Control, Tick, Walk},
 };
 use crate::{
@@ -68,7 +68,11 @@ pub fn follow<Selected: ArchetypeFilter + 'static>(
     )>,
     always_unusual: Query<Entity, (Selected, Or<(With<WayOut>, With<Unsettled>)>)>,
     (mut inbox, mut events, warnings): (ResMut<OrderInbox>, ResMut<AgentEvents>, Res<Warnings>),
-    (mut last_writes, ticks): (ResMut<LastWrites>, SystemChangeTick),
+    (mut last_writes, ticks, mut stepping): (
+        ResMut<LastWrites>,
+        SystemChangeTick,
+        ResMut<Stepping>,
+    ),
     mut commands: Commands,
 ) {
     let Some(grid) = active.get() else { return };
@@ -118,6 +122,7 @@ pub fn follow<Selected: ArchetypeFilter + 'static>(
             commands.entity(entity).try_remove::<Unsettled>();
         }
         follower.cruise.last_run = ticks.this_run();
+        stepping.0.extend((!follower.is_pushed).then_some(entity));
     }
 }
 
@@ -174,17 +179,21 @@ impl FollowerItem<'_, '_> {
         mut report: impl FnMut(AgentEvent),
     ) -> Option<WalkEnd> {
         let (agent, progress, cruise) = (&mut *self.agent, &mut *self.progress, &mut *self.cruise);
-        let was_on_line = cruise.mode == CruiseMode::OnLine
-            && cruise.shown == shown
-            && self.path.as_ref().is_some_and(|path| !path.is_changed());
-        let seconds = tick.seconds + cruise.seconds_in_cell;
+        let (was_on_line, seconds) = match (cruise.mode, &self.path) {
+            (CruiseMode::OnLine { heading, .. }, Some(path)) if !path.is_changed() => (
+                cruise.target - heading * path.cursor.left == shown,
+                tick.seconds,
+            ),
+            (CruiseMode::InCell(stay), _) => (false, tick.seconds + stay.seconds),
+            _ => (false, tick.seconds),
+        };
         if was_on_line {
             progress.note_position(shown);
         }
         agent.velocity = Vec3::ZERO;
         *cruise = Cruise {
             mode: CruiseMode::Resting,
-            shown,
+            target: shown,
             speed,
             ..default()
         };
@@ -214,6 +223,7 @@ impl FollowerItem<'_, '_> {
         let mut walk = Walk {
             tick,
             view: View::new(walker.graph(), &overrides),
+            shown,
             speed,
             control: match agent.drive {
                 _ if self.is_pushed && !is_escaping => Control::Pushed,
@@ -259,7 +269,7 @@ impl FollowerItem<'_, '_> {
             walk.speed = 0.0;
         }
         if let Some(reached) = walk.advance() {
-            progress.step(shown, tick.plane.at_height_of(reached, shown));
+            progress.step(shown, reached);
         }
         let pace =
             walk.speed / walk.agent.gait.drag(walk.view, area::cell_at(point)) / tick.cell_length;
@@ -272,12 +282,8 @@ impl FollowerItem<'_, '_> {
             .aim()
             .filter(|_| can_cruise(walk.agent) && target.is_none())
         {
-            (cruise.target, cruise.heading) = (tick.plane.at_height_of(target, shown), heading);
-            cruise.shown = progress.position(shown).as_vec3();
-            if self.obstacle.is_some() {
-                cruise.stop = walk.left_at_next_half_cell();
-            }
-            (cruise.mode, cruise.centre_offset) = (walk.cruise_mode(), walker.centre_offset());
+            (cruise.target, cruise.mode) =
+                (target, walk.cruise_mode(heading, self.obstacle.is_some()));
         }
         let is_due = self.order.is_some_and(|order| order.state().awaits_end());
         let end = match walk.path.is_walked() && !walk.agent.is_paused() {

@@ -4,50 +4,56 @@ use bevy::{ecs::system::SystemChangeTick, math::ops, prelude::*};
 
 use super::{
     components::{Agent, Facing},
-    progress::{LastWrites, Progress, Unlocated},
+    progress::{LastWrites, Led, Progress, Pushed, Stepping, Unlocated},
 };
 use crate::{
     ecs::place::{Hierarchy, Places},
     request::grid_state::ActiveGrid,
 };
 
+type RootAgent<'a> = (Entity, &'a Agent, &'a mut Progress, &'a mut Transform);
+type InCrowd = Or<(With<Pushed>, With<Led>)>;
+
 pub fn take_steps(
     active: ActiveGrid,
-    (mut last_writes, ticks, mut unlocated): (
-        ResMut<LastWrites>,
-        SystemChangeTick,
-        ResMut<Unlocated>,
-    ),
+    (mut last_writes, ticks): (ResMut<LastWrites>, SystemChangeTick),
+    (mut stepping, mut unlocated): (ResMut<Stepping>, ResMut<Unlocated>),
     mut agents: ParamSet<(
-        Query<
-            (Entity, &Agent, &mut Progress, &mut Transform),
-            (Changed<Progress>, Without<ChildOf>),
-        >,
+        Query<RootAgent, (Changed<Progress>, InCrowd, Without<ChildOf>)>,
         (
             Query<(Entity, &Agent, &mut Progress, &Transform, &ChildOf), Changed<Progress>>,
             Places,
         ),
         Query<&mut Transform>,
+        Query<RootAgent, Without<ChildOf>>,
     )>,
 ) {
     let Some(grid) = active.grid else { return };
     last_writes.0[1] = ticks.this_run();
     let up = grid.default_walker().projection().plane().normal();
-    agents
-        .p0()
-        .iter_mut()
-        .for_each(|(entity, agent, mut progress, mut transform)| {
-            // What is written here would hide that the game has moved the agent.
-            if progress.was_displaced || progress.was_moved(transform.translation) {
-                unlocated.0.push(entity);
-            }
-            if let Some(position) = progress.take_step(transform.translation) {
-                transform.translation = position;
-            }
-            if let Some(rotation) = rotation(agent, up) {
-                transform.rotation = rotation;
-            }
-        });
+    let mut take_step = |(entity, agent, mut progress, mut transform): (
+        Entity,
+        &Agent,
+        Mut<Progress>,
+        Mut<Transform>,
+    )| {
+        // What is written here would hide that the game has moved the agent.
+        if progress.was_displaced || progress.was_moved(transform.translation) {
+            unlocated.0.push(entity);
+        }
+        if let Some(position) = progress.take_step(transform.translation) {
+            transform.translation = position;
+        }
+        if let Some(rotation) = rotation(agent, up) {
+            transform.rotation = rotation;
+        }
+    };
+    agents.p0().iter_mut().for_each(&mut take_step);
+    // Few of the others have left the fast path, so a list is quicker than a filter.
+    let mut roots = agents.p3();
+    for entity in stepping.0.drain(..) {
+        roots.get_mut(entity).into_iter().for_each(&mut take_step);
+    }
     let ((mut children, places), mut moved) = (agents.p1(), Vec::new());
     for (entity, agent, mut progress, &(mut transform), parent) in &mut children {
         let frame = places.frame(parent);

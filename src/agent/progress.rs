@@ -130,35 +130,44 @@ pub fn locate_soon(mut world: DeferredWorld, context: HookContext) {
     }
 }
 
-/// What the follower needs to take the usual step without a look at the line.
+/// What the follower needs to take the usual step without a look at the line. It is small, as the
+/// time for that step is the time to read it.
 #[derive(Component, Default)]
 pub struct Cruise {
     pub mode: CruiseMode,
-    /// The position that the `Transform` should have.
-    pub shown: Vec3,
-    /// The next waypoint, at the height of the agent.
+    /// The next waypoint, at the height of the agent. For one at rest, its position.
     pub target: Vec3,
-    /// The unit vector towards it.
-    pub heading: Vec3,
     pub speed: f32,
-    /// The fast path ends this far before the waypoint.
-    pub stop: f32,
     /// The run of the follower that last saw the agent. One that has missed a run was disabled.
     pub last_run: ChangeTick,
-    /// The time that it has spent in the fast path without leaving its cell.
-    pub seconds_in_cell: f32,
-    /// As in `WalkerView::centre_offset`.
-    pub centre_offset: f32,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub enum CruiseMode {
     #[default]
     Off,
     /// The agent has nothing to do until something changes.
     Resting,
     /// The agent is on a straight part of its line.
-    OnLine,
-    /// Something else moves the agent, and the way to its waypoint is clear from this cell.
-    InCell(IVec2),
+    OnLine {
+        /// The unit vector towards the waypoint.
+        heading: Vec3,
+        /// The fast path ends this far before the waypoint.
+        stop: f32,
+    },
+    /// Something else moves the agent, and the way to its waypoint is clear from its cell.
+    InCell(CellStay),
 }
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct CellStay {
+    pub cell: IVec2,
+    /// The time that the agent has spent in the fast path on this cell.
+    pub seconds: f32,
+    /// As in `WalkerView::centre_offset`.
+    pub centre_offset: f32,
+}
+
+/// The agents outside crowds for which the follower has decided a step.
+#[derive(Resource, Default)]
+pub struct Stepping(pub Vec<Entity>);

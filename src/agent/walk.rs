@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use super::{
     components::{Agent, CellEvents, Drive, Facing, Gait},
     events::AgentEvent,
-    progress::CruiseMode,
+    progress::{CellStay, CruiseMode},
     walls::{Walls, is_passable},
 };
 use crate::{
@@ -86,6 +86,8 @@ pub struct Walk<'a> {
     pub view: View<'a>,
     pub agent: &'a mut Agent,
     pub path: &'a mut Path,
+    /// The position of its `Transform` in the world.
+    pub shown: Vec3,
     pub speed: f32,
     pub control: Control,
     pub report: &'a mut dyn FnMut(AgentEvent),
@@ -173,7 +175,7 @@ impl Walk<'_> {
                 if waits {
                     break;
                 }
-                reached = Some(self.path.plan.waypoint(index));
+                reached = Some(self.waypoint(index));
             } else if self.control != Control::Exact {
                 let point = self.path.cursor.from;
                 self.enter(area::cell_at(point));
@@ -207,14 +209,21 @@ impl Walk<'_> {
         let to = plan.line.walked_to(next)?;
         let span = plan.projection.span(to - from);
         Some((
-            plan.waypoint(next),
+            self.waypoint(next),
             span / span.length().max(f32::MIN_POSITIVE),
         ))
     }
 
+    /// At the height of the agent.
+    fn waypoint(&self, index: usize) -> Vec3 {
+        self.tick
+            .plane
+            .at_height_of(self.path.plan.waypoint(index), self.shown)
+    }
+
     /// How far the agent will be from its waypoint just before it next reaches a cell's centre or
     /// border. Only there can the cells under an obstacle change.
-    pub fn left_at_next_half_cell(&self) -> f32 {
+    fn left_at_next_half_cell(&self) -> f32 {
         let (from, to) = (
             self.path.point(),
             self.path.cursor.segment(&self.path.plan.line).to,
@@ -225,12 +234,19 @@ impl Walk<'_> {
     }
 
     /// How the fast path can take the next steps.
-    pub fn cruise_mode(&self) -> CruiseMode {
+    pub fn cruise_mode(&self, heading: Vec3, is_obstacle: bool) -> CruiseMode {
         let (point, graph) = (self.path.cursor.from, self.view.graph);
         let Segment { from, to, .. } = self.path.cursor.segment(&self.path.plan.line);
         match self.control {
             _ if self.agent.velocity == Vec3::ZERO => CruiseMode::Off,
-            Control::Exact => CruiseMode::OnLine,
+            Control::Exact => CruiseMode::OnLine {
+                heading,
+                stop: if is_obstacle {
+                    self.left_at_next_half_cell()
+                } else {
+                    0.0
+                },
+            },
             Control::Steered
                 if self.agent.facing != Facing::Keep
                     || Walls::new(graph.into(), 0.0).are_beside(point) =>
@@ -238,7 +254,11 @@ impl Walk<'_> {
                 CruiseMode::Off
             }
             _ if line::nearest_fraction(from, to, point) == 1.0 => CruiseMode::Off,
-            _ => CruiseMode::InCell(area::cell_at(point)),
+            _ => CruiseMode::InCell(CellStay {
+                cell: area::cell_at(point),
+                seconds: 0.0,
+                centre_offset: (graph.profile.size - 1) as f32 / 2.0,
+            }),
         }
     }
 
