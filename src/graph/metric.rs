@@ -3,7 +3,10 @@
 use bevy::math::{IRect, IVec2};
 
 use super::{view::View, walker_graph::Graph};
-use crate::{map::cost::STRAIGHT, topology::area};
+use crate::{
+    map::cost::{Cost, STRAIGHT},
+    topology::area,
+};
 
 /// Link entrances are bounded in this many groups at most, to keep an estimate quick.
 const ENTRANCE_GROUPS: usize = 8;
@@ -34,6 +37,15 @@ impl Metric {
         Self {
             straight: STRAIGHT * cheapest,
             surcharge: (diagonal - STRAIGHT) * cheapest,
+        }
+    }
+
+    /// The same for ground of another cost.
+    pub fn at_cost(self, cost: Cost) -> Self {
+        let scaled = |units| units / (self.straight / STRAIGHT).max(1) * u64::from(cost);
+        Self {
+            straight: scaled(self.straight),
+            surcharge: scaled(self.surcharge),
         }
     }
 
