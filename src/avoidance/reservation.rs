@@ -4,6 +4,7 @@
 mod choices;
 mod field_queue;
 mod field_search;
+mod free_cells;
 mod holder;
 pub mod holders;
 mod local_field;

@@ -1,5 +1,6 @@
 //! Crowds. What holds for both modes is here, and every frame of every test is checked by [`watch`].
 
+mod hold_ups;
 mod holders;
 mod properties;
 mod soft;

@@ -15,7 +15,7 @@ use super::{
     solver::{Solver, TOUCHING},
 };
 use crate::{
-    agent::walls::Walls, avoidance::flood::flood, grid::nav_grid::NavGrid, request::path::Path,
+    agent::walls::Walls, avoidance::flood::Flood, grid::nav_grid::NavGrid, request::path::Path,
 };
 
 /// The share of the ground that a group at rest covers.
@@ -161,7 +161,8 @@ impl Gathering {
         {
             // Walls may leave the group less than a disc, and at worst a line.
             let extent = self.extents[newcomer.walker].get_or_init(|| {
-                let ground = flood(walker.graph(), cell).take((PI * disc * disc).ceil() as usize);
+                let ground =
+                    Flood::new(walker.graph(), cell).take((PI * disc * disc).ceil() as usize);
                 let away =
                     |(to, steps): (IVec2, u32)| (to - cell).as_vec2().length().max(steps as f32);
                 ground.map(away).fold(disc, f32::max)

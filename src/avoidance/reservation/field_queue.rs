@@ -57,6 +57,9 @@ impl FieldQueue {
                 self.lanes[Lane::Near as usize].waiting.push_back(id);
             }
         }
+        if !self.is_empty() {
+            table.note_fixed();
+        }
     }
 
     /// To be called when a holder's route is replaced or removed. A search that has begun loses its

@@ -2,11 +2,11 @@
 
 use std::task::{Poll, ready};
 
-use bevy::math::IVec2;
+use bevy::math::{IRect, IVec2};
 
 use super::{
-    local_field::{AT_END, BARRED, LocalField, UNSEEN},
-    route::{Lane, Route},
+    local_field::{AT_END, BARRED, FieldCosts, LocalField, UNSEEN},
+    route::{Lane, Reach, Route},
     table::ReservationTable,
 };
 use crate::{
@@ -21,8 +21,13 @@ use crate::{
     work::budget::WorkBudget,
 };
 
-/// How many cells of the path a window covers, and how far it extends beyond them, at each try.
-const WINDOWS: [(usize, i32); 4] = [(24, 3), (32, 8), (64, 32), (256, 128)];
+/// The size of the window at each try.
+const WINDOWS: [Reach; 4] = [
+    Reach::new(24, 3),
+    Reach::new(32, 8),
+    Reach::new(64, 32),
+    Reach::new(256, 128),
+];
 /// The search goes on for this many steps past the holder, as it may be pushed back.
 const STEPS_BEHIND: u64 = 3;
 /// Clearing this many cells of a window is one step of work.
@@ -31,7 +36,10 @@ const CELLS_PER_STEP: usize = 32;
 /// The search for one field. It can pause.
 #[derive(Default)]
 pub struct FieldSearch {
-    field: LocalField,
+    /// The field of the present attempt, and the costs that it will get.
+    field: Option<LocalField>,
+    costs: Vec<u64>,
+    ignores_fixed: bool,
     open: OpenList,
     lane: Lane,
     /// An index into [`WINDOWS`].
@@ -43,7 +51,7 @@ pub struct FieldSearch {
 impl FieldSearch {
     pub fn reset(&mut self, lane: Lane) {
         (self.lane, self.attempt) = (lane, 0);
-        self.field = LocalField::default();
+        (self.field, self.ignores_fixed) = (None, false);
     }
 
     /// Fills the field. If no window holds a way from `at`, the field has no cost for that cell.
@@ -57,16 +65,39 @@ impl FieldSearch {
         budget: &mut WorkBudget,
     ) -> Poll<Option<LocalField>> {
         loop {
-            let is_fresh = self.field.costs.is_empty();
+            let is_fresh = self.field.is_none();
+            let field = self.field.get_or_insert_with(|| {
+                let is_held =
+                    |cell| table.has_fixed_owner(area::footprint(cell, graph.profile.size));
+                LocalField {
+                    ignores_fixed: self.ignores_fixed,
+                    is_detour: self.lane == Lane::Wide,
+                    ..route.straight_field(at, graph, WINDOWS[self.attempt], is_held)
+                }
+            });
             if is_fresh {
-                self.open_window(at, route, graph, table);
-                budget.spend((self.field.costs.len() / CELLS_PER_STEP) as u64);
+                budget.spend(area::size(field.window).y.into());
+                let covered = area::widened(field.window, graph.profile.size - 1);
+                if route.overrides.is_none()
+                    && field.window.contains(at)
+                    && !table.may_have_fixed_owner(covered)
+                    && is_plain(graph, field.window)
+                {
+                    return Poll::Ready(self.field.take());
+                }
+                self.costs.clear();
+                self.costs
+                    .resize(area::count(field.window) as usize, UNSEEN);
+                budget.spend((self.costs.len() / CELLS_PER_STEP) as u64);
+                self.horizon = None;
+                self.open.reset(STRAIGHT * u64::from(graph.cheapest()) / 2);
             }
-            let end = route.cells[self.field.end];
+            let end = route.cells[field.end];
             let mut search = Search {
                 open: &mut self.open,
                 store: &mut WindowStore {
-                    field: &mut self.field,
+                    field,
+                    costs: &mut self.costs,
                     graph,
                     table,
                     at,
@@ -88,8 +119,11 @@ impl FieldSearch {
                     _ => Visit::Expand,
                 }
             }));
-            if self.field.cost(at).is_some() || !self.try_another_way(route, end) {
-                return Poll::Ready(Some(std::mem::take(&mut self.field)));
+            field.costs = FieldCosts::Searched(std::mem::take(&mut self.costs));
+            let end_is_final = field.link_exit.is_some() || end == route.end();
+            let is_hopeless = end_is_final && field.cost(end) != Some(AT_END);
+            if field.cost(at).is_some() || !self.try_another_way(is_hopeless) {
+                return Poll::Ready(self.field.take());
             }
             if self.lane == Lane::Near && self.attempt > 0 {
                 return Poll::Ready(None);
@@ -97,40 +131,38 @@ impl FieldSearch {
         }
     }
 
-    fn open_window(&mut self, at: IVec2, route: &Route, graph: &Graph, table: &ReservationTable) {
-        let (length, margin) = WINDOWS[self.attempt];
-        let is_held = |cell| table.has_fixed_owner(area::footprint(cell, graph.profile.size));
-        let (end, link_exit) = route.stretch(length, is_held);
-        let stretch = route.cells[route.passed..=end].iter().copied();
-        let covered = area::around(stretch.chain([at])).unwrap_or_default();
-        let field = &mut self.field;
-        field.window = area::widened(covered, margin).intersect(graph.bounds());
-        let cells = area::count(field.window) as usize;
-        field.costs.resize(cells, UNSEEN);
-        (field.end, field.link_exit) = (end, link_exit);
-        self.horizon = None;
-        self.open.reset(STRAIGHT * u64::from(graph.cheapest()) / 2);
-    }
-
-    /// Sets up the next attempt, and says whether there is one.
-    fn try_another_way(&mut self, route: &Route, end: IVec2) -> bool {
-        let end_is_final = self.field.link_exit.is_some() || end == route.end();
-        let end_is_shut = self.field.index(end).map(|end| self.field.costs[end]) != Some(AT_END);
-        if self.attempt + 1 < WINDOWS.len() && !(end_is_final && end_is_shut) {
+    /// Sets up the next attempt, and says whether there is one. If the search `is_hopeless`, a
+    /// larger window will not help.
+    fn try_another_way(&mut self, is_hopeless: bool) -> bool {
+        if self.attempt + 1 < WINDOWS.len() && !is_hopeless {
             self.attempt += 1;
-        } else if !self.field.ignores_fixed {
-            (self.attempt, self.field.ignores_fixed) = (0, true);
+        } else if !self.ignores_fixed {
+            (self.attempt, self.ignores_fixed) = (0, true);
         } else {
             return false;
         }
-        self.field.costs.clear();
+        self.field = None;
         true
     }
 }
 
+/// Whether all of the cells are open, and cost the same.
+fn is_plain(graph: &Graph, cells: IRect) -> bool {
+    let row_start = |y| graph.node(cells.min.with_y(y));
+    let cost = row_start(cells.min.y).map(|node| graph.cost(node));
+    (cells.min.y..=cells.max.y).all(|y| {
+        row_start(y).is_some_and(|node| {
+            graph.is_open(node)
+                && Some(graph.cost(node)) == cost
+                && graph.stretch(node).1 >= node.x() + cells.width()
+        })
+    })
+}
+
 /// Keeps a search within a field's window, and out of the cells of fixed holders.
 struct WindowStore<'a> {
-    field: &'a mut LocalField,
+    field: &'a LocalField,
+    costs: &'a mut [u64],
     graph: &'a Graph,
     table: &'a ReservationTable,
     at: IVec2,
@@ -143,20 +175,20 @@ impl NodeStore for WindowStore<'_> {
         let Some(index) = self.field.index(cell) else {
             return false;
         };
-        let known = self.field.costs[index];
+        let known = self.costs[index];
         let body = || area::footprint(cell, self.graph.profile.size);
         let is_shut = known == UNSEEN
             && !self.field.ignores_fixed
             && cell != self.at
             && self.table.has_fixed_owner(body());
-        self.field.costs[index] = if is_shut { BARRED } else { known.min(g) };
+        self.costs[index] = if is_shut { BARRED } else { known.min(g) };
         !is_shut && g < known
     }
 
     #[inline]
     fn close(&mut self, node: NodeId, key: u64) -> Option<ClosedNode> {
         let index = self.field.index(self.graph.cell(node))?;
-        (self.field.costs[index] == key).then_some(ClosedNode {
+        (self.costs[index] == key).then_some(ClosedNode {
             node,
             g: key,
             key,

@@ -28,6 +28,8 @@ pub struct Holder {
     pub at: IVec2,
     pub step: Option<HolderStep>,
     pub route: Option<Box<Route>>,
+    /// The entity has a newer path, which waits until the route's detour has ended.
+    pub has_newer_path: bool,
     /// What is left of its way out of a wall. The last cell is the exit.
     pub way_out: Vec<IVec2>,
     /// About how long a straight step takes.
@@ -97,6 +99,7 @@ impl Holder {
             at,
             step,
             route: None,
+            has_newer_path: false,
             way_out: Vec::new(),
             step_seconds: 1.0,
             time_left: 0.0,

@@ -165,7 +165,7 @@ fn publish_place(holder: &Holder, path: &mut Mut<Path>, point: Vec2, layout: Gri
     // While the cursor leads to the cell of this step, neither the route nor the line need be read.
     if !is_changed && holder.step.is_some() && path.cursor.left == left(path.cursor.from) {
         (path.cursor.from, path.cursor.left) = (point, left(point));
-    } else if let Some(route) = &holder.route {
+    } else if let Some(route) = holder.route.as_ref().filter(|_| !holder.has_newer_path) {
         let is_entering = holder.step.is_some() && route.cells[route.passed] == holder.at;
         let next = (route.passed + usize::from(!is_entering)).min(route.cells.len() - 1);
         path.head_for(next.clamp(1, path.plan.line.points.len()), point);

@@ -7,6 +7,7 @@ use bevy::{
 };
 
 use super::{
+    free_cells::FreeCells,
     holder::{Holder, HolderId, HolderSpec, HolderStep, StepKind},
     holders::{CellHolder, CellHolders},
     route::Route,
@@ -20,7 +21,6 @@ use crate::{
         progress::Progress,
         walk::IN_PLACE,
     },
-    avoidance::flood::flood,
     ecs::{
         place::{Hierarchy, Places},
         serial::Serial,
@@ -34,9 +34,6 @@ use crate::{
     search::cell_path::{Leg, move_cost},
     topology::area,
 };
-
-/// The most cells that are looked at for a free one.
-const WIDEST_SEARCH: usize = 1 << 14;
 
 #[derive(QueryData)]
 pub struct HolderMember {
@@ -100,11 +97,11 @@ pub fn place_holders(
         .iter()
         .for_each(|(id, member)| member.update(*id, &mut holders.traffic, grid, &warnings));
     // Those who can stay where they are go before those who must look for a cell.
-    for widest in [1, WIDEST_SEARCH] {
+    for mut search in [None, Some(FreeCells::default())] {
         holders.note_unplaced(&newcomers, grid);
         newcomers.retain(|(point, member)| {
             let way = ways_out.get(&member.entity);
-            let Some(id) = holders.place(member, *point, way, grid, widest) else {
+            let Some(id) = holders.place(member, *point, way, grid, search.as_mut()) else {
                 return true;
             };
             member.update(id, &mut holders.traffic, grid, &warnings);
@@ -179,7 +176,10 @@ impl HolderMemberItem<'_, '_> {
             .filter(|_| self.walking_agent().is_some());
         order.is_some_and(|(order, path)| {
             path.is_changed()
-                || (holder.route.is_none() && (!path.is_walked() || order.state().awaits_end()))
+                || match &holder.route {
+                    Some(route) => holder.has_newer_path && !route.is_on_detour(),
+                    None => !path.is_walked() || order.state().awaits_end(),
+                }
         })
     }
 
@@ -202,16 +202,9 @@ impl HolderMemberItem<'_, '_> {
         };
         match self.order.as_ref().filter(is_own) {
             Some((order, path)) if self.has_new_path(&traffic.table[id]) => {
-                let ticket = traffic.next_ticket();
-                let holder = &mut traffic.table[id];
-                let mut route =
-                    Route::new(path, order, self.progress.walker(grid), holder.at, ticket);
-                holder
-                    .route
-                    .iter()
-                    .for_each(|old| route.take_over_from(old, holder.at));
-                holder.route = Some(Box::new(route));
-                traffic.fields.drop_search(id);
+                let (at, ticket) = (traffic.table[id].at, traffic.next_ticket());
+                let route = Route::new(path, order, self.progress.walker(grid), at, ticket);
+                traffic.reroute(id, route, order);
             }
             Some(_) if self.walking_agent().is_some() => {}
             _ => traffic.table[id].route = None,
@@ -259,8 +252,10 @@ impl CellHolders {
                 } else {
                     Leg::Walk
                 };
-                let is_open = move_cost(graph.into(), step.from, holder.at, leg).is_some();
-                cut_off.extend((!is_open).then_some(id));
+                if move_cost(graph.into(), step.from, holder.at, leg).is_none() {
+                    cut_off.push(id);
+                    holder.route.iter_mut().for_each(|it| it.is_wary = true);
+                }
             }
             // It keeps to an open exit, or a nearer one that opens and shuts would turn it back for ever.
             if let Some(&exit) = holder.way_out.last()
@@ -300,15 +295,15 @@ impl CellHolders {
         self.traffic.table.unplaced = footprints.flat_map(area::cells).collect();
     }
 
-    /// Gives a newcomer the nearest free cell of the first `widest` that it could walk to. One in a
-    /// wall goes on along `old_way` if that has a free exit.
-    fn place(
+    /// Gives a newcomer its cell, or with a `search` the nearest free one that it could walk to. One
+    /// in a wall goes on along `old_way` if that has a free exit.
+    fn place<'a>(
         &mut self,
         member: &HolderMemberItem,
         point: Vec2,
         old_way: Option<&Vec<IVec2>>,
-        grid: &NavGrid,
-        widest: usize,
+        grid: &'a NavGrid,
+        search: Option<&mut FreeCells<'a>>,
     ) -> Option<HolderId> {
         let (walker, table) = (member.progress.walker(grid), &mut self.traffic.table);
         let (cell, size) = (area::cell_in_reach(point)?, walker.size());
@@ -341,14 +336,12 @@ impl CellHolders {
                     let beside = cell + (next - cell).signum();
                     if is_free(beside) { beside } else { next }
                 });
-                let at = match next {
-                    Some(next) if walker.is_walkable(next) => {
-                        let ground = flood(walker.graph(), next).take(widest);
-                        ground.map(|(cell, _)| cell).find(|&cell| is_free(cell))
-                    }
-                    next => next.filter(|&next| is_free(next)),
-                };
-                let at = at.or((widest == WIDEST_SEARCH && is_free(cell)).then_some(cell))?;
+                let is_last_try = search.is_some();
+                let at = next.filter(|&next| is_free(next)).or_else(|| {
+                    let start = next.filter(|&next| walker.is_walkable(next))?;
+                    search?.nearest(grid, member.progress.kind(grid), start, is_free)
+                });
+                let at = at.or((is_last_try && is_free(cell)).then_some(cell))?;
                 // Past cells that others hold it jumps, so that no two are ever seen together.
                 let swept = own.union(area::footprint(at, size));
                 let walks = (Some(at) == next || at == cell)

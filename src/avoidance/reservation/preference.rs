@@ -6,6 +6,7 @@ use super::{
     choices::{Choice, StepRank, legal_steps, total_cost},
     holder::{Holder, HolderId},
     pibt::Pibt,
+    route::Route,
     table::ReservationTable,
 };
 use crate::{graph::walker_graph::Graph, topology::area};
@@ -22,7 +23,7 @@ impl Pibt<'_> {
         let mut choices = legal_steps(self.graphs[holder.spec.walker], holder);
         let route = holder.route.as_deref();
         let next = route.and_then(|route| route.next_from(holder.at));
-        let prescribed = next.filter(|_| route.is_some_and(|route| route.is_prescribed));
+        let prescribed = next.filter(|_| route.is_some_and(Route::keeps_to_path));
         for choice in choices.iter_mut().filter(|it| Some(it.to) == prescribed) {
             choice.rank = StepRank::Onward;
         }

@@ -2,9 +2,12 @@
 
 use bevy::math::IVec2;
 
-use super::{local_field::LocalField, stall::Stall};
+use super::{
+    local_field::{FieldCosts, LocalField},
+    stall::Stall,
+};
 use crate::{
-    graph::{overrides::Overrides, view::View, walker_graph::Graph},
+    graph::{metric::Metric, overrides::Overrides, view::View, walker_graph::Graph},
     grid::walker_view::WalkerView,
     query::{goal::Goal, path_query::PathQuery},
     request::{order::Order, path::Path, path_request::Destination},
@@ -15,14 +18,34 @@ use crate::{
 /// A field is renewed when no more than this many of its cells of the path are left.
 const RENEW_WITHIN: usize = 8;
 
+/// The size of a field.
+#[derive(Clone, Copy)]
+pub struct Reach {
+    /// How many cells of the path its window covers.
+    length: usize,
+    /// How far the window extends beyond them.
+    margin: i32,
+}
+
+impl Reach {
+    const NEXT_CELL: Self = Self::new(1, 1);
+
+    pub const fn new(length: usize, margin: i32) -> Self {
+        Self { length, margin }
+    }
+}
+
 pub struct Route {
     /// Every cell of the path.
     pub cells: Vec<IVec2>,
     /// The indices in `cells` of the cells from which a link is taken, ascending.
     pub link_entrances: Vec<usize>,
     pub overrides: Option<Box<Overrides>>,
-    /// The game gave the path, so the holder keeps to it even where there is a shorter way.
-    pub is_prescribed: bool,
+    /// The game gave the path.
+    is_prescribed: bool,
+    /// Edits or a stall have held it up. A shorter way may be a door that keeps shutting, and only
+    /// the order learns to avoid those.
+    pub is_wary: bool,
     /// The index of the last cell of `cells` that the holder has reached or passed.
     pub passed: usize,
     pub field: Option<LocalField>,
@@ -99,6 +122,7 @@ impl Route {
             link_entrances: links.map(|(index, _)| index).collect(),
             overrides: query.overrides_from(cells[0], None),
             is_prescribed: matches!(request.destination, Destination::Along(_)),
+            is_wary: order.setbacks.avoided().next().is_some(),
             passed,
             stall: Stall::new(at, cells.len() - passed),
             cells,
@@ -111,18 +135,48 @@ impl Route {
         }
     }
 
-    /// Keeps the old route's priority, and for the same goal its delay and its swap. A holder on
-    /// `at` that has not moved stays stalled, even if its goal keeps changing.
-    pub fn take_over_from(&mut self, old: &Self, at: IVec2) {
+    /// Keeps the old route's priority. For the same goal, or a path that `has_waited` for a detour to
+    /// end, it keeps the delay and the swap too. A holder on `at` that has not moved stays stalled,
+    /// even if its goal keeps changing.
+    pub fn take_over_from(&mut self, old: &Self, at: IVec2, has_waited: bool) {
         self.ticket = old.ticket;
-        if old.end() == self.end() {
+        if old.end() == self.end() || has_waited {
             (self.delay, self.swap) = (old.delay, old.swap);
+            self.is_wary |= old.is_wary;
         }
         // The order itself tells of a holder that edits keep turning back.
         let was_blocked = self.blockages > old.blockages;
         if !was_blocked && (old.end() == self.end() || old.stall.is_at(at)) {
             self.stall = old.stall;
         }
+    }
+
+    /// Whether the holder seeks or walks a long way round fixed holders.
+    pub fn is_on_detour(&self) -> bool {
+        self.field_state == FieldState::Queued(Lane::Wide)
+            || self.field.as_ref().is_some_and(|field| field.is_detour)
+    }
+
+    /// Whether a holder on `at` should end its detour before it takes up `new`, which the same fixed
+    /// holder bars. A goal that keeps moving would otherwise never let the search for the way end.
+    pub fn detour_serves(
+        &self,
+        new: &Self,
+        order: &Order,
+        at: IVec2,
+        is_held: impl Fn(IVec2) -> bool,
+    ) -> bool {
+        let from_goal = |cell| new.end().chebyshev_distance(cell);
+        let mut barriers = new.cells.iter().filter(|&&cell| is_held(cell));
+        self.is_on_detour()
+            && !new.is_prescribed
+            && (order.request.target().is_some() || from_goal(self.end()) < from_goal(at))
+            && barriers.any(|cell| self.cells.contains(cell))
+    }
+
+    /// Whether the holder stays on its path even where there is a shorter way.
+    pub fn keeps_to_path(&self) -> bool {
+        self.is_prescribed || self.is_wary
     }
 
     pub fn cells_left(&self) -> usize {
@@ -151,20 +205,48 @@ impl Route {
         self.field.as_ref()?.cost(cell)
     }
 
-    /// The index of the first cell that is at least `length` ahead and not held, unless the path
-    /// ends or takes a link before it; and where that link leads.
-    pub fn stretch(
+    /// A field that leads straight to the first cell that is far enough ahead and not held, unless the
+    /// path ends or takes a link before it.
+    pub fn straight_field(
         &self,
-        length: usize,
+        at: IVec2,
+        graph: &Graph,
+        reach: Reach,
         is_held: impl Fn(IVec2) -> bool,
-    ) -> (usize, Option<IVec2>) {
+    ) -> LocalField {
         let mut entrances = self.link_entrances.iter();
         let entrance = entrances.find(|&&index| index >= self.passed);
         let last = entrance.map_or(self.cells.len() - 1, |&index| index);
-        match (self.passed + length..last).find(|&index| !is_held(self.cells[index])) {
-            Some(end) => (end, None),
-            None => (last, entrance.map(|&index| self.cells[index + 1])),
+        let (end, link_exit) =
+            match (self.passed + reach.length..last).find(|&index| !is_held(self.cells[index])) {
+                Some(end) => (end, None),
+                None => (last, entrance.map(|&index| self.cells[index + 1])),
+            };
+        let (view, to) = (View::from(graph), self.cells[end]);
+        let stretch = self.cells[self.passed..=end].iter().copied();
+        let covered = area::around(stretch.chain([at])).unwrap_or_default();
+        let metric = Metric::of(view).at_cost(view.cost_at(to));
+        LocalField {
+            window: area::widened(covered, reach.margin).intersect(graph.bounds()),
+            costs: FieldCosts::Straight { to, metric },
+            end,
+            link_exit,
+            ignores_fixed: false,
+            is_detour: false,
         }
+    }
+
+    /// Says whether a holder on `at` can choose a step. One that waits for a field heads for the next
+    /// cell of its path meanwhile, unless that way is known to be barred.
+    pub fn find_guidance(&mut self, at: IVec2, graph: &Graph) -> bool {
+        let leads_on = self.field.as_ref().is_some_and(|it| it.leads_on_from(at));
+        if self.field_state != FieldState::Current && !leads_on {
+            if self.is_on_detour() {
+                return false;
+            }
+            self.field = Some(self.straight_field(at, graph, Reach::NEXT_CELL, |_| false));
+        }
+        true
     }
 
     pub fn outdate(&mut self) {

@@ -10,6 +10,9 @@ use bevy::{
 use super::holder::{Holder, HolderId, HolderStep, StepKind};
 use crate::topology::area;
 
+/// The side of the blocks of cells by which fixed holders are listed, as a power of two.
+const BLOCK_BITS: i32 = 3;
+
 /// Every holder has a footprint of its own to stand on or step to. It may start to enter a cell
 /// that another is still leaving.
 #[derive(Default)]
@@ -20,6 +23,7 @@ pub struct ReservationTable {
     leavers: HashMap<IVec2, HolderId>,
     /// The cells under bodies that have yet to be given a place. Nobody else may enter those.
     pub unplaced: HashSet<IVec2>,
+    fixed_blocks: HashSet<IVec2>,
 }
 
 impl ReservationTable {
@@ -68,6 +72,21 @@ impl ReservationTable {
             Some(id) => self[id].spec.is_fixed,
             None => self.unplaced.contains(&cell),
         })
+    }
+
+    /// Lists the blocks for [`Self::may_have_fixed_owner`].
+    pub fn note_fixed(&mut self) {
+        let fixed = self.holders.iter().flatten().filter(|it| it.spec.is_fixed);
+        let footprints = fixed.map(|holder| holder.footprint(holder.at));
+        let unplaced = self.unplaced.iter().copied().map(area::single);
+        self.fixed_blocks.clear();
+        self.fixed_blocks
+            .extend(footprints.chain(unplaced).flat_map(blocks));
+    }
+
+    /// A quick test for many cells, which may say yes wrongly.
+    pub fn may_have_fixed_owner(&self, cells: IRect) -> bool {
+        blocks(cells).any(|block| self.fixed_blocks.contains(&block))
     }
 
     /// Whether a move from one footprint to another enters a cell under a body that has no place.
@@ -161,6 +180,13 @@ impl ReservationTable {
         let owned = self[id].footprint(self[id].at);
         area::cells(owned).for_each(|cell| _ = self.owners.remove(&cell));
     }
+}
+
+fn blocks(cells: IRect) -> impl Iterator<Item = IVec2> {
+    area::cells(IRect::from_corners(
+        cells.min >> BLOCK_BITS,
+        cells.max >> BLOCK_BITS,
+    ))
 }
 
 /// The step from any point to the centre of the holder's own cell.

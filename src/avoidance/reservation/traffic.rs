@@ -4,16 +4,19 @@ use bevy::math::Vec2;
 
 use super::{
     field_queue::{FieldQueue, Searched},
-    holder::{Holder, HolderId, HolderStep, StepKind},
+    holder::{HolderId, HolderStep, StepKind},
     pibt::{Blocked, Decisions, Pibt},
-    route::FieldState,
+    route::{FieldState, Route},
     table::ReservationTable,
 };
 use crate::{
     agent::{components::AtLinks, events::AgentEvent},
     graph::walker_graph::Graph,
     grid::nav_grid::NavGrid,
-    request::state::{Cause, OrderInput},
+    request::{
+        order::Order,
+        state::{Cause, OrderInput},
+    },
     work::{budget::WorkBudget, random::Random},
 };
 
@@ -51,6 +54,21 @@ impl Traffic {
         self.tickets
     }
 
+    /// Gives a holder a new route, unless it should end its detour first.
+    pub fn reroute(&mut self, id: HolderId, mut route: Route, order: &Order) {
+        let holder = &self.table[id];
+        if let Some(old) = &holder.route {
+            let is_held = |cell| self.table.has_fixed_owner(holder.footprint(cell));
+            if old.detour_serves(&route, order, holder.at, is_held) {
+                self.table[id].has_newer_path = true;
+                return;
+            }
+            route.take_over_from(old, holder.at, holder.has_newer_path);
+        }
+        (self.table[id].route, self.table[id].has_newer_path) = (Some(Box::new(route)), false);
+        self.fields.drop_search(id);
+    }
+
     pub fn tick(&mut self, seconds: f32, grid: &NavGrid) {
         let graphs = &grid.graphs();
         self.ready.clear();
@@ -82,8 +100,9 @@ impl Traffic {
             if holder.is_ready() && route.is_some_and(|route| route.is_walked(holder.at)) {
                 // Nobody pushes the holder off its goal before the game has seen it there.
                 (holder.route, holder.time_left) = (None, 0.0);
+                let report = (id, HolderReport::Input(OrderInput::ReachedEnd));
                 self.reports
-                    .push((id, HolderReport::Input(OrderInput::ReachedEnd)));
+                    .extend((!holder.has_newer_path).then_some(report));
             }
         }
     }
@@ -96,6 +115,7 @@ impl Traffic {
             let goal = holder
                 .route
                 .as_ref()
+                .filter(|_| !holder.has_newer_path)
                 .map(|route| holder.footprint(route.end()));
             if field.ignores_fixed && goal.is_some_and(|goal| self.table.has_fixed_owner(goal)) {
                 let input = OrderInput::Invalidated(Cause::GoalTaken);
@@ -103,12 +123,14 @@ impl Traffic {
             }
             let holder = &mut self.table[id];
             if let Some(route) = &mut holder.route {
-                // Where there is no way at all, another search at once would fail too.
-                let is_worth_reading = field.cost(from).is_some() && field.end >= route.passed;
-                (route.field, route.field_state) = (Some(field), FieldState::Current);
-                if is_worth_reading {
+                route.field_state = FieldState::Current;
+                if field.end < route.passed {
+                    // The holder has outrun the search.
+                    route.outdate();
+                } else if route.field.insert(field).cost(from).is_some() {
                     route.advance(holder.at);
-                } else if route.cost(from).is_none() {
+                } else {
+                    // There is no way at all, so another search at once would fail too.
                     let input = OrderInput::Invalidated(Cause::OffPath);
                     self.reports.push((id, HolderReport::Input(input)));
                 }
@@ -117,14 +139,12 @@ impl Traffic {
     }
 
     fn choose_steps(&mut self, graphs: &[&Graph]) {
-        let ticket = |holder: &Holder| {
-            let route = holder.route.as_ref()?;
-            let is_guided = route.field_state == FieldState::Current
-                || route.cost(holder.at).is_some() && route.field.as_ref()?.end > route.passed;
-            (holder.is_ready() && is_guided).then_some(route.ticket)
-        };
-        let ready = self.ready.iter();
-        let tickets = ready.filter_map(|&id| Some((ticket(&self.table[id])?, id)));
+        let tickets = self.ready.iter().filter_map(|&id| {
+            let holder = Some(&mut self.table[id]).filter(|holder| holder.is_ready())?;
+            let route = holder.route.as_mut()?;
+            let is_guided = route.find_guidance(holder.at, graphs[holder.spec.walker]);
+            is_guided.then_some((route.ticket, id))
+        });
         let mut queue: Vec<_> = tickets.collect();
         queue.sort_unstable();
         let mut pibt = Pibt {
@@ -172,7 +192,17 @@ impl Traffic {
                 let has_stalled = route
                     .stall
                     .watch(holder.at, left, seconds, holder.step_seconds);
-                stalled.extend(has_stalled.then_some(id));
+                if has_stalled {
+                    stalled.push(id);
+                    route.is_wary = true;
+                    // It can keep to a path only if it is on one.
+                    let report = (
+                        id,
+                        HolderReport::Input(OrderInput::Invalidated(Cause::OffPath)),
+                    );
+                    self.reports
+                        .extend((route.cells[route.passed] != holder.at).then_some(report));
+                }
             }
         }
         stalled.into_iter().for_each(|id| self.set_back(id));
@@ -190,6 +220,7 @@ impl Traffic {
                 .push((id, HolderReport::Event(AgentEvent::Stuck)));
         }
         (route.ticket, route.swap) = (ticket, None);
+        route.field.iter_mut().for_each(|it| it.is_detour = false);
         route.delay.seconds = 0.0;
         route.delay.setbacks += 1;
         route.outdate();
