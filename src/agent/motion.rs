@@ -37,8 +37,12 @@ pub fn take_steps(
         Mut<Progress>,
         Mut<Transform>,
     )| {
-        // What is written here would hide that the game has moved the agent.
-        if progress.was_displaced || progress.was_moved(transform.translation) {
+        // What is written here would hide that the game has moved the agent, or that it has left a
+        // wall.
+        if progress.is_in_wall
+            || progress.was_displaced
+            || progress.was_moved(transform.translation)
+        {
             unlocated.0.push(entity);
         }
         if let Some(position) = progress.take_step(transform.translation) {
