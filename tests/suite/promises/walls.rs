@@ -93,9 +93,11 @@ impl Unit {
             track.exit = stays.then_some(exit);
             from = if stays { entrance } else { exit }.as_vec2();
         }
-        // A holder that is put on a held cell goes to the nearest free one.
-        let is_set_down =
-            self.body == Body::Holder && !was_placed && footing.model().is_open(cell_at(end));
+        // A holder that is put on a held cell, or whose exit from a wall is held, goes to the nearest
+        // free one.
+        let is_set_down = self.body == Body::Holder
+            && footing.model().is_open(cell_at(end))
+            && (!was_placed || footing.may_escape(cell_at(from), cell_at(end)));
         if !is_set_down && !may_move(from, end) {
             return Err(format!("it met a wall from {from}"));
         }

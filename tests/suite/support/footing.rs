@@ -59,6 +59,13 @@ impl Footing {
         from == to || self.flood(from, may_enter).contains(&to)
     }
 
+    /// Whether a body in a wall can get from one cell to another, however long the way.
+    pub fn may_escape(&self, from: IVec2, to: IVec2) -> bool {
+        let area = self.model().bounds.union_point(from);
+        let may_enter = |cell| area.contains(cell) && self.may_enter(cell);
+        self.is_in_wall && self.flood(from, may_enter).contains(&to)
+    }
+
     /// Whether a body on this cell is in a wall, and only older walls lead out.
     pub fn is_shut_in(&self, cell: IVec2) -> bool {
         self.is_shut_off_from(self.model(), cell)
