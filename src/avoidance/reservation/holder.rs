@@ -7,7 +7,11 @@ use bevy::{
 
 use super::route::Route;
 use crate::{
-    agent::components::{AtLinks, Gait},
+    agent::{
+        components::{AtLinks, Gait},
+        escape::Surroundings,
+    },
+    request::path::Path,
     topology::area,
 };
 
@@ -30,8 +34,7 @@ pub struct Holder {
     pub route: Option<Box<Route>>,
     /// The entity has a newer path, which waits until the route's detour has ended.
     pub has_newer_path: bool,
-    /// What is left of its way out of a wall. The last cell is the exit.
-    pub way_out: Vec<IVec2>,
+    pub way_out: Option<Box<Escape>>,
     /// About how long a straight step takes.
     pub step_seconds: f32,
     /// The part of this tick that the holder has not yet spent walking, in seconds.
@@ -41,6 +44,14 @@ pub struct Holder {
     /// The position that the holder's entity was last given, and its point at that time.
     pub shown: Vec3,
     pub shown_point: Vec2,
+}
+
+/// A holder's way out of a wall.
+pub struct Escape {
+    /// What is left of it. The last cell is the exit.
+    pub cells: Vec<IVec2>,
+    /// The cells that it was allowed to cross.
+    pub surroundings: Option<Surroundings>,
 }
 
 /// How a holder moves.
@@ -100,7 +111,7 @@ impl Holder {
             step,
             route: None,
             has_newer_path: false,
-            way_out: Vec::new(),
+            way_out: None,
             step_seconds: 1.0,
             time_left: 0.0,
             heading: Vec2::ZERO,
@@ -121,6 +132,11 @@ impl Holder {
     /// Whether the holder could start a step.
     pub fn is_ready(&self) -> bool {
         self.step.is_none() && !self.spec.is_fixed
+    }
+
+    /// Whether the holder has walked this path, and is no longer at its end.
+    pub fn has_left(&self, path: &Path) -> bool {
+        self.route.is_none() && path.plan.cells.end() != self.at
     }
 
     /// The cost to go from a cell, if the holder's field knows it.

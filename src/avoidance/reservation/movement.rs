@@ -11,7 +11,7 @@ use crate::{
     agent::{
         components::{Agent, CellEvents},
         events::{AgentEvent, AgentEvents},
-        progress::{Progress, Unlocated},
+        progress::Progress,
     },
     ecs::place::{Hierarchy, Places},
     map::layout::GridLayout,
@@ -45,11 +45,7 @@ pub fn move_holders(
         (With<CellHolder>, Without<Obstacle>),
     >,
     places: Places,
-    (mut inbox, mut events, mut unlocated): (
-        ResMut<OrderInbox>,
-        ResMut<AgentEvents>,
-        ResMut<Unlocated>,
-    ),
+    (mut inbox, mut events): (ResMut<OrderInbox>, ResMut<AgentEvents>),
 ) {
     let Some(grid) = active.get() else { return };
     let (CellHolders { traffic, ids, .. }, seconds) =
@@ -74,8 +70,6 @@ pub fn move_holders(
                 events.push((entity, AgentEvent::Stuck));
             }
         }
-        // A holder has no `WayOut` whose end would tell that it has left the wall.
-        unlocated.0.extend(progress.is_in_wall.then_some(entity));
         if let Some(&id) = ids
             .get(&entity)
             .filter(|_| !(agent.link_exit.is_some() && agent.is_paused()))
@@ -95,8 +89,15 @@ pub fn move_holders(
                     point,
                 );
                 progress.step(shown, holder.shown);
-                if let Some((_, mut path)) = order {
+                if let Some((order, mut path)) = order {
                     publish_place(holder, &mut path, point, layout);
+                    // A chaser that has made way may be out of range.
+                    if holder.step.is_none()
+                        && holder.has_left(&path)
+                        && order.kept_distance().is_some()
+                    {
+                        inbox.invalidate(entity, Cause::OffPath);
+                    }
                 }
             }
             if seconds > 0.0 {

@@ -8,7 +8,7 @@ use bevy::{
 
 use super::{
     free_cells::FreeCells,
-    holder::{Holder, HolderId, HolderSpec, HolderStep, StepKind},
+    holder::{Escape, Holder, HolderId, HolderSpec, StepKind},
     holders::{CellHolder, CellHolders},
     route::Route,
     table::centring,
@@ -65,9 +65,9 @@ pub fn place_holders(
     for member in &members {
         let id = holders.ids.get(&member.entity).copied();
         match id.filter(|&id| member.is_in_place(&holders.traffic.table[id], grid, &places)) {
-            Some(id) if member.rests_in_wall(&holders.traffic.table[id], grid) => {
-                let way = std::mem::take(&mut holders.traffic.table[id].way_out);
-                ways_out.insert(member.entity, way);
+            Some(id) if member.needs_step_out(&mut holders.traffic.table[id], grid) => {
+                let way = holders.traffic.table[id].way_out.take();
+                ways_out.extend(way.map(|way| (member.entity, way.cells)));
                 newcomers.push((member.point(grid, &places), member));
             }
             Some(id) if member.has_new_path(&holders.traffic.table[id]) => {
@@ -106,10 +106,12 @@ pub fn place_holders(
             };
             member.update(id, &mut holders.traffic, grid, &warnings);
             let holder = &holders.traffic.table[id];
-            let is_off_route = holder
-                .route
-                .as_ref()
-                .is_some_and(|route| route.cells[route.passed] != holder.at);
+            let is_off_route = match &holder.route {
+                Some(route) => route.cells[route.passed] != holder.at,
+                None => member.order.as_ref().is_some_and(|(_, path)| {
+                    holder.has_left(path) && member.walking_agent().is_some()
+                }),
+            };
             if is_off_route && grid.walker_at(holder.spec.walker).is_walkable(holder.at) {
                 inbox.invalidate(member.entity, Cause::OffPath);
             }
@@ -162,11 +164,25 @@ impl HolderMemberItem<'_, '_> {
                 || holder.point().distance(self.point(grid, places)) <= IN_PLACE)
     }
 
-    /// Whether it needs the next step of a way out.
-    fn rests_in_wall(&self, holder: &Holder, grid: &NavGrid) -> bool {
-        self.walking_agent().is_some()
-            && !self.progress.walker(grid).is_walkable(holder.at)
-            && !holder.step.is_some_and(HolderStep::is_centring)
+    /// Drops a way out of a wall that no longer holds, and says whether the holder needs a new step.
+    fn needs_step_out(&self, holder: &mut Holder, grid: &NavGrid) -> bool {
+        let Some(agent) = self.walking_agent() else {
+            return false;
+        };
+        let is_open = |cell| self.progress.walker(grid).is_walkable(cell);
+        let Some(way) = &holder.way_out else {
+            return !is_open(holder.at);
+        };
+        // It keeps to an open exit, or a nearer one that opens and shuts would turn it back for ever.
+        let cell = holder.cell();
+        if !is_open(cell)
+            && way.cells.last().is_some_and(|&exit| is_open(exit))
+            && way.surroundings == agent.surroundings
+        {
+            return holder.step.is_none();
+        }
+        holder.way_out = None;
+        cell != holder.at || !is_open(cell)
     }
 
     fn has_new_path(&self, holder: &Holder) -> bool {
@@ -240,7 +256,7 @@ impl CellHolders {
         };
         let edits = grid.edits_since(before);
         let edited: Vec<_> = edits.iter().map(|edit| edit.area).collect();
-        let (mut cut_off, mut misled) = (Vec::new(), Vec::new());
+        let mut cut_off = Vec::new();
         for (id, holder) in self.traffic.table.iter_mut() {
             let graph = &grid.walker_at(holder.spec.walker).layer.graph;
             if let Some(step) = holder
@@ -257,19 +273,6 @@ impl CellHolders {
                     holder.route.iter_mut().for_each(|it| it.is_wary = true);
                 }
             }
-            // It keeps to an open exit, or a nearer one that opens and shuts would turn it back for ever.
-            if let Some(&exit) = holder.way_out.last()
-                && (graph.is_walkable(holder.cell()) || !graph.is_walkable(exit))
-            {
-                holder.way_out.clear();
-            }
-            // Without one it is placed again.
-            if holder.way_out.is_empty()
-                && holder.step.is_some_and(HolderStep::is_centring)
-                && !(graph.is_walkable(holder.cell()) && graph.is_walkable(holder.at))
-            {
-                misled.push(holder.entity);
-            }
             if let Some(route) = &mut holder.route
                 && let Some(field) = &route.field
             {
@@ -282,7 +285,6 @@ impl CellHolders {
         for id in cut_off {
             self.traffic.table.turn_back(id);
         }
-        misled.into_iter().for_each(|it| _ = self.release(it));
     }
 
     fn note_unplaced(&mut self, newcomers: &[(Vec2, HolderMemberItem)], grid: &NavGrid) {
@@ -311,7 +313,7 @@ impl CellHolders {
         let is_clear = |cells| table.is_free(cells) && !table.meets_unplaced(own, cells);
         let is_free = |cell| is_clear(area::footprint(cell, size));
         let old_way = old_way.filter(|way| way.last().is_some_and(|&exit| is_free(exit)));
-        let mut way_left = Vec::new();
+        let mut escape = None;
         let (at, start) = match member.walking_agent() {
             None => (is_free(cell).then_some(cell)?, None),
             Some(agent) => {
@@ -348,11 +350,14 @@ impl CellHolders {
                     && at.chebyshev_distance(cell) <= 1
                     && is_clear(swept);
                 if walks && Some(at) == next && !walker.is_walkable(cell) {
-                    way_left = if walker.is_walkable(at) {
-                        vec![at]
-                    } else {
-                        way
-                    };
+                    escape = Some(Box::new(Escape {
+                        cells: if walker.is_walkable(at) {
+                            vec![at]
+                        } else {
+                            way
+                        },
+                        surroundings: agent.surroundings.clone(),
+                    }));
                 }
                 (at, (walks && next.is_some()).then_some(point))
             }
@@ -369,7 +374,7 @@ impl CellHolders {
             at,
             step,
         ));
-        table[id].way_out = way_left;
+        table[id].way_out = escape;
         area::cells(own).for_each(|cell| _ = table.unplaced.remove(&cell));
         self.ids.insert(member.entity, id);
         Some(id)

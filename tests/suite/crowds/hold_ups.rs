@@ -101,3 +101,23 @@ fn ten_thousand_holders_set_off_at_once() {
         );
     }
 }
+
+#[test]
+fn a_holder_that_is_moved_off_the_end_of_its_path_goes_on() {
+    let mut crowd = Crowd::new(Mode::Cells, drawn("........../.#########", FOUR_WAY).0);
+    let target = crowd.spawn_at(ivec2(2, 1), ());
+    let request = PathRequest::chase(target).within(1.0);
+    let chaser = crowd.join(ivec2(3, 1), (Agent::new(4.0), request));
+    let pusher = crowd.send(ivec2(0, 1), ivec2(6, 1));
+    crowd.run_until(5.0, |crowd| crowd.cell(chaser).x > 4);
+    crowd.leave(pusher).despawn();
+    crowd.run(2.0);
+    assert_eq!(crowd.cell(chaser), ivec2(3, 1));
+
+    let mut crowd = Crowd::new(Mode::Cells, drawn("..#...", FOUR_WAY).0);
+    let request = PathRequest::to(ivec2(5, 0)).or_nearest();
+    let agent = crowd.join(IVec2::ZERO, (Agent::new(4.0), request));
+    crowd.run(1.0);
+    crowd.teleport(agent, vec2(3.0, 0.0));
+    crowd.finish(1.0);
+}

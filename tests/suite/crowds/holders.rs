@@ -246,3 +246,24 @@ fn holders_walk_within_a_budget_that_searches_could_use_up() {
     });
     assert!(crowd.stats().waiting > 0);
 }
+
+#[test]
+fn a_holder_whose_wall_opens_cuts_no_corner() {
+    let mut crowd = on(".##/###/##.");
+    crowd.block(ivec2(0, 2), true);
+    let agent = crowd.join(ivec2(1, 1), Agent::new(4.0));
+    crowd.teleport(agent, vec2(1.3, 1.0));
+    crowd.step();
+    crowd.block(ivec2(1, 1), false);
+    crowd.run(1.0);
+    assert_eq!(crowd.point(agent), vec2(1.0, 1.0));
+}
+
+#[test]
+fn a_holder_that_comes_out_under_an_obstacle_enters_no_wall_again() {
+    let mut crowd = on("#.#.");
+    crowd.spawn_at(ivec2(1, 0), Obstacle::default());
+    let agent = crowd.join(IVec2::ZERO, Agent::new(4.0));
+    crowd.run(2.0);
+    assert_eq!(crowd.cell(agent), ivec2(1, 0));
+}
