@@ -2,10 +2,14 @@
 
 use bevy::math::IVec2;
 
-use super::holder::{Holder, StepKind};
+use super::{
+    holder::{Holder, StepKind},
+    local_field::UNSEEN,
+};
 use crate::{
     graph::{links::Flow, view::View, walker_graph::Graph},
     map::cost::CLOSED,
+    topology::direction::OFFSETS,
 };
 
 #[derive(Clone, Copy)]
@@ -15,6 +19,8 @@ pub struct Choice {
     pub rank: StepRank,
     /// What the step costs, in units.
     pub units: u64,
+    /// The cost to go from there.
+    onward: u64,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,10 +32,11 @@ pub enum StepRank {
     Worst,
 }
 
-/// The cost of a step and of the way on from it, if the field knows that.
-pub fn total_cost(holder: &Holder, choice: &Choice) -> u64 {
-    let onward = holder.cost(choice.to);
-    onward.map_or(u64::MAX, |cost| cost + choice.units)
+impl Choice {
+    /// The cost of the step and of the way on from it, if the field knows that.
+    pub fn total(&self) -> u64 {
+        self.onward.saturating_add(self.units)
+    }
 }
 
 /// The legal steps, each ranked [`StepRank::Onward`] or [`StepRank::Worst`]. A link is taken only
@@ -45,6 +52,7 @@ pub fn legal_steps(graph: &Graph, holder: &Holder) -> Vec<Choice> {
         kind,
         rank: StepRank::Worst,
         units,
+        onward: holder.cost(graph.cell(to)).unwrap_or(UNSEEN),
     };
     let walks = view.moves(node).map(|direction| {
         let to = node.step(direction);
@@ -54,20 +62,20 @@ pub fn legal_steps(graph: &Graph, holder: &Holder) -> Vec<Choice> {
     let edges = graph.links().at(node, Flow::Forward).iter();
     let edges = edges.filter(|edge| view.cost(edge.there) != CLOSED);
     let links = edges.map(|edge| choice(edge.there, StepKind::Link, edge.units));
-    let mut choices: Vec<_> = walks.chain(links).collect();
+    let mut choices = Vec::with_capacity(OFFSETS.len());
+    choices.extend(walks);
+    choices.extend(links);
 
     if let Some(here) = holder.cost(holder.at) {
-        let is_nearer = |choice: &Choice| holder.cost(choice.to).is_some_and(|cost| cost < here);
+        let is_nearer = |choice: &Choice| choice.onward < here;
         let nearer = choices.iter().filter(|choice| is_nearer(choice));
         // Up to one step more than the best way costs.
-        let limit = nearer
-            .map(|choice| total_cost(holder, choice) + choice.units)
-            .min();
+        let limit = nearer.map(|choice| choice.total() + choice.units).min();
         for choice in &mut choices {
             let is_onward = match limit {
-                Some(limit) => is_nearer(choice) && total_cost(holder, choice) <= limit,
+                Some(limit) => is_nearer(choice) && choice.total() <= limit,
                 // A link that costs nothing leads no nearer, and may yet be the way on.
-                None => total_cost(holder, choice) == here,
+                None => choice.total() == here,
             };
             if is_onward {
                 choice.rank = StepRank::Onward;

@@ -44,6 +44,8 @@ pub struct Holder {
     /// The position that the holder's entity was last given, and its point at that time.
     pub shown: Vec3,
     pub shown_point: Vec2,
+    /// What the path's cursor leads to, until the step or the path changes.
+    pub waypoint: Option<Vec2>,
 }
 
 /// A holder's way out of a wall.
@@ -117,13 +119,14 @@ impl Holder {
             heading: Vec2::ZERO,
             shown: Vec3::NAN,
             shown_point: Vec2::NAN,
+            waypoint: None,
         }
     }
 
     /// Changes the holder's pace, for the step that it is taking too.
     pub fn set_step_seconds(&mut self, seconds: f32) {
         let seconds = seconds.min(SLOWEST_STEP);
-        if let Some(step) = &mut self.step {
+        if let Some(step) = self.step.as_mut().filter(|_| seconds != self.step_seconds) {
             step.seconds *= seconds / self.step_seconds;
         }
         self.step_seconds = seconds;

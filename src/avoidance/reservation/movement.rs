@@ -52,6 +52,8 @@ pub fn move_holders(
         (&mut *holders, time.map_or(0.0, |time| time.delta_secs()));
     traffic.tick(seconds, grid);
     let layout = grid.layout();
+    let projections =
+        Vec::from_iter((0..grid.kinds.len()).map(|it| grid.walker_at(it).projection()));
     for (entity, mut agent, mut progress, mut mover, order, request, transform, parent) in
         &mut agents
     {
@@ -78,7 +80,7 @@ pub fn move_holders(
                 (agent.link_exit, mover.start) = (None, None);
             }
             let holder = &mut traffic.table[id];
-            let projection = grid.walker_at(holder.spec.walker).projection();
+            let projection = &projections[holder.spec.walker];
             let (shown, point) = (places.position(transform, parent), holder.point());
             // On a tilted grid, rounding would keep a holder at rest on the move.
             if (shown, point) != (holder.shown, holder.shown_point) {
@@ -90,7 +92,7 @@ pub fn move_holders(
                 );
                 progress.step(shown, holder.shown);
                 if let Some((order, mut path)) = order {
-                    publish_place(holder, &mut path, point, layout);
+                    publish_place(holder, path.bypass_change_detection(), point, layout);
                     // A chaser that has made way may be out of range.
                     if holder.step.is_none()
                         && holder.has_left(&path)
@@ -159,19 +161,20 @@ pub fn move_holders(
 
 /// Moves the path's cursor to where the holder is.
 #[inline]
-fn publish_place(holder: &Holder, path: &mut Mut<Path>, point: Vec2, layout: GridLayout) {
-    let (is_changed, to) = (path.is_changed(), holder.at.as_vec2());
-    let path = path.bypass_change_detection();
-    let left = |from: Vec2| layout.span(to - from).length();
-    // While the cursor leads to the cell of this step, neither the route nor the line need be read.
-    if !is_changed && holder.step.is_some() && path.cursor.left == left(path.cursor.from) {
-        (path.cursor.from, path.cursor.left) = (point, left(point));
-    } else if let Some(route) = holder.route.as_ref().filter(|_| !holder.has_newer_path) {
+fn publish_place(holder: &mut Holder, path: &mut Path, point: Vec2, layout: GridLayout) {
+    // Within a step the waypoint stays, so neither the route nor the line need be read.
+    if holder.waypoint.is_none()
+        && let Some(route) = holder.route.as_ref().filter(|_| !holder.has_newer_path)
+    {
         let is_entering = holder.step.is_some() && route.cells[route.passed] == holder.at;
         let next = (route.passed + usize::from(!is_entering)).min(route.cells.len() - 1);
         path.head_for(next.clamp(1, path.plan.line.points.len()), point);
-        if is_entering {
-            path.cursor.left = left(point);
-        }
+        holder.waypoint = match is_entering {
+            true => Some(holder.at.as_vec2()),
+            false => path.plan.line.points.get(path.cursor.next).copied(),
+        };
+    }
+    if let Some(waypoint) = holder.waypoint {
+        (path.cursor.from, path.cursor.left) = (point, layout.span(waypoint - point).length());
     }
 }

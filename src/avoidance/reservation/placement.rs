@@ -169,7 +169,7 @@ impl HolderMemberItem<'_, '_> {
         let Some(agent) = self.walking_agent() else {
             return false;
         };
-        let is_open = |cell| self.progress.walker(grid).is_walkable(cell);
+        let is_open = |cell| self.progress.walker(grid).graph().is_walkable(cell);
         let Some(way) = &holder.way_out else {
             return !is_open(holder.at);
         };
@@ -229,7 +229,7 @@ impl HolderMemberItem<'_, '_> {
         let speed = self
             .walking_agent()
             .map_or(0.0, |agent| agent.usable_speed(self.entity, warnings));
-        let is_in_wall = !self.progress.walker(grid).is_walkable(holder.at);
+        let is_in_wall = !self.progress.walker(grid).graph().is_walkable(holder.at);
         // No field leads out of a wall, and each search for one would ask for a new path.
         holder.route.take_if(|_| is_in_wall);
         let stands = speed == 0.0 || is_in_wall || (self.is_pinned && holder.route.is_none());

@@ -3,7 +3,7 @@
 use bevy::math::IVec2;
 
 use super::{
-    choices::{Choice, StepRank, legal_steps, total_cost},
+    choices::{Choice, StepRank, legal_steps},
     holder::{Holder, HolderId},
     pibt::Pibt,
     route::Route,
@@ -33,7 +33,7 @@ impl Pibt<'_> {
             let ahead = self.table.leaver(choice.to).map(|ahead| &self.table[ahead]);
             let wait = ahead.map_or(0.0, Holder::seconds_until_rest) / holder.step_seconds;
             let delay = (wait.min(LONGEST_DELAY) as u64).saturating_sub(1) * choice.units;
-            let total = total_cost(holder, choice).saturating_add(delay);
+            let total = choice.total().saturating_add(delay);
             let is_taken = self.table.owner(choice.to).is_some();
             let is_first = Some(choice.to) == prescribed && !is_taken;
             let total = if is_first { 0 } else { total };
@@ -69,7 +69,7 @@ impl Pibt<'_> {
         }
         self.random.shuffle(&mut choices);
         choices.sort_by_cached_key(|choice| {
-            let (total, obstructs) = (total_cost(holder, choice), is_in_the_way(choice.to));
+            let (total, obstructs) = (choice.total(), is_in_the_way(choice.to));
             let queue = queue_length(table, graph, holder.at, choice.to);
             (choice.rank, total, obstructs, queue, choice.units)
         });

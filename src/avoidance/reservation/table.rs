@@ -141,7 +141,7 @@ impl ReservationTable {
     pub fn finish_step(&mut self, id: HolderId) {
         let left = self[id].leaving().into_iter().flat_map(area::cells);
         left.for_each(|cell| _ = self.leavers.remove(&cell));
-        self[id].step = None;
+        (self[id].step, self[id].waypoint) = (None, None);
     }
 
     /// The holders that are entering the cells that `id` is leaving.

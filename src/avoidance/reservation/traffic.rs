@@ -26,6 +26,8 @@ const MOST_ROUNDS: usize = 64;
 const PATIENCE_SECONDS: f32 = 2.0;
 /// So many swaps without progress count as that long a wait.
 const PATIENCE_SWAPS: f32 = 32.0;
+/// Stalls take far longer than this, so the routes are read for them only this often. In seconds.
+const STALL_INTERVAL: f32 = 0.25;
 
 /// What is reported to a holder's entity.
 #[derive(Clone, Copy)]
@@ -45,6 +47,7 @@ pub struct Traffic {
     /// The holders at rest that have a route.
     ready: Vec<HolderId>,
     tickets: u64,
+    unwatched_seconds: f32,
     random: Random,
 }
 
@@ -56,6 +59,7 @@ impl Traffic {
 
     /// Gives a holder a new route, unless it should end its detour first.
     pub fn reroute(&mut self, id: HolderId, mut route: Route, order: &Order) {
+        self.table[id].waypoint = None;
         let holder = &self.table[id];
         if let Some(old) = &holder.route {
             let is_held = |cell| self.table.has_fixed_owner(holder.footprint(cell));
@@ -80,7 +84,10 @@ impl Traffic {
                 self.ready.push(id);
             }
         }
-        self.note_stalls(seconds);
+        self.unwatched_seconds += seconds;
+        if self.unwatched_seconds >= STALL_INTERVAL {
+            self.note_stalls();
+        }
         self.walk();
         for round in 0..MOST_ROUNDS {
             self.end_routes();
@@ -184,7 +191,8 @@ impl Traffic {
         overdue.into_iter().for_each(|id| self.set_back(id));
     }
 
-    fn note_stalls(&mut self, seconds: f32) {
+    fn note_stalls(&mut self) {
+        let seconds = std::mem::take(&mut self.unwatched_seconds);
         let mut stalled = Vec::new();
         for (id, holder) in self.table.iter_mut() {
             if let Some(route) = holder.route.as_mut().filter(|_| !holder.spec.is_fixed) {
@@ -260,7 +268,9 @@ impl Traffic {
             };
             let (gain, has_ended) = (step.reach - step.progress, step.reach == 1.0);
             let stride = step.span(holder.at) * gain;
-            if let Some(way) = stride.try_normalize() {
+            if holder.heading == Vec2::ZERO {
+                holder.heading = stride;
+            } else if let Some(way) = stride.try_normalize() {
                 holder.heading = way * (holder.heading.length() + stride.length());
             }
             holder.time_left = if has_ended {
