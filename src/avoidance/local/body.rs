@@ -2,7 +2,7 @@
 
 use bevy::math::Vec2;
 
-use crate::{agent::walls::Walls, graph::walker_graph::Graph};
+use crate::{agent::walls::Walls, graph::walker_graph::Graph, topology::area};
 
 /// A body is jammed while it fails to get this much nearer to its waypoint.
 const JAM_RANGE: f32 = 0.6;
@@ -20,6 +20,8 @@ const LINGER_CELLS: f32 = 8.0;
 /// The time that a body takes to shrink to nothing, and to grow back.
 const SHRINK_SECONDS: f32 = 0.5;
 const SWELL_SECONDS: f32 = 0.5;
+/// This far from a cell with no wall beside it, along either axis, a body is half a cell from walls.
+const OPEN_REACH: f32 = 1.0;
 
 #[derive(Clone, Copy, Default)]
 pub struct Body {
@@ -36,6 +38,10 @@ pub struct Body {
     pub walker: usize,
     /// Whether the body touches another, or nearly.
     pub is_touching: bool,
+    /// Where the tick found the body.
+    pub found_at: Option<Vec2>,
+    /// The centre that the body would have on its last cell, if no wall is beside that.
+    pub open_cell: Option<Vec2>,
     pub memory: BodyMemory,
 }
 
@@ -86,6 +92,12 @@ impl Lingering {
 }
 
 impl Body {
+    pub fn set_walker(&mut self, walker: usize) {
+        if self.walker != walker {
+            (self.walker, self.open_cell) = (walker, None);
+        }
+    }
+
     pub fn is_jammed(&self) -> bool {
         self.has_waited(1.0)
     }
@@ -96,8 +108,8 @@ impl Body {
     }
 
     fn has_waited(&self, jams: f32) -> bool {
-        let seconds = self.memory.jam_seconds / jams;
-        seconds > SQUEEZE_AFTER_SECONDS && seconds * self.speed > SQUEEZE_AFTER_CELLS
+        let seconds = self.memory.jam_seconds;
+        seconds > jams * SQUEEZE_AFTER_SECONDS && seconds * self.speed > jams * SQUEEZE_AFTER_CELLS
     }
 
     pub fn watch_for_jam(&mut self, seconds: f32) {
@@ -132,6 +144,29 @@ impl Body {
             -seconds / SWELL_SECONDS
         };
         self.memory.squeeze = (self.memory.squeeze + change).clamp(0.0, 1.0);
+    }
+
+    /// Moves the body, sliding along walls.
+    #[inline]
+    pub fn shift(&mut self, by: Vec2, graphs: &[&Graph]) {
+        let reach = |centre: Vec2| (self.point - centre).abs() + by.abs();
+        if self
+            .open_cell
+            .is_some_and(|it| reach(it).cmplt(Vec2::splat(OPEN_REACH)).all())
+        {
+            self.point += by;
+        } else {
+            self.shift_by_walls(by, graphs[self.walker]);
+        }
+    }
+
+    fn shift_by_walls(&mut self, by: Vec2, graph: &Graph) {
+        self.point = self.slide(graph, self.point, by);
+        let offset = (graph.profile.size - 1) as f32 / 2.0;
+        let cell = area::cell_at(self.point - offset);
+        let is_open =
+            graph.is_walkable(cell) && !Walls::new(graph.into(), 0.0).are_beside(cell.as_vec2());
+        self.open_cell = is_open.then_some(cell.as_vec2() + offset);
     }
 
     /// Where the body ends if it tries to move by `shift` from `point`, sliding along walls.

@@ -116,6 +116,10 @@ impl Gatherings {
         }
     }
 
+    pub fn has_contact(&self, index: usize) -> bool {
+        !matches!(self.touches[index], GoalContact::Nothing)
+    }
+
     pub fn is_kept_from_waypoint(&self, index: usize) -> bool {
         matches!(self.touches[index], GoalContact::Blocker)
     }

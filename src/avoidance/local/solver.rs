@@ -86,9 +86,8 @@ impl Solver {
 
     fn stride(&mut self, seconds: f32, graphs: &[&Graph]) {
         self.starts.clear();
-        self.starts
-            .extend(self.bodies.iter().map(|body| body.point));
         for (body, &sidestep) in self.bodies.iter_mut().zip(&self.sidesteps) {
+            self.starts.push(body.point);
             body.watch_for_jam(seconds);
             let velocity = if sidestep == Vec2::ZERO && body.memory.dodge == Vec2::ZERO {
                 body.wanted
@@ -96,7 +95,7 @@ impl Solver {
                 dodge(body, sidestep, seconds)
             };
             if body.role != Role::Solid && velocity != Vec2::ZERO {
-                shift(body, velocity * seconds, graphs);
+                body.shift(velocity * seconds, graphs);
             }
         }
     }
@@ -122,8 +121,8 @@ impl Solver {
                 }
                 let away = apart.try_normalize().unwrap_or_else(|| scatter(pair));
                 let share = share(yielding(a, -away), yielding(b, away));
-                shift(a, away * overlap * share[0], graphs);
-                shift(b, -away * overlap * share[1], graphs);
+                a.shift(away * overlap * share[0], graphs);
+                b.shift(-away * overlap * share[1], graphs);
                 deepest = deepest.max(overlap * (share[0] + share[1]));
             }
             if deepest <= SLACK {
@@ -146,11 +145,6 @@ fn dodge(body: &mut Body, sidestep: Vec2, seconds: f32) -> Vec2 {
         *dodge = Vec2::ZERO;
     }
     (body.wanted + *dodge).clamp_length_max(body.speed)
-}
-
-#[inline]
-fn shift(body: &mut Body, by: Vec2, graphs: &[&Graph]) {
-    body.point = body.slide(graphs[body.walker], body.point, by);
 }
 
 /// The change in `a`'s velocity, relative to `b`'s, with which the two just miss.

@@ -1,9 +1,12 @@
 //! Carries soft bodies from the world to the solver, and back.
 
-use bevy::{ecs::query::QueryData, prelude::*};
+use bevy::{
+    ecs::query::{QueryData, QueryItem},
+    prelude::*,
+};
 
 use super::{
-    body::{Body, BodyMemory, Role},
+    body::{Body, Role},
     gathering::{Gatherings, GoalState},
     solver::Solver,
 };
@@ -18,7 +21,10 @@ use crate::{
         warnings::Warnings,
     },
     grid::nav_grid::NavGrid,
-    map::layout::{GridLayout, GridProjection},
+    map::{
+        journal::GridVersion,
+        layout::{GridLayout, GridProjection},
+    },
     request::{
         grid_state::{ActiveGrid, GridState},
         inbox::OrderInbox,
@@ -26,7 +32,7 @@ use crate::{
         order::Order,
         path::Path,
         path_request::AgentRadius,
-        state::{Cause, OrderInput},
+        state::{Cause, OrderInput, OrderState},
     },
     smoothing::clearance::Disc,
     topology::{area, area::MAX_COORDINATE},
@@ -58,37 +64,58 @@ const NOWHERE: Vec2 = Vec2::splat(4.0 * MAX_COORDINATE as f32);
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default, Clone, PartialEq)]
-#[require(Pushed, SoftState)]
+#[require(Pushed, SoftIndex)]
 #[type_path = "bevy_gridpath::crowds::soft"]
 #[component(on_remove = leave_crowd::<Pushed>)]
 #[doc(alias("RVO", "ORCA", "local avoidance", "boids"))]
 pub struct SoftBody;
 
-/// What a body keeps from tick to tick.
+/// A body's place in the solver, which keeps all else about it.
 #[derive(Component, Default)]
-pub struct SoftState {
-    memory: BodyMemory,
-    /// Its place in the solver.
-    index: usize,
-    /// Where this tick found it.
-    point: Option<Vec2>,
-    goal_state: GoalState,
-}
+pub struct SoftIndex(usize);
 
+/// What is read of each body in every tick.
 #[derive(QueryData)]
-#[query_data(mutable)]
 pub struct SoftMember {
     entity: Entity,
-    serial: &'static Serial,
-    state: &'static mut SoftState,
-    progress: &'static mut Progress,
-    agent: Option<(&'static mut Agent, &'static mut Mover, &'static mut Cruise)>,
-    order: Option<(&'static Order, &'static mut Path)>,
+    index: &'static SoftIndex,
+    progress: &'static Progress,
+    agent: Option<(&'static Agent, &'static Cruise)>,
+    order: Option<(&'static Order, Ref<'static, Path>)>,
     transform: &'static Transform,
     parent: Option<&'static ChildOf>,
     radius: Option<&'static AgentRadius>,
     is_pinned: Has<Pinned>,
     is_led: Has<Led>,
+}
+
+/// What is written.
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub struct SoftMover {
+    index: &'static SoftIndex,
+    progress: &'static mut Progress,
+    agent: &'static mut Agent,
+    transform: &'static Transform,
+    parent: Option<&'static ChildOf>,
+}
+
+type Routed = (
+    &'static Order,
+    &'static mut Path,
+    &'static mut Mover,
+    &'static mut Cruise,
+);
+type Indexed = (Entity, &'static Serial, &'static mut SoftIndex);
+
+#[derive(Default)]
+pub struct SoftCrowd {
+    /// The entity of each of the solver's bodies.
+    entities: Vec<Entity>,
+    solver: Solver,
+    gatherings: Gatherings,
+    /// The state of the grid in the last tick.
+    version: Option<GridVersion>,
 }
 
 /// What all bodies share in one tick.
@@ -104,34 +131,27 @@ struct SoftTick<'a, 'w, 's> {
 pub fn avoid(
     time: Option<Res<Time>>,
     active: ActiveGrid,
-    mut members: Query<SoftMember, With<SoftBody>>,
+    mut members: ParamSet<(
+        Query<Indexed, With<SoftBody>>,
+        Query<SoftMember, With<SoftBody>>,
+        Query<SoftMover, (With<SoftBody>, Without<Led>)>,
+        Query<Routed>,
+    )>,
     places: Places,
     (mut inbox, warnings): (ResMut<OrderInbox>, Res<Warnings>),
-    (mut solver, mut gatherings, mut listed): (
-        Local<Solver>,
-        Local<Gatherings>,
-        Local<Vec<(Serial, Entity)>>,
-    ),
+    mut crowd: Local<SoftCrowd>,
 ) {
     let seconds = time.map_or(0.0, |time| time.delta_secs());
     let Some(grid) = active.get() else { return };
-    // A body keeps its place in the solver, where its neighbours are listed, until one comes or goes.
-    let is_in_place = |it: SoftMemberReadOnlyItem| {
-        listed
-            .get(it.state.index)
-            .is_some_and(|&(_, entity)| entity == it.entity)
-    };
-    if listed.len() != members.iter().len() || !members.iter().all(is_in_place) {
-        *listed = members.iter().map(|it| (*it.serial, it.entity)).collect();
-        listed.sort_by_key(|&(serial, _)| serial);
-        for (index, &(_, entity)) in listed.iter().enumerate() {
-            members
-                .get_mut(entity)
-                .into_iter()
-                .for_each(|mut it| it.state.index = index);
-        }
-        solver.bodies.resize(listed.len(), Body::default());
-        gatherings.goal_states.resize(listed.len(), GoalState::None);
+    crowd.list(members.p0());
+    let SoftCrowd {
+        entities,
+        solver,
+        gatherings,
+        version,
+    } = &mut *crowd;
+    if version.replace(grid.version()) != *version {
+        solver.bodies.iter_mut().for_each(|it| it.open_cell = None);
     }
     let tick = SoftTick {
         grid,
@@ -141,28 +161,64 @@ pub fn avoid(
         warnings: &warnings,
         seconds,
     };
-    members.iter_mut().for_each(|mut member| {
-        let index = member.state.index;
-        solver.bodies[index] = member.body(&tick);
-        gatherings.goal_states[index] = member.state.goal_state;
-    });
-    if seconds == 0.0 {
-        return;
+    for member in &members.p1() {
+        let index = member.index.0;
+        member.load(
+            &mut solver.bodies[index],
+            &mut gatherings.goal_states[index],
+            &tick,
+        );
     }
-    solver.tick(seconds, &grid.graphs());
-    gatherings.note_contacts(&solver, grid);
-    members.iter_mut().for_each(|mut member| {
-        let body = &solver.bodies[member.state.index];
-        member.move_with(body, &tick);
-        if let Some(input) = member.review_path(body, &gatherings, grid, &active.state) {
-            inbox.push((member.entity, input));
+    if seconds > 0.0 {
+        solver.tick(seconds, &grid.graphs());
+        gatherings.note_contacts(solver, grid);
+        let mut routed = members.p3();
+        for (index, (body, &entity)) in solver.bodies.iter().zip(&*entities).enumerate() {
+            if (gatherings.has_contact(index) || body.is_cornered())
+                && let Ok(parts) = routed.get_mut(entity)
+                && let Some(input) =
+                    review_path(parts, index, body, gatherings, grid, &active.state)
+            {
+                inbox.push((entity, input));
+            }
         }
-    });
+    }
+    for mut member in &mut members.p2() {
+        member.move_with(&solver.bodies[member.index.0], &tick);
+    }
+}
+
+impl SoftCrowd {
+    /// A body keeps its place in the solver, where its neighbours are listed, until one comes or goes.
+    fn list(&mut self, mut members: Query<Indexed, With<SoftBody>>) {
+        let is_listed = |entity, index: &SoftIndex| self.entities.get(index.0) == Some(&entity);
+        if self.entities.len() == members.iter().len()
+            && members
+                .iter()
+                .all(|(entity, _, index)| is_listed(entity, index))
+        {
+            return;
+        }
+        let mut members = Vec::from_iter(&mut members);
+        members.sort_by_key(|&(_, &serial, _)| serial);
+        let (bodies, goal_states) = (&self.solver.bodies, &self.gatherings.goal_states);
+        let kept = members
+            .iter_mut()
+            .enumerate()
+            .map(|(new, (entity, _, index))| {
+                let old = is_listed(*entity, index).then_some(index.0);
+                index.0 = new;
+                old.map(|old| (bodies[old], goal_states[old]))
+                    .unwrap_or_default()
+            });
+        (self.solver.bodies, self.gatherings.goal_states) = kept.unzip();
+        self.entities = members.iter().map(|&(entity, ..)| entity).collect();
+    }
 }
 
 impl SoftMemberItem<'_, '_> {
     #[inline]
-    fn body(&mut self, tick: &SoftTick) -> Body {
+    fn load(&self, body: &mut Body, goal_state: &mut GoalState, tick: &SoftTick) {
         let &SoftTick { grid, seconds, .. } = tick;
         let point = tick.projection.to_cell_space(
             self.progress
@@ -170,23 +226,17 @@ impl SoftMemberItem<'_, '_> {
         );
         let is_nowhere = !point.is_finite();
         let point = if is_nowhere { NOWHERE } else { point };
-        let before = self.state.bypass_change_detection().point.replace(point);
-        let moved = point - before.unwrap_or(point);
+        let moved = point - body.found_at.replace(point).unwrap_or(point);
 
         let (mut speed, mut velocity) = (0.0, Vec3::ZERO);
-        if let Some((agent, _, cruise)) = &mut self.agent
+        if let Some((agent, cruise)) = self.agent
             && !(self.is_led || is_nowhere || self.progress.is_in_wall)
         {
+            speed = agent.usable_speed(self.entity, tick.warnings);
             // The follower leaves out those who stand, so their velocity is that of the last push.
-            if agent.velocity != Vec3::ZERO
-                && (self.order.is_none() || cruise.mode == CruiseMode::Resting)
-            {
-                agent.velocity = Vec3::ZERO;
+            if self.order.is_some() && cruise.mode != CruiseMode::Resting {
+                velocity = agent.velocity;
             }
-            (speed, velocity) = (
-                agent.usable_speed(self.entity, tick.warnings),
-                agent.velocity,
-            );
         }
         let (role, wanted) = if velocity != Vec3::ZERO {
             (Role::Walking, tick.projection.span_to_cell_space(velocity))
@@ -197,12 +247,15 @@ impl SoftMemberItem<'_, '_> {
         } else {
             (Role::Solid, moved / seconds)
         };
-        self.state.bypass_change_detection().goal_state = self.goal_state(role);
-
-        let mut memory = self.state.memory;
-        let state = self.order.as_ref().map(|(order, _)| order.state());
-        if state.is_none_or(|it| it.has_final_path() && !it.awaits_end()) {
-            memory.lingering = default();
+        *goal_state = self.goal_state(*goal_state, role);
+        let is_done = |it: OrderState| it.has_final_path() && !it.awaits_end();
+        if !matches!(goal_state, GoalState::BoundFor(_))
+            && self
+                .order
+                .as_ref()
+                .is_none_or(|(order, _)| is_done(order.state()))
+        {
+            body.memory.lingering = default();
         }
 
         let mut radius = self.radius.copied().unwrap_or_default().0;
@@ -226,25 +279,18 @@ impl SoftMemberItem<'_, '_> {
             }),
             _ => None,
         };
-        Body {
-            point,
-            waypoint: waypoint.unwrap_or(point),
-            radius: radius + offset,
-            wanted,
-            speed: match role {
-                Role::Idle => speed / tick.layout.cell_length(),
-                Role::Walking | Role::Solid => wanted.length(),
-            },
-            role,
-            walker: self.progress.kind(grid),
-            is_touching: false,
-            memory,
-        }
+        (body.point, body.waypoint) = (point, waypoint.unwrap_or(point));
+        (body.role, body.wanted, body.radius) = (role, wanted, radius + offset);
+        body.speed = match role {
+            Role::Idle => speed / tick.layout.cell_length(),
+            Role::Walking | Role::Solid => wanted.length(),
+        };
+        body.is_touching = false;
+        body.set_walker(self.progress.kind(grid));
     }
 
     #[inline]
-    fn goal_state(&self, role: Role) -> GoalState {
-        let last = self.state.goal_state;
+    fn goal_state(&self, last: GoalState, role: Role) -> GoalState {
         match &self.order {
             Some((_, path))
                 if matches!(last, GoalState::BoundFor(_))
@@ -261,76 +307,70 @@ impl SoftMemberItem<'_, '_> {
             _ => GoalState::None,
         }
     }
+}
 
+impl SoftMoverItem<'_, '_> {
     /// Moves the entity to where the solver has put its body.
     #[inline]
     fn move_with(&mut self, body: &Body, tick: &SoftTick) {
-        let state = self.state.bypass_change_detection();
-        state.memory = body.memory;
         self.progress.bypass_change_detection().is_jostled = body.is_touching;
-        let moved = body.point - state.point.unwrap_or(body.point);
-        let is_at_rest = body.role == Role::Idle && moved == Vec2::ZERO;
-        if let Some((agent, ..)) = &mut self.agent
-            && body.role != Role::Solid
-            && !is_at_rest
-        {
-            let (span, shown) = (
-                tick.layout.span(moved),
-                tick.places.position(self.transform, self.parent),
-            );
-            agent.velocity = span / tick.seconds;
-            let from = self.progress.position(shown);
-            self.progress.step(
-                shown,
-                if agent.drive == Drive::Plugin {
-                    from + span.as_dvec3()
-                } else {
-                    from
-                },
-            );
-        }
-    }
-
-    /// Deals with the bodies that keep this one from its path. Returns an input for its order.
-    #[inline]
-    fn review_path(
-        &mut self,
-        body: &Body,
-        gatherings: &Gatherings,
-        grid: &NavGrid,
-        state: &GridState,
-    ) -> Option<OrderInput> {
-        let ((order, path), (_, mover, cruise)) = (self.order.as_mut()?, self.agent.as_mut()?);
-        let (index, path) = (self.state.index, path.bypass_change_detection());
-        let mut has_arrived = gatherings.is_there(index, body, path, grid);
-        if has_arrived && !path.plan.cells.is_partial() {
-            let (end, offset) = (
-                path.plan.cells.end(),
-                grid.walker_at(body.walker).centre_offset(),
-            );
-            let is_inside = area::cell_at(body.point - offset) == end;
-            if !is_inside && mover.exclude_goal(&order.request, end) {
-                return Some(OrderInput::Invalidated(Cause::GoalTaken));
+        let moved = body.point - body.found_at.unwrap_or(body.point);
+        if body.role != Role::Walking && moved == Vec2::ZERO {
+            if self.agent.velocity != Vec3::ZERO && !self.progress.is_in_wall {
+                self.agent.velocity = Vec3::ZERO;
             }
-            // A goal of several cells must hold on the body's own, so the body pushes on.
-            has_arrived = is_inside || order.request.gathers(|it| state.obstacle(it).is_some());
+        } else if body.role != Role::Solid && tick.seconds > 0.0 {
+            let span = tick.layout.span(moved);
+            let shown = tick.places.position(self.transform, self.parent);
+            self.agent.velocity = span / tick.seconds;
+            let from = self.progress.position(shown);
+            let to = match self.agent.drive {
+                Drive::Plugin => from + span.as_dvec3(),
+                Drive::Game => from,
+            };
+            self.progress.step(shown, to);
         }
-        let input = if has_arrived {
-            self.state.goal_state = GoalState::GatheredAt(path.plan.cells.end());
-            path.halt();
-            Some(OrderInput::ReachedEnd)
-        } else if body.is_cornered() {
-            path.halt();
-            Some(OrderInput::Invalidated(Cause::OffPath))
-        } else {
-            gatherings
-                .is_kept_from_waypoint(index)
-                .then(|| skirt_bend(path, grid))??;
-            None
-        };
-        cruise.mode = CruiseMode::Off;
-        input
     }
+}
+
+/// Deals with the bodies that keep the one of this index from its path. Returns an input for its order.
+fn review_path(
+    (order, mut path, mut mover, mut cruise): QueryItem<Routed>,
+    index: usize,
+    body: &Body,
+    gatherings: &mut Gatherings,
+    grid: &NavGrid,
+    state: &GridState,
+) -> Option<OrderInput> {
+    let path = path.bypass_change_detection();
+    let mut has_arrived = gatherings.is_there(index, body, path, grid);
+    if has_arrived && !path.plan.cells.is_partial() {
+        let (end, offset) = (
+            path.plan.cells.end(),
+            grid.walker_at(body.walker).centre_offset(),
+        );
+        let is_inside = area::cell_at(body.point - offset) == end;
+        if !is_inside && mover.exclude_goal(&order.request, end) {
+            return Some(OrderInput::Invalidated(Cause::GoalTaken));
+        }
+        // A goal of several cells must hold on the body's own, so the body pushes on.
+        has_arrived = is_inside || order.request.gathers(|it| state.obstacle(it).is_some());
+    }
+    let input = if has_arrived {
+        gatherings.goal_states[index] = GoalState::GatheredAt(path.plan.cells.end());
+        path.halt();
+        Some(OrderInput::ReachedEnd)
+    } else if body.is_cornered() {
+        path.halt();
+        Some(OrderInput::Invalidated(Cause::OffPath))
+    } else {
+        gatherings
+            .is_kept_from_waypoint(index)
+            .then(|| skirt_bend(path, grid))??;
+        None
+    };
+    cruise.mode = CruiseMode::Off;
+    input
 }
 
 /// Moves a bend that the body cannot get to further along the line, if the body can see that place.
