@@ -111,9 +111,8 @@ impl Order {
 
     /// The distance in cells at which a chaser that has caught up stays behind its target.
     pub fn kept_distance(&self) -> Option<f32> {
-        self.request
-            .within
-            .filter(|_| self.state.outcome() == Some(Outcome::Arrived))
+        // The request is elsewhere in memory, so it is read last.
+        (self.state.outcome() == Some(Outcome::Arrived)).then(|| self.request.within)?
     }
 
     /// The priority of the search that is due, if one is.
