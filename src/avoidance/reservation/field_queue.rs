@@ -91,7 +91,7 @@ impl FieldQueue {
                 return Some(Searched { id, from, field });
             }
             if let Some(route) = &mut table[id].route {
-                route.field_state = FieldState::Queued(Lane::Wide);
+                (route.field_state, route.is_detour) = (FieldState::Queued(Lane::Wide), true);
                 self.lanes[Lane::Wide as usize].waiting.push_back(id);
             }
         }

@@ -67,11 +67,9 @@ impl FieldSearch {
         loop {
             let is_fresh = self.field.is_none();
             let field = self.field.get_or_insert_with(|| {
-                let is_held =
-                    |cell| table.has_fixed_owner(area::footprint(cell, graph.profile.size));
+                let is_held = |cell| table.bars(route, area::footprint(cell, graph.profile.size));
                 LocalField {
                     ignores_fixed: self.ignores_fixed,
-                    is_detour: self.lane == Lane::Wide,
                     ..route.straight_field(at, graph, WINDOWS[self.attempt], is_held)
                 }
             });
@@ -80,6 +78,7 @@ impl FieldSearch {
                 let covered = area::widened(field.window, graph.profile.size - 1);
                 if route.overrides.is_none()
                     && field.window.contains(at)
+                    && (route.target.is_none() || field.end + 1 < route.cells.len())
                     && !table.may_have_fixed_owner(covered)
                     && is_plain(graph, field.window)
                 {
@@ -100,6 +99,7 @@ impl FieldSearch {
                     costs: &mut self.costs,
                     graph,
                     table,
+                    route,
                     at,
                 },
                 priority: &ByCost,
@@ -165,6 +165,7 @@ struct WindowStore<'a> {
     costs: &'a mut [u64],
     graph: &'a Graph,
     table: &'a ReservationTable,
+    route: &'a Route,
     at: IVec2,
 }
 
@@ -180,7 +181,7 @@ impl NodeStore for WindowStore<'_> {
         let is_shut = known == UNSEEN
             && !self.field.ignores_fixed
             && cell != self.at
-            && self.table.has_fixed_owner(body());
+            && self.table.bars(self.route, body());
         self.costs[index] = if is_shut { BARRED } else { known.min(g) };
         !is_shut && g < known
     }

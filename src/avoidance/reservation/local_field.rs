@@ -24,8 +24,6 @@ pub struct LocalField {
     pub link_exit: Option<IVec2>,
     /// There is no way around the fixed holders, so the holder walks up to them and waits.
     pub ignores_fixed: bool,
-    /// The smallest window held no way, so the field took long to find.
-    pub is_detour: bool,
 }
 
 pub enum FieldCosts {

@@ -197,14 +197,16 @@ impl Pibt<'_> {
             from: holder.footprint(holder.at),
             to: holder.footprint(choice.to),
         };
-        if table.has_fixed_owner(own.to) || table.meets_unplaced(own.from, own.to) {
+        let route = table[self.leader].route.as_ref();
+        if route.is_some_and(|route| table.bars(route, own.to))
+            || table.meets_unplaced(own.from, own.to)
+        {
             return Some(Blocked::Fixed);
         }
         let swept = match choice.kind {
             StepKind::Link => own.to,
             _ => own.from.union(own.to),
         };
-        let route = table[self.leader].route.as_ref();
         let is_tight = route.is_some_and(|route| route.delay != Delay::default());
         let claimants = area::cells(own.to).filter_map(|cell| self.decisions.claims.get(&cell));
         let users = table.users(swept).chain(claimants.copied());

@@ -193,7 +193,7 @@ impl HolderMemberItem<'_, '_> {
         order.is_some_and(|(order, path)| {
             path.is_changed()
                 || match &holder.route {
-                    Some(route) => holder.has_newer_path && !route.is_on_detour(),
+                    Some(route) => holder.has_newer_path && !route.is_detour,
                     None => !path.is_walked() || order.state().awaits_end(),
                 }
         })
@@ -220,7 +220,7 @@ impl HolderMemberItem<'_, '_> {
             Some((order, path)) if self.has_new_path(&traffic.table[id]) => {
                 let (at, ticket) = (traffic.table[id].at, traffic.next_ticket());
                 let route = Route::new(path, order, self.progress.walker(grid), at, ticket);
-                traffic.reroute(id, route, order);
+                traffic.reroute(id, route);
             }
             Some(_) if self.walking_agent().is_some() => {}
             _ => traffic.table[id].route = None,

@@ -1,6 +1,8 @@
 //! Where a holder is going, and what progress it makes.
 
-use bevy::math::IVec2;
+use std::sync::Arc;
+
+use bevy::{ecs::entity::Entity, math::IVec2};
 
 use super::{
     local_field::{FieldCosts, LocalField},
@@ -10,7 +12,11 @@ use crate::{
     graph::{metric::Metric, overrides::Overrides, view::View, walker_graph::Graph},
     grid::walker_view::WalkerView,
     query::{goal::Goal, path_query::PathQuery},
-    request::{order::Order, path::Path, path_request::Destination},
+    request::{
+        order::Order,
+        path::Path,
+        path_request::{Destination, PathRequest},
+    },
     search::cell_path::Leg,
     topology::area,
 };
@@ -41,11 +47,16 @@ pub struct Route {
     /// The indices in `cells` of the cells from which a link is taken, ascending.
     pub link_entrances: Vec<usize>,
     pub overrides: Option<Box<Overrides>>,
+    request: Arc<PathRequest>,
     /// The game gave the path.
     is_prescribed: bool,
     /// Edits or a stall have held it up. A shorter way may be a door that keeps shutting, and only
     /// the order learns to avoid those.
     pub is_wary: bool,
+    /// The holder seeks or walks a long way round fixed holders.
+    pub is_detour: bool,
+    /// The entity that it chases.
+    pub target: Option<Entity>,
     /// The index of the last cell of `cells` that the holder has reached or passed.
     pub passed: usize,
     pub field: Option<LocalField>,
@@ -121,8 +132,11 @@ impl Route {
         Self {
             link_entrances: links.map(|(index, _)| index).collect(),
             overrides: query.overrides_from(cells[0], None),
+            request: order.request.clone(),
             is_prescribed: matches!(request.destination, Destination::Along(_)),
             is_wary: order.setbacks.avoided().next().is_some(),
+            is_detour: false,
+            target: request.target(),
             passed,
             stall: Stall::new(at, cells.len() - passed),
             cells,
@@ -151,32 +165,19 @@ impl Route {
         }
     }
 
-    /// Whether the holder seeks or walks a long way round fixed holders.
-    pub fn is_on_detour(&self) -> bool {
-        self.field_state == FieldState::Queued(Lane::Wide)
-            || self.field.as_ref().is_some_and(|field| field.is_detour)
-    }
-
-    /// Whether a holder on `at` should end its detour before it takes up `new`, which the same fixed
-    /// holder bars. A goal that keeps moving would otherwise never let the search for the way end.
-    pub fn detour_serves(
-        &self,
-        new: &Self,
-        order: &Order,
-        at: IVec2,
-        is_held: impl Fn(IVec2) -> bool,
-    ) -> bool {
+    /// Whether this is a detour that also brings a holder on `at` nearer to the goal of `new`.
+    pub fn is_detour_for(&self, new: &Self, at: IVec2) -> bool {
         let from_goal = |cell| new.end().chebyshev_distance(cell);
-        let mut barriers = new.cells.iter().filter(|&&cell| is_held(cell));
-        self.is_on_detour()
+        let is_same_chase = new.target.is_some() && new.target == self.target;
+        self.is_detour
             && !new.is_prescribed
-            && (order.request.target().is_some() || from_goal(self.end()) < from_goal(at))
-            && barriers.any(|cell| self.cells.contains(cell))
+            && new.request.options == self.request.options
+            && (is_same_chase || from_goal(self.end()) < from_goal(at))
     }
 
     /// Whether the holder stays on its path even where there is a shorter way.
     pub fn keeps_to_path(&self) -> bool {
-        self.is_prescribed || self.is_wary
+        self.is_wary || self.is_prescribed
     }
 
     pub fn cells_left(&self) -> usize {
@@ -232,7 +233,6 @@ impl Route {
             end,
             link_exit,
             ignores_fixed: false,
-            is_detour: false,
         }
     }
 
@@ -241,7 +241,7 @@ impl Route {
     pub fn find_guidance(&mut self, at: IVec2, graph: &Graph) -> bool {
         let leads_on = self.field.as_ref().is_some_and(|it| it.leads_on_from(at));
         if self.field_state != FieldState::Current && !leads_on {
-            if self.is_on_detour() {
+            if self.field_state == FieldState::Queued(Lane::Wide) {
                 return false;
             }
             self.field = Some(self.straight_field(at, graph, Reach::NEXT_CELL, |_| false));

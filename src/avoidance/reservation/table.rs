@@ -7,7 +7,10 @@ use bevy::{
     platform::collections::{HashMap, HashSet},
 };
 
-use super::holder::{Holder, HolderId, HolderStep, StepKind};
+use super::{
+    holder::{Holder, HolderId, HolderStep, StepKind},
+    route::Route,
+};
 use crate::topology::area;
 
 /// The side of the blocks of cells by which fixed holders are listed, as a power of two.
@@ -72,6 +75,13 @@ impl ReservationTable {
             Some(id) => self[id].spec.is_fixed,
             None => self.unplaced.contains(&cell),
         })
+    }
+
+    /// Whether someone on these cells will not make way for this route. A chaser that pushed its own
+    /// target would never catch it.
+    pub fn bars(&self, route: &Route, cells: IRect) -> bool {
+        let is_under = |target| self.owners(cells).any(|id| self[id].entity == target);
+        self.has_fixed_owner(cells) || route.target.is_some_and(is_under)
     }
 
     /// Lists the blocks for [`Self::may_have_fixed_owner`].

@@ -6,17 +6,14 @@ use super::{
     field_queue::{FieldQueue, Searched},
     holder::{HolderId, HolderStep, StepKind},
     pibt::{Blocked, Decisions, Pibt},
-    route::{FieldState, Route},
+    route::{FieldState, Lane, Route},
     table::ReservationTable,
 };
 use crate::{
     agent::{components::AtLinks, events::AgentEvent},
     graph::walker_graph::Graph,
     grid::nav_grid::NavGrid,
-    request::{
-        order::Order,
-        state::{Cause, OrderInput},
-    },
+    request::state::{Cause, OrderInput},
     work::{budget::WorkBudget, random::Random},
 };
 
@@ -35,6 +32,8 @@ pub enum HolderReport {
     Event(AgentEvent),
     Input(OrderInput),
 }
+
+const OFF_PATH: HolderReport = HolderReport::Input(OrderInput::Invalidated(Cause::OffPath));
 
 #[derive(Default)]
 pub struct Traffic {
@@ -57,13 +56,18 @@ impl Traffic {
         self.tickets
     }
 
-    /// Gives a holder a new route, unless it should end its detour first.
-    pub fn reroute(&mut self, id: HolderId, mut route: Route, order: &Order) {
+    /// Gives a holder a new route. One on a detour puts off a route that fixed holders bar too, or a
+    /// goal that keeps moving would keep it searching and turning back.
+    pub fn reroute(&mut self, id: HolderId, mut route: Route) {
         self.table[id].waypoint = None;
         let holder = &self.table[id];
         if let Some(old) = &holder.route {
-            let is_held = |cell| self.table.has_fixed_owner(holder.footprint(cell));
-            if old.detour_serves(&route, order, holder.at, is_held) {
+            route.is_detour = old.is_detour_for(&route, holder.at);
+            // The last cell may be held by the target itself.
+            let mut on_the_way = route.cells.iter().rev().skip(1);
+            if route.is_detour
+                && on_the_way.any(|&cell| self.table.has_fixed_owner(holder.footprint(cell)))
+            {
                 self.table[id].has_newer_path = true;
                 return;
             }
@@ -119,12 +123,11 @@ impl Traffic {
             self.fields.next_field(&mut self.table, graphs, budget)
         {
             let holder = &self.table[id];
-            let goal = holder
-                .route
-                .as_ref()
-                .filter(|_| !holder.has_newer_path)
-                .map(|route| holder.footprint(route.end()));
-            if field.ignores_fixed && goal.is_some_and(|goal| self.table.has_fixed_owner(goal)) {
+            let is_taken = |route: &Route| self.table.bars(route, holder.footprint(route.end()));
+            if holder.has_newer_path {
+                // From here, a path may be clear.
+                self.reports.push((id, OFF_PATH));
+            } else if field.ignores_fixed && holder.route.as_deref().is_some_and(is_taken) {
                 let input = OrderInput::Invalidated(Cause::GoalTaken);
                 self.reports.push((id, HolderReport::Input(input)));
             }
@@ -138,8 +141,8 @@ impl Traffic {
                     route.advance(holder.at);
                 } else {
                     // There is no way at all, so another search at once would fail too.
-                    let input = OrderInput::Invalidated(Cause::OffPath);
-                    self.reports.push((id, HolderReport::Input(input)));
+                    route.is_detour = false;
+                    self.reports.push((id, OFF_PATH));
                 }
             }
         }
@@ -204,12 +207,8 @@ impl Traffic {
                     stalled.push(id);
                     route.is_wary = true;
                     // It can keep to a path only if it is on one.
-                    let report = (
-                        id,
-                        HolderReport::Input(OrderInput::Invalidated(Cause::OffPath)),
-                    );
-                    self.reports
-                        .extend((route.cells[route.passed] != holder.at).then_some(report));
+                    let is_off_path = route.cells[route.passed] != holder.at;
+                    self.reports.extend(is_off_path.then_some((id, OFF_PATH)));
                 }
             }
         }
@@ -228,7 +227,7 @@ impl Traffic {
                 .push((id, HolderReport::Event(AgentEvent::Stuck)));
         }
         (route.ticket, route.swap) = (ticket, None);
-        route.field.iter_mut().for_each(|it| it.is_detour = false);
+        route.is_detour &= route.field_state == FieldState::Queued(Lane::Wide);
         route.delay.seconds = 0.0;
         route.delay.setbacks += 1;
         route.outdate();

@@ -35,21 +35,23 @@ fn a_holder_that_waits_for_the_budget_follows_its_path_and_its_links() {
 }
 
 #[test]
-fn a_chaser_gets_round_a_pinned_holder_while_its_target_keeps_moving() {
-    for budget in [300, 10_000] {
+fn a_chaser_gets_round_pinned_holders_while_its_target_keeps_moving() {
+    for (budget, gap) in [(300, 1), (300, 20), (10_000, 1)] {
         let mut grid = open(15, 40);
-        grid.set_blocked_rect(IRect::new(4, 1, 4, 38), true)
+        grid.set_blocked_rect(IRect::new(4, gap, 4, 38), true)
             .unwrap();
         let mut crowd = Crowd::new(Mode::Cells, grid);
         crowd.insert_resource(SearchBudget::Steps(budget));
-        crowd.join(ivec2(4, 0), (Agent::new(4.0), Pinned));
+        for y in 0..gap {
+            crowd.join(ivec2(4, y), (Agent::new(4.0), Pinned));
+        }
         let target = crowd.spawn_at(ivec2(12, 0), ());
         let request = PathRequest::chase(target).within(1.5);
         let chaser = crowd.join(ivec2(0, 0), (Agent::new(4.0), request));
         let mut frame = 0;
         crowd.run_until(25.0, |crowd| {
             frame += 1;
-            crowd.teleport(target, vec2(12.0 + (frame % 2) as f32, 0.0));
+            crowd.teleport(target, vec2(12.0, 4.0 * (frame % 4) as f32));
             let has_arrived = crowd.heard(chaser).contains(&Heard::Arrived);
             assert!(!has_arrived || crowd.cell(chaser).x > 10);
             has_arrived
@@ -120,4 +122,17 @@ fn a_holder_that_is_moved_off_the_end_of_its_path_goes_on() {
     crowd.run(1.0);
     crowd.teleport(agent, vec2(3.0, 0.0));
     crowd.finish(1.0);
+}
+
+#[test]
+fn a_chaser_does_not_push_its_large_target_away() {
+    let mut grid = open(12, 12);
+    grid.add_walker("ogre", Walker::default().with_size(2))
+        .unwrap();
+    let mut crowd = Crowd::new(Mode::Cells, grid);
+    let ogre = crowd.join_as(("ogre", 2), ivec2(5, 5), Agent::new(4.0));
+    let request = PathRequest::chase(ogre).within(1.5);
+    let chaser = crowd.join(IVec2::ZERO, (Agent::new(4.0), request));
+    crowd.run_until(5.0, |crowd| crowd.heard(chaser).contains(&Heard::Arrived));
+    assert_eq!(crowd.point(ogre), vec2(5.5, 5.5));
 }
