@@ -7,7 +7,7 @@ use std::{
     thread,
 };
 
-use super::tables::Tables;
+use super::{hierarchy::Hierarchy, tables::Tables};
 use crate::{graph::node::NodeId, work::budget::WorkBudget};
 
 /// The thread looks this often whether its tables are still wanted.
@@ -46,15 +46,20 @@ impl BackgroundBuild {
     }
 }
 
-/// Sends a copy as soon as it has landmarks, since the hierarchy takes much longer.
+/// Sends a copy of a hierarchy as soon as it has landmarks, since its upper levels take as long again.
 fn build(mut tables: Tables, address: &Weak<Mutex<Option<Tables>>>) -> Option<()> {
     let mut owes_copy = true;
     while tables
-        .upkeep(&mut WorkBudget::steps(STEPS_PER_TURN))
+        .upkeep(0, &mut WorkBudget::steps(STEPS_PER_TURN))
         .is_pending()
     {
         let mailbox = address.upgrade()?;
-        if owes_copy && tables.has_gates() && tables.landmarks.are_measured() {
+        if owes_copy
+            && tables
+                .hierarchy()
+                .and_then(Hierarchy::usable_landmarks)
+                .is_some()
+        {
             (*mailbox.lock().ok()?, owes_copy) = (Some(tables.clone()), false);
         }
     }

@@ -5,8 +5,8 @@
 //! cell opens or grows cheaper, distances are lowered from there, one landmark at a time. Until its
 //! turn comes, a landmark's estimates are lessened by the most that the change can save.
 
-mod quantizer;
-mod selection;
+pub mod quantizer;
+pub mod selection;
 pub mod table;
 
 use std::{
@@ -17,10 +17,10 @@ use std::{
 use super::landmarks::{
     quantizer::TableColumn,
     selection::LandmarkSelection,
-    table::{LandmarkTable, MOST_LANDMARKS, Ticks},
+    table::{LandmarkTable, MOST_LANDMARKS, Ticks, UNUSABLE},
 };
 use crate::{
-    graph::{node::NodeId, regions::Regions, walker_graph::Graph},
+    graph::{node::NodeId, walker_graph::Graph},
     search::open_list::OpenList,
     topology::direction::Directions,
     work::{budget::WorkBudget, threads},
@@ -36,9 +36,6 @@ const HOPELESS_BACKLOG: usize = 32;
 const QUIET_TURNS: u32 = 20;
 const CLEARED_PER_STEP: usize = 64;
 const CLEARING_BATCH: usize = 4096;
-
-/// The slack of a landmark that estimates cannot use.
-const UNUSABLE: u16 = u16::MAX;
 
 #[derive(Clone)]
 pub struct Landmarks {
@@ -77,11 +74,11 @@ struct Landmark {
 
 impl Landmarks {
     /// An empty table, which [`Self::upkeep`] fills.
-    pub fn new(graph: &Graph, regions: &Regions, count: usize) -> Self {
+    pub fn new(graph: &Graph, seeds: &[NodeId], count: usize) -> Self {
         let mut open = OpenList::default();
         Self {
             table: LandmarkTable::new(graph, count),
-            stage: BuildStage::Selecting(LandmarkSelection::new(graph, regions, &mut open)),
+            stage: BuildStage::Selecting(LandmarkSelection::new(graph, seeds, &mut open)),
             landmarks: Vec::new(),
             slack: [UNUSABLE; MOST_LANDMARKS],
             decreased: VecDeque::new(),
@@ -90,14 +87,8 @@ impl Landmarks {
         }
     }
 
-    /// Changes the number of landmarks. No work has been done yet.
-    pub fn resize(&mut self, graph: &Graph, count: usize) {
-        debug_assert!(self.landmarks.is_empty());
-        self.table = LandmarkTable::new(graph, count);
-    }
-
     /// The memory for this many landmarks, and for the selection that chooses them.
-    pub fn bytes_for(graph: &Graph, count: usize) -> usize {
+    fn bytes_for(graph: &Graph, count: usize) -> usize {
         LandmarkTable::bytes_for(graph, count + 1)
     }
 
@@ -111,7 +102,7 @@ impl Landmarks {
         self.slack != [UNUSABLE; MOST_LANDMARKS]
     }
 
-    pub fn are_measured(&self) -> bool {
+    fn are_measured(&self) -> bool {
         !self.landmarks.is_empty() && self.landmarks.iter().all(|it| it.measured)
     }
 

@@ -9,6 +9,7 @@ use bevy::math::{IRect, IVec2};
 
 use super::{
     background::BackgroundBuild,
+    hierarchy::Hierarchy,
     tables::{TablePlan, Tables},
 };
 use crate::{
@@ -46,6 +47,10 @@ pub struct NavLayer {
     searched: AtomicU64,
     /// The cells that changed since then, and have not changed back.
     changed: u64,
+    /// The part of `searched` that the tables have been told of.
+    reported: u64,
+    /// False once a hierarchy has outgrown its memory.
+    may_have_hierarchy: bool,
 }
 
 impl Clone for NavLayer {
@@ -59,6 +64,8 @@ impl Clone for NavLayer {
             pool: self.pool.clone(),
             searched: self.searched.load(Ordering::Relaxed).into(),
             changed: self.changed,
+            reported: self.reported,
+            may_have_hierarchy: self.may_have_hierarchy,
         }
     }
 }
@@ -74,6 +81,8 @@ impl NavLayer {
             pool,
             searched: AtomicU64::new(0),
             changed: 0,
+            reported: 0,
+            may_have_hierarchy: true,
         }
     }
 
@@ -133,7 +142,7 @@ impl NavLayer {
     pub fn upkeep(&mut self, bytes: usize, budget: &mut WorkBudget) -> Poll<()> {
         self.receive_tables();
         ready!(self.regions.upkeep(&self.graph, budget));
-        if let Some(plan) = TablePlan::within(&self.graph, bytes)
+        if let Some(plan) = self.plan(bytes)
             && self.background.is_none()
             && self.regions.are_labelled()
             && self.is_worth_building(plan)
@@ -145,7 +154,17 @@ impl NavLayer {
         }
         // The tables of a thread will replace these, so repairs would be wasted.
         let tables = self.tables.as_mut().filter(|_| self.background.is_none());
-        tables.map_or(Poll::Ready(()), |tables| tables.upkeep(budget))
+        let searched = *self.searched.get_mut();
+        let searched = searched.saturating_sub(std::mem::replace(&mut self.reported, searched));
+        tables.map_or(Poll::Ready(()), |tables| tables.upkeep(searched, budget))
+    }
+
+    /// What to build in this memory. Drops a hierarchy that has proved too large for it.
+    fn plan(&mut self, bytes: usize) -> Option<TablePlan> {
+        let is_too_large =
+            |tables: &mut Tables| tables.hierarchy().is_some_and(Hierarchy::is_too_large);
+        self.may_have_hierarchy &= self.tables.take_if(is_too_large).is_none();
+        TablePlan::within(&self.graph, bytes, self.may_have_hierarchy)
     }
 
     fn receive_tables(&mut self) {
@@ -171,12 +190,15 @@ impl NavLayer {
         let still_loading = *self.searched.get_mut() == 0 && self.is_stale();
         let remodelled = self.changed > self.graph.open_cells() / REMODELLED_DIVISOR;
         let is_unfinished = self.background.take().is_some() || self.tables.is_none();
-        if let Some(plan) = TablePlan::within(&self.graph, bytes)
+        if let Some(plan) = self.plan(bytes)
             && (is_unfinished || still_loading || remodelled || self.is_worth_building(plan))
         {
             self.begin_tables(plan, false);
         }
         self.tables.iter_mut().for_each(Tables::finish);
+        if self.tables.is_some() && self.plan(bytes).is_some() && self.tables.is_none() {
+            self.prepare(bytes);
+        }
     }
 
     /// Whether searches have cost enough to pay for new tables.

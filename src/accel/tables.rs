@@ -3,14 +3,15 @@
 //! That *base* graph has each cell at the lowest cost that it has had since the tables were begun.
 //! Its distances are lower bounds, so a cell that closes, or opens again, needs no repair.
 
-use std::{
-    sync::Arc,
-    task::{Poll, ready},
-};
+use std::task::{Poll, ready};
 
 use super::{
-    hierarchy::{GateTables, gate_graph::GateGraph},
-    landmarks::{Landmarks, table::MOST_LANDMARKS},
+    hierarchy::{Hierarchy, partition::Partition},
+    landmarks::{
+        Landmarks,
+        selection::LandmarkSelection,
+        table::{GoalRanges, MOST_LANDMARKS},
+    },
 };
 use crate::{
     graph::{links::Flow, node::NodeId, regions::Regions, view::View, walker_graph::Graph},
@@ -21,80 +22,143 @@ use crate::{
 /// Below this many open cells, searches are too short for landmarks to pay, ...
 const FEWEST_CELLS_FOR_LANDMARKS: u64 = 256;
 /// ... and below this many for a hierarchy.
-const FEWEST_CELLS_FOR_GATES: u64 = 4096;
-/// Jumps beat the hierarchy unless more than one open cell in this many is uneven.
-const UNEVEN_DIVISOR: u64 = 10;
-/// The most that tables take for each cell, and the least that a hierarchy is begun with.
+const FEWEST_CELLS_FOR_GATES: u64 = 16_384;
+/// Jumps that are longer than this on average beat the hierarchy.
+const SHORT_JUMP: u64 = 6;
+/// Where costs differ, estimates are poorer and a search by jumps is wider.
+const SHORT_JUMP_ACROSS_COSTS: u64 = 12;
+/// The most that tables take for each cell.
 const MOST_BYTES_PER_CELL: usize = 100;
-const FEWEST_BYTES_PER_CELL_FOR_GATES: usize = 60;
-/// A hierarchy leaves room for at least this many landmarks.
-const LANDMARKS_WITH_GATES: usize = MOST_LANDMARKS / 2;
+/// About what the leaves of a hierarchy take on open ground, for each cell and for each open one.
+const LEAF_BYTES: (usize, usize) = (5, 50);
 
 /// What is worth building for a graph, and fits.
 #[derive(Clone, Copy)]
-pub struct TablePlan {
-    /// The memory for landmarks and hierarchy together.
-    bytes: usize,
-    landmarks: usize,
-    gate_bytes: Option<usize>,
+pub enum TablePlan {
+    /// This many, with a distance for every cell.
+    Landmarks(usize),
+    /// In at most this many bytes.
+    Hierarchy(usize),
 }
 
 impl TablePlan {
-    pub fn within(graph: &Graph, bytes: usize) -> Option<Self> {
+    pub fn within(graph: &Graph, bytes: usize, may_be_hierarchy: bool) -> Option<Self> {
         let (cells, open) = (graph.node_count(), graph.open_cells());
-        let has_gates = open >= FEWEST_CELLS_FOR_GATES
-            && graph.uneven_cells() * UNEVEN_DIVISOR > open
-            && bytes / cells >= FEWEST_BYTES_PER_CELL_FOR_GATES;
         let bytes = bytes.min(cells.saturating_mul(MOST_BYTES_PER_CELL));
         let bytes = bytes.checked_sub(graph.bytes())?;
-        let most = if has_gates {
-            LANDMARKS_WITH_GATES
+        let short_jump = if graph.has_one_cost() {
+            SHORT_JUMP
         } else {
-            MOST_LANDMARKS
+            SHORT_JUMP_ACROSS_COSTS
         };
-        let landmarks = Landmarks::landmarks_within(graph, bytes).min(most);
-        let gate_bytes = has_gates.then(|| bytes - Landmarks::bytes_for(graph, landmarks));
-        (open >= FEWEST_CELLS_FOR_LANDMARKS && landmarks > 0).then_some(Self {
-            bytes,
-            landmarks,
-            gate_bytes,
-        })
+        let has_room = bytes >= LEAF_BYTES.0 * cells + LEAF_BYTES.1 * open as usize;
+        if may_be_hierarchy
+            && has_room
+            && open >= FEWEST_CELLS_FOR_GATES
+            && graph.mean_jump() <= short_jump
+        {
+            return Some(Self::Hierarchy(bytes));
+        }
+        let count = Landmarks::landmarks_within(graph, bytes);
+        (open >= FEWEST_CELLS_FOR_LANDMARKS && count > 0).then_some(Self::Landmarks(count))
     }
 
-    /// About how many steps the landmarks take to build.
+    /// About how many steps it takes to build.
     pub fn price(self, graph: &Graph) -> u64 {
-        graph.open_cells() * self.landmarks as u64
+        graph.open_cells()
+            * match self {
+                Self::Landmarks(count) => count,
+                Self::Hierarchy(_) => MOST_LANDMARKS,
+            } as u64
     }
 }
 
 #[derive(Clone)]
 pub struct Tables {
     pub base: Graph,
-    pub landmarks: Landmarks,
-    gates: Option<GateTables>,
-    /// The memory that is yet to be shared out between landmarks and hierarchy.
-    unshared_bytes: Option<usize>,
+    kind: TableKind,
+}
+
+#[derive(Clone)]
+enum TableKind {
+    Landmarks(Box<Landmarks>),
+    /// The first stage of a hierarchy, with the seeds of its landmarks and the memory that it may take.
+    Partition(Box<Partition>, Vec<NodeId>, usize),
+    Hierarchy(Box<Hierarchy>),
 }
 
 impl Tables {
     /// Empty tables, which [`Self::upkeep`] fills.
     pub fn new(graph: &Graph, regions: &Regions, plan: TablePlan) -> Self {
+        let seeds = LandmarkSelection::seeds(graph, regions);
+        let kind = match plan {
+            TablePlan::Landmarks(count) => {
+                TableKind::Landmarks(Landmarks::new(graph, &seeds, count).into())
+            }
+            TablePlan::Hierarchy(bytes) => {
+                TableKind::Partition(Partition::new(graph).into(), seeds, bytes)
+            }
+        };
         Self {
             base: graph.clone(),
-            unshared_bytes: Some(plan.bytes),
-            landmarks: Landmarks::new(graph, regions, plan.landmarks),
-            gates: plan.gate_bytes.map(|bytes| GateTables::new(graph, bytes)),
+            kind,
         }
     }
 
     pub fn bytes(&self) -> usize {
         self.base.bytes()
-            + self.landmarks.bytes()
-            + self.gates.as_ref().map_or(0, GateTables::bytes)
+            + match &self.kind {
+                TableKind::Landmarks(landmarks) => landmarks.bytes(),
+                TableKind::Partition(..) => 0,
+                TableKind::Hierarchy(hierarchy) => hierarchy.bytes(),
+            }
     }
 
-    pub fn has_gates(&self) -> bool {
-        self.gates.is_some()
+    /// Those for every cell, if estimates can use them.
+    #[inline]
+    pub fn landmarks(&self) -> Option<&Landmarks> {
+        match &self.kind {
+            TableKind::Landmarks(landmarks) if landmarks.are_usable() => Some(landmarks),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub fn hierarchy(&self) -> Option<&Hierarchy> {
+        match &self.kind {
+            TableKind::Hierarchy(hierarchy) => Some(hierarchy),
+            _ => None,
+        }
+    }
+
+    /// What landmarks of either kind know of these open nodes, for [`Self::lower_bound`].
+    pub fn ranges(&self, nodes: impl Iterator<Item = NodeId>) -> Option<GoalRanges> {
+        if let Some(Landmarks { table, slack, .. }) = self.landmarks() {
+            return Some(table.bounds(&self.base, nodes, slack));
+        }
+        let hierarchy = self.hierarchy()?;
+        Some(
+            hierarchy
+                .usable_landmarks()?
+                .ranges_around(&self.base, &hierarchy.gates, nodes),
+        )
+    }
+
+    /// No way from an open node to those with these ranges costs less.
+    #[inline]
+    pub fn lower_bound(&self, from: NodeId, to: &GoalRanges) -> u64 {
+        let by_gates = || {
+            let from = self.ranges([from].into_iter())?;
+            Some(
+                self.hierarchy()?
+                    .usable_landmarks()?
+                    .lower_bound_between(&from, to),
+            )
+        };
+        match self.landmarks() {
+            Some(landmarks) => landmarks.table.lower_bound(&self.base, from, to),
+            None => by_gates().unwrap_or(0),
+        }
     }
 
     /// Whether the base graph has every way that the query has.
@@ -110,11 +174,11 @@ impl Tables {
         cost == CLOSED || (known != CLOSED && known <= cost)
     }
 
-    /// The hierarchy, if the query's estimates hold for all of its shortcuts.
+    /// Whether it has every way that a search from the query's start can use. Tables know no way
+    /// through cells that were never open, but a single one of those is the start.
     #[inline]
-    pub fn gates_for(&self, view: View) -> Option<&Arc<GateGraph>> {
-        let gates = self.gates.as_ref()?.usable()?;
-        (self.covers(view) && self.base.cheapest() == view.cheapest()).then_some(gates)
+    pub fn serves(&self, view: View) -> bool {
+        view.reopened().len() <= 1 || self.covers(view)
     }
 
     /// Takes over a cell and its links from the graph, where they are cheaper there. `None` if the
@@ -123,8 +187,8 @@ impl Tables {
         if !self.allows(node, graph.cost(node)) {
             let was_closed = !self.base.is_open(node);
             self.base.set_cost(node, graph.cost(node));
-            if was_closed {
-                self.landmarks.extend_to(&self.base, node);
+            if was_closed && let TableKind::Landmarks(landmarks) = &mut self.kind {
+                landmarks.extend_to(&self.base, node);
             }
             self.note_decrease(node)?;
         }
@@ -145,49 +209,40 @@ impl Tables {
     }
 
     fn note_decrease(&mut self, node: NodeId) -> Option<()> {
-        if let Some(gates) = &mut self.gates {
-            gates.note_decrease(&self.base, node);
+        match &mut self.kind {
+            TableKind::Landmarks(landmarks) => landmarks.note_decrease(&self.base, node),
+            TableKind::Partition(..) => Some(()),
+            TableKind::Hierarchy(hierarchy) => hierarchy.note_decrease(&self.base, node),
         }
-        self.landmarks.note_decrease(&self.base, node)
     }
 
-    /// Gives the landmarks what the hierarchy is not expected to need. Upper chunks take about as
-    /// much as leaves, and a hierarchy without half of them is no faster than more landmarks.
-    fn share_memory(&mut self, budget: &mut WorkBudget) -> Poll<()> {
-        if let (Some(gates), Some(bytes)) = (&mut self.gates, self.unshared_bytes) {
-            let leaves = ready!(gates.estimate_leaf_bytes(&self.base, budget));
-            let expected = gates.bytes() + 2 * leaves + leaves / 4;
-            self.gates
-                .take_if(|gates| leaves + leaves / 2 >= gates.most_bytes);
-            let spare = bytes.saturating_sub(self.gates.as_ref().map_or(0, |_| expected));
-            let count = Landmarks::landmarks_within(&self.base, spare).max(LANDMARKS_WITH_GATES);
-            self.landmarks.resize(&self.base, count);
-            if let Some(gates) = &mut self.gates {
-                gates.most_bytes = bytes - Landmarks::bytes_for(&self.base, count);
-            }
+    fn finish_partition(&mut self, budget: &mut WorkBudget) -> Poll<()> {
+        if let TableKind::Partition(partition, seeds, bytes) = &mut self.kind {
+            let chunks = ready!(partition.advance(&self.base, budget));
+            self.kind = TableKind::Hierarchy(
+                Hierarchy::new(&self.base, chunks, std::mem::take(seeds), *bytes).into(),
+            );
         }
-        self.unshared_bytes = None;
         Poll::Ready(())
     }
 
-    /// Builds and repairs, first what gains the most for its cost.
-    pub fn upkeep(&mut self, budget: &mut WorkBudget) -> Poll<()> {
-        ready!(self.share_memory(budget));
-        if !self.landmarks.are_measured() {
-            ready!(self.landmarks.upkeep(&self.base, budget));
+    /// Builds and repairs. `searched` is the steps of search since the last turn.
+    pub fn upkeep(&mut self, searched: u64, budget: &mut WorkBudget) -> Poll<()> {
+        ready!(self.finish_partition(budget));
+        match &mut self.kind {
+            TableKind::Landmarks(landmarks) => landmarks.upkeep(&self.base, budget),
+            TableKind::Partition(..) => Poll::Pending,
+            TableKind::Hierarchy(hierarchy) => hierarchy.upkeep(&self.base, searched, budget),
         }
-        if let Some(gates) = &mut self.gates {
-            ready!(gates.upkeep(&self.base, budget));
-        }
-        self.landmarks.upkeep(&self.base, budget)
     }
 
     /// Does all outstanding work now, on all cores.
     pub fn finish(&mut self) {
-        WorkBudget::finish(|budget| self.share_memory(budget));
-        self.landmarks.finish(&self.base);
-        if let Some(gates) = &mut self.gates {
-            gates.finish(&self.base);
+        WorkBudget::finish(|budget| self.finish_partition(budget));
+        match &mut self.kind {
+            TableKind::Landmarks(landmarks) => landmarks.finish(&self.base),
+            TableKind::Partition(..) => {}
+            TableKind::Hierarchy(hierarchy) => hierarchy.finish(&self.base),
         }
     }
 }

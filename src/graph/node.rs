@@ -4,6 +4,9 @@ use bevy::math::{IVec2, ivec2};
 
 use crate::topology::direction::{Direction, OFFSETS};
 
+/// The id of every cell is below this.
+const NUMBERED: u32 = 1 << 31;
+
 /// A cell of a graph, counted from the corner of the closed border that surrounds it. Thanks to
 /// that border, every neighbour of an open node exists. Ids sort row by row.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -13,6 +16,22 @@ impl NodeId {
     #[inline]
     pub const fn new(x: i32, y: i32) -> Self {
         Self(((y << 16) + x) as u32)
+    }
+
+    #[inline]
+    pub const fn at(xy: IVec2) -> Self {
+        Self::new(xy.x, xy.y)
+    }
+
+    /// An id that is no cell's, for a node that its graph knows by a number.
+    #[inline]
+    pub const fn numbered(number: u32) -> Self {
+        Self(NUMBERED + number)
+    }
+
+    #[inline]
+    pub const fn number(self) -> Option<u32> {
+        self.0.checked_sub(NUMBERED)
     }
 
     #[inline]

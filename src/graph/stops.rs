@@ -74,17 +74,23 @@ impl Stops {
         Self(Direction::STRAIGHT.map(|direction| StopBoard::new(extent, direction)))
     }
 
-    /// Sets the directions whose jumps end on an open cell; `None` closes it.
+    /// Sets the directions whose jumps end on an open cell; `None` closes it. Returns by how many
+    /// that raises the stops on open cells.
     #[inline]
-    pub fn set(&mut self, node: NodeId, stops: Option<Directions>) {
+    pub fn set(&mut self, node: NodeId, stops: Option<Directions>) -> i64 {
+        let mut added = 0;
         for (board, direction) in self.0.iter_mut().zip(Direction::STRAIGHT) {
             let (line, position) = board.locate(node);
             let word = &mut board.words[(position / u64::BITS) as usize * board.lines + line];
             let bit = position % u64::BITS;
             let with = |bits: u64, value: bool| bits & !(1 << bit) | u64::from(value) << bit;
+            let count = |word: &StopWord| ((word.stops & !word.closed) >> bit & 1) as i64;
+            added -= count(word);
             word.stops = with(word.stops, stops.is_none_or(|stops| stops.has(direction)));
             word.closed = with(word.closed, stops.is_none());
+            added += count(word);
         }
+        added
     }
 
     #[inline(always)]

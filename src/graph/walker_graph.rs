@@ -70,6 +70,8 @@ pub struct Graph {
     cheapest: Cost,
     open_cells: u64,
     uneven_cells: u64,
+    /// Over all open cells, the straight directions in which a jump ends there.
+    stop_count: i64,
 }
 
 impl Graph {
@@ -96,6 +98,7 @@ impl Graph {
             cheapest: cost::ONE,
             open_cells: 0,
             uneven_cells: 0,
+            stop_count: 0,
         };
         graph.update(map, bounds, |_| {});
         for link in &map.links {
@@ -206,7 +209,7 @@ impl Graph {
         } else {
             self.rules.forced(open)
         };
-        self.stops.set(node, (cost != CLOSED).then_some(stops));
+        self.stop_count += self.stops.set(node, (cost != CLOSED).then_some(stops));
     }
 
     #[inline]
@@ -341,6 +344,22 @@ impl Graph {
 
     pub fn open_cells(&self) -> u64 {
         self.open_cells
+    }
+
+    /// How many open cells a straight jump passes on average, if it meets no wall.
+    pub fn mean_jump(&self) -> u64 {
+        Direction::STRAIGHT.len() as u64 * self.open_cells / self.stop_count.max(1) as u64
+    }
+
+    /// The greatest number that divides all costs.
+    pub fn cost_divisor(&self) -> u64 {
+        let gcd = |mut a: Cost, &(mut b): &Cost| {
+            while b > 0 {
+                (a, b) = (b, a % b);
+            }
+            a
+        };
+        self.histogram.keys().fold(self.cheapest, gcd).into()
     }
 
     pub fn uneven_cells(&self) -> u64 {

@@ -16,7 +16,7 @@ use crate::{
     map::{
         cells::Map,
         cost,
-        journal::{Edit, GridVersion, Journal},
+        journal::{Edit, GridVersion, Journal, Revision},
         layout::{GridLayout, GridProjection},
         link::Link,
         terrain::Walker,
@@ -61,6 +61,19 @@ pub(crate) struct WalkerKind {
     pub name: Option<String>,
     pub walker: Walker,
     pub layer: NavLayer,
+    /// The layer's tables describe every state of the grid from this one on.
+    pub tables_since: Revision,
+}
+
+impl WalkerKind {
+    /// Runs a job that may replace the layer's tables.
+    fn tend<T>(&mut self, now: Revision, job: impl FnOnce(&mut NavLayer) -> T) -> T {
+        let (edition, result) = (self.layer.edition, job(&mut self.layer));
+        if self.layer.edition != edition {
+            self.tables_since = now;
+        }
+        result
+    }
 }
 
 impl std::fmt::Debug for NavGrid {
@@ -163,7 +176,7 @@ impl NavGrid {
     pub fn prepare(&mut self) {
         let share = self.table_memory / self.kinds.len();
         for kind in &mut self.kinds {
-            kind.layer.prepare(share);
+            kind.tend(self.journal.revision(), |layer| layer.prepare(share));
         }
     }
 
@@ -186,8 +199,11 @@ impl NavGrid {
     pub(crate) fn upkeep(&mut self, turn: usize, budget: &mut WorkBudget) -> Poll<()> {
         let count = self.kinds.len();
         for index in 0..count {
-            let layer = &mut self.kinds[(turn + index) % count].layer;
-            ready!(layer.upkeep(self.table_memory / count, budget));
+            let (kind, share) = (
+                &mut self.kinds[(turn + index) % count],
+                self.table_memory / count,
+            );
+            ready!(kind.tend(self.journal.revision(), |layer| layer.upkeep(share, budget)));
         }
         Poll::Ready(())
     }

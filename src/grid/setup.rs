@@ -8,7 +8,7 @@ use crate::{
     map::{
         cells::{Map, Tile, check_walkers, checked_bounds},
         error::GridError,
-        journal::{Effect, Journal},
+        journal::{Effect, Journal, Revision},
         layout::{GridLayout, GridProjection},
         profile::Profile,
         terrain::{Ground, Walker},
@@ -82,6 +82,7 @@ impl NavGrid {
                 name: None,
                 walker,
                 layer,
+                tables_since: Revision::default(),
             }],
             journal: Journal::default(),
             table_memory: DEFAULT_TABLE_MEMORY,
@@ -254,6 +255,7 @@ impl NavGrid {
         let profile = Profile::new(&walker, &self.map.terrains)?;
         let kind = WalkerKind {
             layer: NavLayer::new(&self.map, profile, self.kinds[0].layer.pool.clone()),
+            tables_since: Revision::default(),
             name: Some(name.to_owned()),
             walker,
         };

@@ -6,10 +6,10 @@ use bevy::math::IRect;
 
 use super::{heuristic::GoalHeuristic, path_query::PathQuery, target::Target};
 use crate::{
-    accel::{layer::NavLayer, tables::Tables},
+    accel::layer::NavLayer,
     graph::{links::Flow, node::NodeId, view::View, walker_graph::Graph},
     search::{
-        best_first::{ByCost, ClosedNode, PriorityFn, Successors, Visit},
+        best_first::{ByCost, ClosedNode, PriorityFn, Visit},
         error::PathError,
         jumps::Jumps,
         scratch::Scratch,
@@ -22,9 +22,8 @@ use crate::{
 
 /// Jump point search is used while at most one open cell in this many is uneven.
 const UNEVEN_DIVISOR: u64 = 2;
-/// A goal this many cells away or less is searched for without landmarks at first: reading them
-/// misses the cache, which costs more than they save in a short search.
-const NEAR: i32 = 24;
+/// A near goal is searched for without landmarks for this many steps: reading them misses the cache,
+/// which costs more than they save in a short search.
 const PLAIN_STEPS: u64 = 64;
 /// A smaller table stays in the cache, and so is read at once for a single goal.
 const LARGE_TABLE_BYTES: usize = 1 << 19;
@@ -53,7 +52,7 @@ pub struct AStar {
     pub target: Target,
     expansion: Expansion,
     /// What to report if no cell is left.
-    failure: PathError,
+    pub failure: PathError,
     /// The steps to take before landmarks are read.
     plain_steps: u64,
 }
@@ -63,11 +62,10 @@ impl AStar {
     pub fn new(layer: &NavLayer, start: NodeId, target: Target, expansion: Expansion) -> Self {
         let mut scratch = Scratch::new(&layer.graph, &layer.pool);
         scratch.search(&ByCost).start_at(start);
-        let is_near = |goal: NodeId| (goal.xy() - start.xy()).abs().max_element() <= NEAR;
-        let plain_steps = match target {
-            Target::Cell(goal) if is_near(goal) => PLAIN_STEPS,
-            Target::Cells(ref goals) if goals.nodes().iter().copied().any(is_near) => PLAIN_STEPS,
-            _ => 0,
+        let plain_steps = if target.is_near(start) {
+            PLAIN_STEPS
+        } else {
+            0
         };
         Self {
             plain_steps,
@@ -91,16 +89,10 @@ impl AStar {
         query: PathQuery,
         budget: &mut WorkBudget,
     ) -> Poll<Result<NodeId, PathError>> {
-        // Landmarks know no way through cells that were never open. A single one is the start.
-        let view = query.view();
-        let is_valid = |it: &&Tables| view.reopened().len() <= 1 || it.covers(view);
-        let landmarks = query
-            .layer
-            .tables
-            .as_ref()
-            .filter(|it| it.landmarks.are_usable() && is_valid(it));
+        let tables = query.layer.tables.as_ref();
+        let landmarks = tables.filter(|it| it.landmarks().is_some() && it.serves(query.view()));
         let one_goal = matches!(self.target, Target::Cell(_));
-        if landmarks.is_none_or(|it| one_goal && it.landmarks.bytes() < LARGE_TABLE_BYTES) {
+        if landmarks.is_none_or(|it| one_goal && it.bytes() < LARGE_TABLE_BYTES) {
             self.plain_steps = 0;
         }
         loop {
@@ -143,21 +135,6 @@ impl AStar {
         Poll::Ready(end.ok_or(self.failure))
     }
 
-    /// Like [`Self::advance`], with the caller's successors.
-    #[inline]
-    pub fn run(
-        &mut self,
-        query: PathQuery,
-        successors: &impl Successors,
-        priority: &impl PriorityFn,
-        budget: &mut WorkBudget,
-    ) -> Poll<Option<NodeId>> {
-        let visitor = visitor(query, &self.target, &mut self.failure, |_| {});
-        self.scratch
-            .search(priority)
-            .run(successors, budget, visitor)
-    }
-
     #[inline]
     pub fn trace(&self, graph: &Graph, end: NodeId) -> Trace {
         let store = &self.scratch.store;
@@ -167,7 +144,7 @@ impl AStar {
 
 /// Stops on the target, and notes in `failure` if the limit on cost has cut the search.
 #[inline]
-fn visitor(
+pub fn visitor(
     query: PathQuery,
     target: &Target,
     failure: &mut PathError,

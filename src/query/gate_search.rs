@@ -4,268 +4,230 @@
 //! walked at the cost found is a cheapest one. Where it cannot, the chunks there are searched cell by
 //! cell in the next try.
 
+mod successors;
+mod unpack;
+
 use std::{
     cell::RefCell,
-    sync::Arc,
     task::{Poll, ready},
 };
 
-use bevy::platform::collections::HashMap;
-
-use super::{astar::AStar, heuristic::GoalHeuristic, path_query::PathQuery, target::Target};
+use super::{
+    astar::{AStar, visitor},
+    gate_search::successors::{ChunkUses, GatePriority, GateSteps},
+    heuristic::GoalHeuristic,
+    options::{Fallback, Heuristic, SearchOptions},
+    path_query::PathQuery,
+    target::Target,
+};
 use crate::{
-    accel::{
-        hierarchy::{
-            clique::Gate,
-            gate_graph::{GateGraph, Ways},
-            partition::ChunkId,
-        },
-        tables::Tables,
+    accel::hierarchy::{
+        Hierarchy,
+        gate_graph::{GateGraph, GateId},
     },
-    graph::{links::Flow, node::NodeId, view::View, walker_graph::Graph},
+    graph::{links::Flow, node::NodeId, walker_graph::Graph},
     search::{
-        best_first::{Arrival, ClosedNode, NodeStore, PriorityFn, Search, Successors},
-        cell_path::{CellPath, Leg},
-        steps::offer_links,
+        best_first::{ByCost, ClosedNode, Visit},
+        cell_path::CellPath,
+        error::PathError,
+        steps::{Pruning, Steps},
     },
-    topology::direction::{Direction, Directions},
     work::budget::WorkBudget,
 };
 
-/// Goals this many cells away or less are found sooner without the hierarchy.
-const NEAR: u32 = 40;
-/// Each goal opens the chunks that it is in, so with more than this few are left to cross.
-const MOST_GOALS: usize = 1024;
-const MOST_TRIES: u32 = 6;
-const SHORTCUTS_PER_STEP: usize = 8;
-const CHECKED_PER_STEP: usize = 4;
+/// Goals in more chunks than this leave little to cross, and one of them is near.
+const MOST_GOAL_GROUPS: usize = 32;
+/// A plain search costs about as much as this many tries.
+const MOST_TRIES: u32 = 16;
 
 pub struct GateSearch {
     start: NodeId,
-    gates: Arc<GateGraph>,
-    /// The edition of the tables that `gates` belongs to.
+    /// The edition of the tables that the search began with.
     edition: u32,
-    /// For each chunk, whether this query must not take its shortcuts.
-    opened: Vec<bool>,
-    offers: Offers,
-
+    /// The goals by the chunk that they are in, until the exits of each group are known.
+    groups: Vec<Vec<NodeId>>,
+    /// For each group, the gates that lead to it with their costs from there.
+    exits: Vec<Vec<(GateId, u64)>>,
+    uses: ChunkUses,
+    is_begun: bool,
     tries: u32,
 }
 
-/// For each gate of the chunks crossed so far, the lowest cost offered from that chunk. Most offers
-/// fail, and do so much faster here than in the search's own store.
-#[derive(Default)]
-struct Offers {
-    /// For each chunk, where its gates begin in `costs`.
-    firsts: HashMap<ChunkId, usize>,
-    costs: Vec<u64>,
-    /// Room for the offers that lower a cost, each with its cost and its key.
-    lowered: Vec<(NodeId, u64, u64)>,
-}
-
-impl Offers {
-    /// The shortcuts from a gate that are better than the offers so far.
-    #[inline(always)]
-    fn lower(&mut self, chunk: ChunkId, gate: Gate, g: u64) -> &mut [(NodeId, u64, u64)] {
-        let nodes = gate.all();
-        let first = *self.firsts.entry(chunk).or_insert_with(|| {
-            self.costs
-                .extend(std::iter::repeat_n(u64::MAX, nodes.len()));
-            self.lowered
-                .resize(self.lowered.len().max(nodes.len()), Default::default());
-            self.costs.len() - nodes.len()
-        });
-        let (costs, mut count) = (&mut self.costs[first..][..nodes.len()], 0);
-        // Without a branch, which would often be mispredicted.
-        for (to, units) in gate.shortcuts() {
-            self.lowered[count] = (nodes[to], g + units, 0);
-            count += usize::from(g + units < costs[to]);
-            costs[to] = costs[to].min(g + units);
-        }
-        &mut self.lowered[..count]
-    }
-}
-
 impl GateSearch {
-    /// `None` unless the hierarchy serves the query, and is likely to be faster.
+    /// Whether the query's grid has a hierarchy that can answer it. A cheapest path does for any
+    /// weight, but a search that is cut short has come near no goal.
     #[inline]
+    pub fn serves(query: PathQuery) -> bool {
+        hierarchy_for(query).is_some()
+            && matches!(query.options.heuristic, Heuristic::Auto)
+            && (query.options.max_steps.is_none() || query.options.fallback == Fallback::Fail)
+    }
+
+    /// `None` if a plain search is likely to be faster.
     pub fn new(query: PathQuery, start: NodeId, target: &Target) -> Option<Box<Self>> {
-        let tables = query.layer.tables.as_ref()?;
-        let gates = tables.gates_for(query.view())?;
-        let goals = match target {
-            Target::Cell(goal) => std::slice::from_ref(goal),
-            Target::Cells(goals) => goals.nodes(),
-            Target::InSight(sight) => &sight.candidates,
-        };
-        let is_far = |goal: &NodeId| goal.xy().chebyshev_distance(start.xy()) > NEAR;
-        let is_plain = query.options.has_own_estimate() && query.options.max_steps.is_none();
-        if !(is_plain && (1..=MOST_GOALS).contains(&goals.len()) && goals.iter().all(is_far)) {
-            return None;
+        let (base, Hierarchy { gates, .. }) = hierarchy_for(query)?;
+        let (mut homes, mut groups) = (Vec::new(), Vec::<Vec<_>>::new());
+        for &goal in target.nodes() {
+            let home = gates.home(base, goal);
+            match homes.iter().position(|&it| it == home) {
+                Some(group) => groups[group].push(goal),
+                None if homes.len() == MOST_GOAL_GROUPS => return None,
+                None => {
+                    homes.push(home);
+                    groups.push(vec![goal]);
+                }
+            }
         }
-        let mut opened = vec![false; gates.chunks()];
-        for chunk in goals
+        groups.first()?;
+        let mut uses = ChunkUses::new(gates);
+        homes
             .iter()
-            .flat_map(|&goal| gates.chunks_of(&tables.base, goal))
-        {
-            opened[chunk] = true;
-        }
+            .flat_map(|&home| gates.lineage(home))
+            .for_each(|chunk| uses.open(chunk));
         Some(Box::new(Self {
             start,
-            gates: gates.clone(),
             edition: query.layer.edition,
-            opened,
-            offers: Offers::default(),
+            groups,
+            exits: Vec::new(),
+            uses,
+            is_begun: false,
             tries: 0,
         }))
     }
 
-    /// Gives `None` if a plain search has to decide.
+    /// Whether no step of the search has met a difference between the grid and the base graph.
+    pub fn is_cheapest_in_base(&self) -> bool {
+        !self.uses.has_met_change
+    }
+
+    /// Gives `None` if a plain search has to decide. It uses the memory and the target of `astar`.
     pub fn advance(
         &mut self,
         query: PathQuery,
         astar: &mut AStar,
         budget: &mut WorkBudget,
-    ) -> Poll<Option<CellPath>> {
-        let (view, tables) = (query.view(), query.layer.tables.as_ref());
-        let tables =
-            tables.filter(|it| query.layer.edition == self.edition && it.gates_for(view).is_some());
-        while let Some(tables) = tables.filter(|_| self.tries < MOST_TRIES) {
-            let estimate = GoalHeuristic::new(view, Some(tables), &astar.target, query.options);
-            let successors = GateSteps {
-                gates: &self.gates,
-                opened: &self.opened,
-                offers: RefCell::new(&mut self.offers),
-                base: &tables.base,
-                view,
-            };
-            let Some(end) = ready!(astar.run(query, &successors, &estimate, budget)) else {
-                break;
-            };
-            if let Some(path) = self.unpack(view, tables, astar, end, budget) {
-                return Poll::Ready(Some(path));
+    ) -> Poll<Option<Result<CellPath, PathError>>> {
+        let Some((base, hierarchy)) =
+            hierarchy_for(query).filter(|_| query.layer.edition == self.edition)
+        else {
+            return Poll::Ready(None);
+        };
+        let (gates, view) = (&hierarchy.gates, query.view());
+        while !budget.is_spent()
+            && let Some(goals) = self.groups.pop()
+        {
+            self.exits
+                .push(exits_to(&goals, base, gates, astar, budget));
+        }
+        if !self.groups.is_empty() {
+            return Poll::Pending;
+        }
+        self.uses.has_met_change |= !base.links().is_empty();
+        // Repairs between two turns change the distances, so these are read in each.
+        let landmarks = hierarchy.usable_landmarks().map(|landmarks| {
+            (
+                landmarks,
+                self.exits
+                    .iter()
+                    .map(|exits| landmarks.ranges_beyond(gates, exits))
+                    .collect(),
+            )
+        });
+        static PLAIN: SearchOptions = SearchOptions::DEFAULT;
+        let walking = GoalHeuristic::new(base.into(), None, &astar.target, &PLAIN);
+        let priority = GatePriority {
+            gates,
+            landmarks,
+            walking,
+        };
+        let first = successors::id_of(gates, base, self.start);
+        while self.tries < MOST_TRIES {
+            let is_begun = std::mem::replace(&mut self.is_begun, true);
+            if !is_begun {
+                astar.scratch.reset(base);
+                astar.failure = PathError::Unreachable;
             }
-            self.tries += 1;
-            self.offers = Offers::default();
-            astar.restart(view.graph, self.start);
+            astar.scratch.store.reserve_numbered(gates.gates.len());
+            let mut search = astar.scratch.search(&priority);
+            if !is_begun {
+                search.start_at(first);
+            }
+            let steps = GateSteps {
+                gates,
+                base,
+                view,
+                uses: RefCell::new(&mut self.uses),
+            };
+            let mut visit = visitor(query, &astar.target, &mut astar.failure, |_| {});
+            let end = ready!(search.run(&steps, budget, |reached| {
+                match visit(&ClosedNode {
+                    node: successors::cell_of(gates, reached.node),
+                    ..*reached
+                }) {
+                    Visit::Stop(_) => Visit::Stop(reached.node),
+                    other => other,
+                }
+            }));
+            drop(visit);
+            let Some(end) = end else {
+                return Poll::Ready(Some(Err(astar.failure)));
+            };
+            match unpack::path_to(
+                end,
+                &astar.scratch.store,
+                &self.uses,
+                gates,
+                base,
+                view,
+                budget,
+            ) {
+                Ok(path) => return Poll::Ready(Some(Ok(path))),
+                Err(faults) => faults
+                    .iter()
+                    .flat_map(|&node| gates.chunks_at(base, node))
+                    .for_each(|chunk| self.uses.open(chunk)),
+            }
+            self.uses.forget_offers();
+            (self.tries, self.is_begun) = (self.tries + 1, false);
         }
         Poll::Ready(None)
     }
+}
 
-    /// The path to `end`, if it costs what its shortcuts do. If not, opens the chunks at fault.
-    fn unpack(
-        &mut self,
-        view: View,
-        tables: &Tables,
-        astar: &AStar,
-        end: NodeId,
-        budget: &mut WorkBudget,
-    ) -> Option<CellPath> {
-        let (graph, base, store) = (view.graph, &tables.base, &astar.scratch.store);
-        let (mut hops, mut node) = (Vec::new(), end);
-        while node != self.start {
-            let record = store.get(node)?;
-            hops.push((record.parent, node, record.arrival));
-            node = record.parent;
-        }
-        let mut check = PathCheck {
-            view,
-            base,
-            path: CellPath::at(graph.cell(self.start), 4 * hops.len()),
-            at: self.start,
-            faults: Vec::new(),
-            moves: 0,
-        };
-        for (from, to, arrival) in hops.into_iter().rev() {
-            match arrival {
-                Arrival::Step(direction) => check.walk(direction, 1),
-                Arrival::Link => check.cross(to)?,
-                _ => {
-                    let ways = Ways::new(&self.gates, base, from, |chunk| !self.opened[chunk]);
-                    let all = ways
-                        .crossings()
-                        .filter_map(|(_, gate)| gate.ways().find(|it| it.0 == to));
-                    let (.., runs) = all.min_by_key(|&(_, units, _)| units)?;
-                    runs.iter()
-                        .for_each(|run| check.walk(run.direction(), run.steps()));
-                }
+/// With its base graph.
+#[inline]
+fn hierarchy_for(query: PathQuery<'_>) -> Option<(&Graph, &Hierarchy)> {
+    let tables = query.layer.tables.as_ref()?;
+    let hierarchy = tables
+        .hierarchy()
+        .filter(|it| it.is_usable() && tables.serves(query.view()))?;
+    Some((&tables.base, hierarchy))
+}
+
+/// Searches back from goals as far as the gates around them, which have landmark distances.
+fn exits_to(
+    goals: &[NodeId],
+    base: &Graph,
+    gates: &GateGraph,
+    astar: &mut AStar,
+    budget: &mut WorkBudget,
+) -> Vec<(GateId, u64)> {
+    astar.scratch.reset(base);
+    let (mut search, mut exits) = (astar.scratch.search(&ByCost), Vec::new());
+    goals.iter().for_each(|&goal| search.start_at(goal));
+    let (steps, mut whole) = (
+        Steps::new(base.into(), Flow::Backward, Pruning::best_for(base)),
+        WorkBudget::steps(u64::MAX),
+    );
+    _ = search.run(&steps, &mut whole, |reached| {
+        match gates.gate_at(base, reached.node) {
+            Some(gate) => {
+                exits.push((gate, reached.g));
+                Visit::<()>::Skip
             }
+            None => Visit::Expand,
         }
-        budget.spend((check.moves / CHECKED_PER_STEP) as u64);
-        for chunk in check
-            .faults
-            .iter()
-            .flat_map(|&node| self.gates.chunks_around(base, node))
-        {
-            self.opened[chunk] = true;
-        }
-        check.faults.is_empty().then_some(check.path)
-    }
-}
-
-/// Adds up a path at the query's own costs.
-struct PathCheck<'a> {
-    view: View<'a>,
-    base: &'a Graph,
-    path: CellPath,
-    at: NodeId,
-    /// The ends of the steps that are closed, or cost more than in the base graph.
-    faults: Vec<NodeId>,
-    moves: usize,
-}
-
-impl PathCheck<'_> {
-    #[inline]
-    fn walk(&mut self, direction: Direction, steps: i32) {
-        for _ in 0..steps {
-            let next = self.at.step(direction);
-            let cost = self.view.cost(next);
-            if !self.view.moves(self.at).has(direction) || cost > self.base.cost(next) {
-                self.faults.push(next);
-            }
-            self.path.units += self.base.length(direction) * u64::from(cost);
-            self.at = next;
-        }
-        self.moves += steps as usize;
-        self.path.push(self.base.cell(self.at), Leg::Walk);
-    }
-
-    fn cross(&mut self, to: NodeId) -> Option<()> {
-        self.path.units += self.view.graph.links().cost(self.at, to)?;
-        self.path.push(self.base.cell(to), Leg::Link);
-        self.at = to;
-        Some(())
-    }
-}
-
-struct GateSteps<'a> {
-    gates: &'a GateGraph,
-    opened: &'a [bool],
-    offers: RefCell<&'a mut Offers>,
-    base: &'a Graph,
-    view: View<'a>,
-}
-
-impl Successors for GateSteps<'_> {
-    #[inline]
-    fn expand<L: NodeStore, R: PriorityFn>(
-        &self,
-        from: ClosedNode,
-        search: &mut Search<L, R>,
-    ) -> u64 {
-        let (view, node) = (self.view, from.node);
-        let ways = Ways::new(self.gates, self.base, node, |chunk| !self.opened[chunk]);
-        let mut offered = 0;
-        let mut offers = self.offers.borrow_mut();
-        for (chunk, gate) in ways.crossings() {
-            offered += gate.shortcuts().len();
-            search.offer_all(offers.lower(chunk, gate, from.g), node, Arrival::Shortcut);
-        }
-        for direction in Directions(view.moves(node).0 & ways.steps.0) {
-            let next = node.step(direction);
-            let g = from.g + view.graph.length(direction) * u64::from(view.cost(next));
-            search.offer(next, g, node, Arrival::Step(direction));
-        }
-        offer_links(view, Flow::Forward, from, search);
-        (offered / SHORTCUTS_PER_STEP) as u64
-    }
+    });
+    budget.spend(whole.spent());
+    exits
 }

@@ -7,7 +7,10 @@ use super::{
     target::Target,
 };
 use crate::{
-    accel::{landmarks::table::GoalRanges, tables::Tables},
+    accel::{
+        landmarks::{Landmarks, table::GoalRanges},
+        tables::Tables,
+    },
     graph::{
         metric::{LinkBound, Metric},
         node::NodeId,
@@ -29,7 +32,8 @@ const HIGHEST_ESTIMATE: u64 = 1 << 62;
 pub struct GoalHeuristic<'a> {
     graph: &'a Graph,
     metric: Metric,
-    tables: Option<&'a Tables>,
+    /// With the graph that they describe.
+    landmarks: Option<(&'a Graph, &'a Landmarks)>,
     first: GoalGroup,
     /// Absent in the usual case: one group, no links, and the grid's own estimate.
     extras: Option<ExtraTerms<'a>>,
@@ -57,17 +61,14 @@ impl<'a> GoalHeuristic<'a> {
     ) -> Self {
         let graph = view.graph;
         let tables = tables.filter(|_| matches!(options.heuristic, Heuristic::Auto));
+        let landmarks = tables.and_then(|it| Some((&it.base, it.landmarks()?)));
         let group = |nodes: &[NodeId]| GoalGroup {
             area: around(nodes),
-            bounds: tables.map(
-                |Tables {
-                     base, landmarks, ..
-                 }| {
-                    landmarks
-                        .table
-                        .bounds(base, nodes.iter().copied(), &landmarks.slack)
-                },
-            ),
+            bounds: landmarks.map(|(base, landmarks)| {
+                landmarks
+                    .table
+                    .bounds(base, nodes.iter().copied(), &landmarks.slack)
+            }),
         };
         let mut others = Vec::new();
         let first = match target {
@@ -88,7 +89,7 @@ impl<'a> GoalHeuristic<'a> {
         let mut estimate = Self {
             graph,
             metric: Metric::of(view),
-            tables,
+            landmarks,
             first,
             extras: None,
         };
@@ -123,12 +124,9 @@ impl<'a> GoalHeuristic<'a> {
 
     #[inline(always)]
     fn by_landmarks(&self, group: &GoalGroup, node: NodeId) -> u64 {
-        match (self.tables, &group.bounds) {
-            (Some(tables), Some(bounds)) => {
-                tables
-                    .landmarks
-                    .table
-                    .lower_bound(&tables.base, node, bounds)
+        match (self.landmarks, &group.bounds) {
+            (Some((base, landmarks)), Some(bounds)) => {
+                landmarks.table.lower_bound(base, node, bounds)
             }
             _ => 0,
         }

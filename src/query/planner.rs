@@ -26,6 +26,8 @@ use crate::{
 };
 
 const DIRECT_CELLS_PER_STEP: usize = 3;
+/// A near goal is searched for cell by cell for this many steps, about the least that the hierarchy takes.
+const STEPS_BEFORE_GATES: u64 = 400;
 
 pub type Answer = Result<CellPath, PathError>;
 
@@ -43,6 +45,17 @@ pub struct Planner {
     trace: Option<Trace>,
     ending: Ending,
     steps_left: u64,
+    gates: GateTurn,
+    /// The path is a cheapest one in the base graph of the tables too.
+    pub is_cheapest_in_base: bool,
+}
+
+/// The hierarchy's part in an A* search.
+enum GateTurn {
+    /// It takes over after this many steps.
+    After(u64),
+    Running(Box<GateSearch>),
+    Over,
 }
 
 enum PlannerPhase {
@@ -53,7 +66,6 @@ enum PlannerPhase {
     },
     AStar(AStar),
 
-    Gates(AStar, Box<GateSearch>),
     Found(CellPath),
     /// The goal is out of reach: looking for the cells nearest to it.
     Scanning(NearestScan),
@@ -75,7 +87,9 @@ impl Planner {
             {
                 PlannerPhase::DirectPath { at: start, goal }
             }
-            Some(Ok(target)) => PlannerPhase::search(query, start, target, expansion),
+            Some(Ok(target)) => {
+                PlannerPhase::AStar(AStar::new(query.layer, start, target, expansion))
+            }
             Some(Err(PathError::OutOfBounds | PathError::GoalBlocked | PathError::Unreachable))
                 if options.fallback == Fallback::Nearest =>
             {
@@ -90,6 +104,8 @@ impl Planner {
             phase,
             trace: None,
             ending,
+            gates: GateTurn::After(STEPS_BEFORE_GATES),
+            is_cheapest_in_base: false,
             steps_left: options.max_steps.map_or(u64::MAX, u64::from),
         })
     }
@@ -140,7 +156,8 @@ impl Planner {
     ) -> Poll<Result<NodeId, PathError>> {
         let (layer, options, start) = (query.layer, query.options, self.start);
         let (graph, view) = (&layer.graph, query.view());
-        let astar_to = |target| PlannerPhase::search(query, start, target, self.expansion);
+        let astar_to =
+            |target| PlannerPhase::AStar(AStar::new(layer, start, target, self.expansion));
         loop {
             self.phase = match &mut self.phase {
                 PlannerPhase::DirectPath { at, goal } => {
@@ -150,20 +167,45 @@ impl Planner {
                     }
                     astar_to(Target::Cell(*goal))
                 }
-                PlannerPhase::Gates(astar, gates) => {
-                    match ready!(gates.advance(query, astar, budget)) {
-                        Some(path) => PlannerPhase::Found(path),
-                        None => PlannerPhase::AStar(AStar::new(
-                            layer,
-                            start,
-                            std::mem::replace(&mut astar.target, Target::Cell(start)),
-                            self.expansion,
-                        )),
-                    }
-                }
                 PlannerPhase::Found(path) => return Poll::Ready(Ok(graph.node_within(path.end()))),
                 PlannerPhase::AStar(astar) => {
-                    let end = ready!(astar.search(query, budget));
+                    let end = match &mut self.gates {
+                        GateTurn::After(steps) if GateSearch::serves(query) => {
+                            let (before, allowed) = (
+                                budget.spent(),
+                                if astar.target.is_near(start) {
+                                    *steps
+                                } else {
+                                    0
+                                },
+                            );
+                            let progress =
+                                budget.lend(allowed, |budget| astar.search(query, budget));
+                            *steps = allowed.saturating_sub(budget.spent() - before);
+                            if progress.is_pending() && *steps == 0 {
+                                self.gates = GateSearch::new(query, start, &astar.target)
+                                    .map_or(GateTurn::Over, GateTurn::Running);
+                                continue;
+                            }
+                            ready!(progress)
+                        }
+                        GateTurn::Running(gates) => {
+                            match ready!(gates.advance(query, astar, budget)) {
+                                Some(Ok(path)) => {
+                                    self.is_cheapest_in_base = gates.is_cheapest_in_base();
+                                    self.phase = PlannerPhase::Found(path);
+                                    continue;
+                                }
+                                Some(Err(error)) => Err(error),
+                                None => {
+                                    astar.restart(graph, start);
+                                    self.gates = GateTurn::Over;
+                                    continue;
+                                }
+                            }
+                        }
+                        _ => ready!(astar.search(query, budget)),
+                    };
                     if end.is_ok() || options.fallback == Fallback::Fail {
                         return Poll::Ready(end);
                     }
@@ -203,7 +245,6 @@ impl Planner {
             }
             PlannerPhase::DirectPath { .. }
             | PlannerPhase::Scanning(_)
-            | PlannerPhase::Gates(..)
             | PlannerPhase::Found(_) => start,
             PlannerPhase::BestCell(best_cell) => best_cell.best(),
             PlannerPhase::AStar(astar) => {
@@ -232,17 +273,6 @@ impl Planner {
 }
 
 impl PlannerPhase {
-    /// The fastest search for this target.
-    #[inline]
-    fn search(query: PathQuery, start: NodeId, target: Target, expansion: Expansion) -> Self {
-        let gates = GateSearch::new(query, start, &target);
-        let astar = AStar::new(query.layer, start, target, expansion);
-        match gates {
-            Some(gates) => Self::Gates(astar, gates),
-            None => Self::AStar(astar),
-        }
-    }
-
     #[inline]
     fn store(&self) -> Option<&PagedStore> {
         match self {

@@ -76,6 +76,25 @@ impl Target {
         }
     }
 
+    /// The nodes that may be goals. None are listed for a large zone.
+    #[inline]
+    pub fn nodes(&self) -> &[NodeId] {
+        match self {
+            Self::Cell(goal) => std::slice::from_ref(goal),
+            Self::Cells(goals) => goals.nodes(),
+            Self::InSight(sight) => &sight.candidates,
+        }
+    }
+
+    /// Whether a search is likely to be too short to gain from tables.
+    #[inline]
+    pub fn is_near(&self, start: NodeId) -> bool {
+        const NEAR: u32 = 24;
+        self.nodes()
+            .iter()
+            .any(|goal| goal.xy().chebyshev_distance(start.xy()) <= NEAR)
+    }
+
     #[inline]
     pub fn holds(&self, query: PathQuery, node: NodeId) -> bool {
         match self {

@@ -41,6 +41,8 @@ struct PageUse {
 #[derive(Default)]
 pub struct PagedStore {
     tiles_per_row: u32,
+    /// The tiles of numbered nodes follow those of the cells.
+    cell_tiles: u32,
     /// Each tile's page. An entry counts only if that page names the tile in turn, so nothing has
     /// to be cleared between searches.
     directory: Vec<u32>,
@@ -53,12 +55,18 @@ impl PagedStore {
     /// Forgets everything, and makes room for a graph of this extent.
     pub fn reset(&mut self, extent: IVec2) {
         let tiles = (extent + (SIDE - 1)) / SIDE;
-        self.tiles_per_row = tiles.x as u32;
+        (self.tiles_per_row, self.cell_tiles) = (tiles.x as u32, tiles.element_product() as u32);
         if self.directory.len() < tiles.element_product() as usize {
             self.directory = vec![0; tiles.element_product() as usize];
         }
         self.used.clear();
         self.revisit = Revisit::default();
+    }
+
+    /// Makes room for this many [numbered](NodeId::numbered) nodes too.
+    pub fn reserve_numbered(&mut self, count: usize) {
+        let tiles = self.cell_tiles as usize + count.div_ceil(PAGE);
+        self.directory.resize(tiles.max(self.directory.len()), 0);
     }
 
     pub fn bytes(&self) -> usize {
@@ -67,6 +75,12 @@ impl PagedStore {
 
     #[inline]
     fn locate(&self, node: NodeId) -> (u32, usize) {
+        if let Some(number) = node.number() {
+            return (
+                self.cell_tiles + number / PAGE as u32,
+                number as usize % PAGE,
+            );
+        }
         let (x, y, side) = (node.x() as u32, node.y() as u32, SIDE as u32);
         let tile = y / side * self.tiles_per_row + x / side;
         (tile, (y % side * side + x % side) as usize)

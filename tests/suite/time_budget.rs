@@ -98,9 +98,12 @@ fn plain_requests_are_answered_however_long_they_take_and_hold_up_no_others() {
     );
 }
 
+/// Tables of this size are built in slices, and not on a thread.
+const SMALL_TABLES: usize = 500_000;
+
 #[test]
 fn tables_are_built_within_the_budget_while_short_requests_go_on() {
-    let grid = hard_game(0).grid().clone().with_table_memory(1 << 24);
+    let grid = hard_game(0).grid().clone().with_table_memory(SMALL_TABLES);
     (0..40).for_each(|x| _ = grid.find_path(IVec2::ZERO, FAR.with_x(x)));
     let mut game = timed(Game::new(grid), 50);
     for _ in 0..20 {
@@ -115,7 +118,7 @@ fn tables_are_built_within_the_budget_while_short_requests_go_on() {
 
 #[test]
 fn under_a_clock_that_ticks_in_milliseconds_a_short_request_does_not_wait_for_tables() {
-    let grid = hard_game(0).grid().clone().with_table_memory(1 << 24);
+    let grid = hard_game(0).grid().clone().with_table_memory(SMALL_TABLES);
     (0..40).for_each(|x| _ = grid.find_path(IVec2::ZERO, FAR.with_x(x)));
     let (mut game, clock) = (timed(Game::new(grid), 0), Clock::default());
     game.insert_resource(SearchClock::new(move || {

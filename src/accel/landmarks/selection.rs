@@ -27,8 +27,15 @@ pub struct LandmarkSelection {
 }
 
 impl LandmarkSelection {
-    /// Starts from a corner of each large region.
-    pub fn new(graph: &Graph, regions: &Regions, open: &mut OpenList) -> Self {
+    /// A corner of each large region.
+    pub fn seeds(graph: &Graph, regions: &Regions) -> Vec<NodeId> {
+        let large = regions
+            .all()
+            .filter(|it| u64::from(it.cells) * SMALL_REGION_DIVISOR >= graph.open_cells());
+        large.map(|region| region.seed).collect()
+    }
+
+    pub fn new(graph: &Graph, seeds: &[NodeId], open: &mut OpenList) -> Self {
         let mut selection = Self {
             quantizer: Quantizer::rough(graph),
             cover: vec![0; graph.node_count()],
@@ -38,11 +45,9 @@ impl LandmarkSelection {
             reach: 0,
         };
         open.reset(1);
-        for region in regions.all() {
-            if u64::from(region.cells) * SMALL_REGION_DIVISOR >= graph.open_cells() {
-                selection.choose(graph, region.seed, open);
-            }
-        }
+        seeds
+            .iter()
+            .for_each(|&seed| selection.choose(graph, seed, open));
         selection
     }
 

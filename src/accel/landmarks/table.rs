@@ -1,13 +1,18 @@
 //! Every cell's distances to the landmarks, and the lower bound that they give.
 
 use super::quantizer::{Quantizer, TableColumn};
-use crate::graph::{node::NodeId, walker_graph::Graph};
+use crate::{
+    graph::{node::NodeId, walker_graph::Graph},
+    map::cost::Cost,
+};
 
 pub const MOST_LANDMARKS: usize = 32;
 const CACHE_LINE: usize = 64;
 
 /// A figure for each column.
 pub type Ticks = [u16; MOST_LANDMARKS];
+/// The slack of a landmark that estimates cannot use.
+pub const UNUSABLE: u16 = u16::MAX;
 
 /// A cell's distances lie together, so that a bound is one cache line and a few vector operations.
 #[derive(Clone)]
@@ -22,9 +27,58 @@ pub struct LandmarkTable {
 /// The range of each column over a set of goal cells. An unusable column has the widest range.
 #[derive(Clone)]
 pub struct GoalRanges {
-    low: Ticks,
-    high: Ticks,
-    potential: u64,
+    pub low: Ticks,
+    pub high: Ticks,
+    pub potential: u64,
+}
+
+impl GoalRanges {
+    pub const EMPTY: Self = Self {
+        low: [u16::MAX; MOST_LANDMARKS],
+        high: [0; MOST_LANDMARKS],
+        potential: 0,
+    };
+
+    /// Adds a goal that lies `beyond` ticks from the node with this row.
+    #[inline]
+    pub fn include(&mut self, row: &Ticks, beyond: u16) {
+        self.low = std::array::from_fn(|at| self.low[at].min(row[at].saturating_add(beyond)));
+        self.high = std::array::from_fn(|at| self.high[at].max(row[at].saturating_sub(beyond)));
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        self.include(&other.low, 0);
+        self.include(&other.high, 0);
+    }
+
+    #[inline]
+    pub fn widened(mut self, slack: &Ticks) -> Self {
+        self.low = std::array::from_fn(|at| self.low[at].saturating_sub(slack[at]));
+        self.high = std::array::from_fn(|at| self.high[at].saturating_add(slack[at]));
+        self
+    }
+
+    /// The most by which an entry of the row lies outside its range.
+    #[inline(always)]
+    pub fn widest_gap<const N: usize>(&self, row: &[u16; N]) -> u16 {
+        let mut widest = 0;
+        for ((&near, &low), &high) in row.iter().zip(&self.low).zip(&self.high) {
+            widest = widest
+                .max(low.saturating_sub(near))
+                .max(near.saturating_sub(high));
+        }
+        widest
+    }
+
+    /// The same between two ranges.
+    pub fn widest_gap_to(&self, other: &Self) -> u16 {
+        let gap = |at: usize| {
+            self.low[at]
+                .saturating_sub(other.high[at])
+                .max(other.low[at].saturating_sub(self.high[at]))
+        };
+        (0..MOST_LANDMARKS).map(gap).fold(0, u16::max)
+    }
 }
 
 impl LandmarkTable {
@@ -77,34 +131,22 @@ impl LandmarkTable {
         goals: impl Iterator<Item = NodeId>,
         slack: &Ticks,
     ) -> GoalRanges {
-        let mut bounds = GoalRanges {
-            low: [u16::MAX; MOST_LANDMARKS],
-            high: [0; MOST_LANDMARKS],
-            potential: u64::MAX,
-        };
+        let (mut bounds, mut cheapest) = (GoalRanges::EMPTY, None::<Cost>);
         for goal in goals {
-            let row = self.row::<MOST_LANDMARKS>(graph, goal);
-            bounds.low = std::array::from_fn(|column| bounds.low[column].min(row[column]));
-            bounds.high = std::array::from_fn(|column| bounds.high[column].max(row[column]));
-            let potential = self.quantizer.potential(graph.cost(goal));
-            bounds.potential = bounds.potential.min(potential);
+            bounds.include(self.row(graph, goal), 0);
+            cheapest = Some(graph.cost(goal).min(cheapest.unwrap_or(Cost::MAX)));
         }
-        if bounds.potential == u64::MAX {
-            bounds.potential = 0;
-        }
-        bounds.low = std::array::from_fn(|column| bounds.low[column].saturating_sub(slack[column]));
-        bounds.high =
-            std::array::from_fn(|column| bounds.high[column].saturating_add(slack[column]));
-        bounds
+        bounds.potential = cheapest.map_or(0, |cost| self.quantizer.potential(cost));
+        bounds.widened(slack)
     }
 
     /// No path from `node` to one of the goals costs less.
     #[inline(always)]
     pub fn lower_bound(&self, graph: &Graph, node: NodeId, bounds: &GoalRanges) -> u64 {
         let ticks = if self.columns > MOST_LANDMARKS / 2 {
-            widest_gap(self.row::<MOST_LANDMARKS>(graph, node), bounds)
+            bounds.widest_gap(self.row::<MOST_LANDMARKS>(graph, node))
         } else {
-            widest_gap(self.row::<{ MOST_LANDMARKS / 2 }>(graph, node), bounds)
+            bounds.widest_gap(self.row::<{ MOST_LANDMARKS / 2 }>(graph, node))
         };
         let units = u64::from(ticks) * self.quantizer.tick;
         if graph.has_one_cost() {
@@ -151,15 +193,6 @@ impl LandmarkTable {
     }
 }
 
-fn saturated(ticks: u64) -> u16 {
+pub fn saturated(ticks: u64) -> u16 {
     ticks.try_into().unwrap_or(u16::MAX)
-}
-
-#[inline(always)]
-fn widest_gap<const N: usize>(row: &[u16; N], bounds: &GoalRanges) -> u16 {
-    let mut widest = 0;
-    for ((&near, &low), &high) in row.iter().zip(&bounds.low).zip(&bounds.high) {
-        widest = widest.max(low.saturating_sub(near) | near.saturating_sub(high));
-    }
-    widest
 }

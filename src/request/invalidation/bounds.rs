@@ -5,7 +5,7 @@ use bevy::math::{IRect, IVec2};
 use super::{footprint::Footprint, via::Remainder};
 use crate::{
     graph::walker_graph::Graph,
-    grid::walker_view::WalkerView,
+    grid::{nav_grid::WalkerKind, walker_view::WalkerView},
     map::{
         cost::Cost,
         journal::{Edit, Revision},
@@ -54,6 +54,8 @@ pub struct Proof {
     basis: (u32, Cost),
     /// The search avoided no cells and had no extra costs.
     pub is_unhindered: bool,
+    /// The path is a cheapest one in the base graph of the tables too, so no wall has diverted it.
+    pub is_for_base: bool,
 }
 
 impl Proof {
@@ -63,7 +65,13 @@ impl Proof {
             since: walker.grid.version().revision(),
             basis: basis(walker),
             is_unhindered,
+            is_for_base: false,
         }
+    }
+
+    /// Makes this the proof for a path that is a cheapest one in the base graph of this kind's tables.
+    pub fn extend_to_base(&mut self, kind: &WalkerKind) {
+        (self.since, self.is_for_base) = (self.since.min(kind.tables_since), true);
     }
 
     /// Whether the edit only brings back what the path has already been measured against.

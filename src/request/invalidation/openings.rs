@@ -145,8 +145,11 @@ impl<'a> Openings<'a> {
         let ends = tables.map(|tables| Ends::new(tables, goal));
         self.of_kind(bounds.kind).any(|(edit, opening)| {
             let cells = cells_affected(walker.graph(), edit.area);
+            let is_harmless =
+                bounds.proof.is_for_base && (!edit.effect.decreased || bounds.proof.covers(edit));
             bounds.gain.shifts_with(cells)
-                || (opening.via(walker, cells)).may_beat(bounds.rest, goal, || ends.as_ref())
+                || (!is_harmless
+                    && (opening.via(walker, cells)).may_beat(bounds.rest, goal, || ends.as_ref()))
         })
     }
 
@@ -177,5 +180,5 @@ fn tables_for(walker: WalkerView<'_>, own_obstacle: Option<IRect>) -> Option<&Ta
     let tables = walker.layer.tables.as_ref()?;
     let overrides = walker.ignoring(own_obstacle);
     let view = View::new(walker.graph(), &overrides);
-    (tables.landmarks.are_usable() && tables.covers(view)).then_some(tables)
+    tables.covers(view).then_some(tables)
 }

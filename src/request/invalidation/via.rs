@@ -43,7 +43,7 @@ pub struct Ends<'a> {
 impl<'a> Ends<'a> {
     pub fn new(tables: &'a Tables, goal: IRect) -> Self {
         let nodes = listed(tables, goal).filter(|nodes| nodes.clone().next().is_some());
-        let goal = nodes.map(|nodes| ranges(tables, nodes));
+        let goal = nodes.and_then(|nodes| tables.ranges(nodes));
         Self { tables, goal }
     }
 }
@@ -55,8 +55,8 @@ impl<'a> Via<'a> {
         let crossings = links.iter().map(|it| walk(graph.cell(it.here)) + it.units);
         let exits = area::around(links.iter().map(|it| graph.cell(it.there)));
         let nodes = tables.and_then(|tables| {
-            let with_ranges = |node| (node, ranges(tables, std::iter::once(node)));
-            Some(listed(tables, cells)?.map(with_ranges).collect())
+            let with_ranges = |node| Some((node, tables.ranges(std::iter::once(node))?));
+            listed(tables, cells)?.map(with_ranges).collect()
         });
         Self {
             graph,
@@ -91,13 +91,13 @@ impl<'a> Via<'a> {
             return area::count(self.cells) > MOST_CELLS
                 || area::cells(self.cells).map(area::single).any(is_on_the_way);
         };
-        let (base, table) = (&ends.tables.base, &ends.tables.landmarks.table);
+        let (base, tables) = (&ends.tables.base, ends.tables);
         let start = base.node(rest.from).filter(|&node| base.is_open(node));
         nodes.iter().any(|(node, ranges)| {
             let cell = area::single(self.graph.cell(*node));
-            let first = start.map_or(0, |start| table.lower_bound(base, start, ranges));
+            let first = start.map_or(0, |start| tables.lower_bound(start, ranges));
             let goal = ends.goal.as_ref();
-            let second = goal.map_or(0, |goal| table.lower_bound(base, *node, goal));
+            let second = goal.map_or(0, |goal| tables.lower_bound(*node, goal));
             first.max(there(cell)) + second.max(onward(cell)) < rest.units
         })
     }
@@ -107,11 +107,4 @@ impl<'a> Via<'a> {
 fn listed(tables: &Tables, cells: IRect) -> Option<impl Iterator<Item = NodeId> + Clone> {
     let nodes = area::cells(cells).filter_map(|cell| tables.base.node(cell));
     (area::count(cells) <= MOST_CELLS).then(|| nodes.filter(|&node| tables.base.is_open(node)))
-}
-
-fn ranges(tables: &Tables, nodes: impl Iterator<Item = NodeId>) -> GoalRanges {
-    let landmarks = &tables.landmarks;
-    landmarks
-        .table
-        .bounds(&tables.base, nodes, &landmarks.slack)
 }

@@ -46,6 +46,8 @@ pub struct Job {
     pub version: GridVersion,
     /// What lower bounds rested on at that time.
     pub begun: Proof,
+    /// As in [`Planner`].
+    is_cheapest_in_base: bool,
     pub start: IVec2,
     /// The steps of all its turns.
     pub steps: u64,
@@ -87,6 +89,7 @@ impl Job {
             is_sample: false,
             version: grid.version(),
             begun: Proof::default(),
+            is_cheapest_in_base: false,
             steps: 0,
             searched: 0,
             overrides: None,
@@ -142,7 +145,17 @@ impl Job {
                 let resolved = self.resolved.as_ref().map_err(|&error| error);
                 JobPhase::Done(resolved.map(|resolved| {
                     let query = resolved.query(grid, &self.request).with(&self.overrides);
-                    assemble(grid, query.view(), &self.request, resolved, cells, line)
+                    let mut assembled =
+                        assemble(grid, query.view(), &self.request, resolved, cells, line);
+                    if self.is_cheapest_in_base
+                        && self.begun.has_same_bounds(grid.walker_at(resolved.kind))
+                    {
+                        assembled
+                            .bounds
+                            .proof
+                            .extend_to_base(&grid.kinds[resolved.kind]);
+                    }
+                    assembled
                 }))
             }
             phase => phase,
@@ -225,6 +238,7 @@ impl Job {
                 let before = budget.spent();
                 let progress = planner.advance(query, budget);
                 self.searched += budget.spent() - before;
+                self.is_cheapest_in_base = planner.is_cheapest_in_base;
                 ready!(progress)?
             }
             JobPhase::Descending(trace) => match field.filter(|_| self.version == grid.version()) {
