@@ -26,6 +26,8 @@ use crate::{
 /// Those who have not arrived by then never do. In seconds of game time.
 const SCENARIO_SECONDS: f32 = 600.0;
 const OPEN_SECONDS: f32 = 30.0;
+/// The numbers of holders that are spawned on one cell.
+const HEAPS: [usize; 2] = [1700, 17_000];
 const CELLS_PER_AGENT: usize = 8;
 /// Each goal is this far along both axes at most, so that trips do not grow with the ground.
 const LONGEST_TRIP: i32 = 30;
@@ -182,7 +184,25 @@ pub fn frames(options: &Options, report: &mut Report) -> Result<()> {
         "",
         AtMost(0.1),
     );
+    let [few, many] = HEAPS.map(spreading_seconds);
+    report.result(
+        &format!("{WORK}, holders spawned on one cell"),
+        "× the time per holder with 17,000 as with 1,700",
+        many / HEAPS[1] as f64 / (few / HEAPS[0] as f64),
+        &format!("{} and {} in all", time(many), time(few)),
+        AtMost(2.0),
+    );
     Ok(())
+}
+
+/// How long avoidance takes in the frame in which holders are spawned on one cell.
+fn spreading_seconds(count: usize) -> f64 {
+    let side = (count * CELLS_PER_AGENT).isqrt() as u32;
+    let middle = IVec2::splat(side as i32 / 2);
+    let queries = vec![Query::new(middle, middle); count];
+    let mut crowd = InApp::new(NavGrid::new(side, side), Mode::Cells, &queries);
+    crowd.frame();
+    crowd.avoiding_seconds().unwrap_or_default()
 }
 
 /// No two starts are the same, and no two goals.
