@@ -198,9 +198,12 @@ impl Pibt<'_> {
             to: holder.footprint(choice.to),
         };
         let route = table[self.leader].route.as_ref();
-        if route.is_some_and(|route| table.bars(route, own.to))
-            || table.meets_unplaced(own.from, own.to)
-        {
+        let is_barred = match (route, choice.kind) {
+            (Some(route), StepKind::Walk) => table.bars(route, own.to),
+            // There is no way round a target on a link's exit, so that one is pushed.
+            _ => table.has_fixed_owner(own.to),
+        };
+        if is_barred || table.meets_unplaced(own.from, own.to) {
             return Some(Blocked::Fixed);
         }
         let swept = match choice.kind {

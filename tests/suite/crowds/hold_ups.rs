@@ -136,3 +136,15 @@ fn a_chaser_does_not_push_its_large_target_away() {
     crowd.run_until(5.0, |crowd| crowd.heard(chaser).contains(&Heard::Arrived));
     assert_eq!(crowd.point(ogre), vec2(5.5, 5.5));
 }
+
+#[test]
+fn a_chaser_pushes_its_target_off_the_exit_of_a_link() {
+    let mut grid = drawn(".#..", FOUR_WAY).0;
+    grid.add_link(Link::one_way(IVec2::ZERO, ivec2(2, 0), 1.0))
+        .unwrap();
+    let mut crowd = Crowd::new(Mode::Cells, grid);
+    let target = crowd.join(ivec2(2, 0), Agent::new(4.0));
+    let request = PathRequest::chase(target).within(1.5);
+    let chaser = crowd.join(IVec2::ZERO, (Agent::new(4.0), request));
+    crowd.run_until(1.0, |crowd| crowd.heard(chaser).contains(&Heard::Arrived));
+}
