@@ -4,4 +4,5 @@ mod background;
 pub mod hierarchy;
 pub mod landmarks;
 pub mod layer;
+mod recent_rises;
 pub mod tables;

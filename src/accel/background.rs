@@ -3,7 +3,7 @@
 //! The build takes seconds, so it would block one of the few threads in Bevy's pools for too long.
 
 use std::{
-    sync::{Arc, Mutex, Weak},
+    sync::{Arc, LazyLock, Mutex, Weak},
     thread,
 };
 
@@ -18,21 +18,27 @@ pub struct BackgroundBuild {
     mailbox: Arc<Mutex<Option<Tables>>>,
     /// The cells that opened, grew cheaper or gained a link since the build began.
     pub decreased: Vec<NodeId>,
+    pub has_sent: bool,
 }
 
 impl BackgroundBuild {
-    /// `None` on a platform with one core or no threads.
-    pub fn start(tables: impl FnOnce() -> Tables) -> Option<Self> {
-        thread::available_parallelism()
-            .ok()
-            .filter(|cores| cores.get() > 1)?;
-        let (mailbox, tables) = (Arc::default(), tables());
+    /// False on a platform with one core or no threads.
+    pub fn is_possible() -> bool {
+        static HAS_CORES: LazyLock<bool> =
+            LazyLock::new(|| thread::available_parallelism().is_ok_and(|cores| cores.get() > 1));
+        *HAS_CORES
+    }
+
+    /// `None` if the system refuses a thread.
+    pub fn start(tables: Tables) -> Option<Self> {
+        let mailbox = Arc::default();
         let address = Arc::downgrade(&mailbox);
         let thread = thread::Builder::new().name("gridpath tables".into());
         thread.spawn(move || build(tables, &address)).ok()?;
         Some(Self {
             mailbox,
             decreased: Vec::new(),
+            has_sent: false,
         })
     }
 
@@ -41,8 +47,10 @@ impl BackgroundBuild {
         Arc::weak_count(&self.mailbox) == 0
     }
 
-    pub fn take(&self) -> Option<Tables> {
-        self.mailbox.lock().ok()?.take()
+    pub fn take(&mut self) -> Option<Tables> {
+        let tables = self.mailbox.lock().ok()?.take();
+        self.has_sent |= tables.is_some();
+        tables
     }
 }
 
@@ -60,7 +68,9 @@ fn build(mut tables: Tables, address: &Weak<Mutex<Option<Tables>>>) -> Option<()
                 .and_then(Hierarchy::usable_landmarks)
                 .is_some()
         {
-            (*mailbox.lock().ok()?, owes_copy) = (Some(tables.clone()), false);
+            let mut copy = tables.clone();
+            copy.leave_upper_levels();
+            (*mailbox.lock().ok()?, owes_copy) = (Some(copy), false);
         }
     }
     *address.upgrade()?.lock().ok()? = Some(tables);

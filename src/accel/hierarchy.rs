@@ -204,14 +204,17 @@ impl Hierarchy {
         match &mut self.credit {
             Some(credit) => credit.uppers -= (budget.spent() - before) as i64,
             None if progress.is_none() => return Poll::Pending,
-            None => {
-                self.credit = Some(RepairCredit {
-                    landmarks: MOST_CREDIT,
-                    uppers: MOST_CREDIT,
-                })
-            }
+            None => self.end_first_build(MOST_CREDIT),
         }
         Poll::Ready(())
+    }
+
+    /// From now on upper chunks are paid for, at first with this many steps.
+    pub fn end_first_build(&mut self, uppers: i64) {
+        self.credit = Some(RepairCredit {
+            landmarks: MOST_CREDIT,
+            uppers,
+        });
     }
 
     /// Does all outstanding work now, on all cores.

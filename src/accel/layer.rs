@@ -10,6 +10,7 @@ use bevy::math::{IRect, IVec2};
 use super::{
     background::BackgroundBuild,
     hierarchy::Hierarchy,
+    recent_rises::RecentRises,
     tables::{TablePlan, Tables},
 };
 use crate::{
@@ -25,6 +26,8 @@ use crate::{
 
 /// A table is built once searches have cost its price divided by this.
 const FIRST_BUILD_DIVISOR: u64 = 4;
+/// On a thread it takes nothing from the searches, and is built this many times sooner.
+const SOONER_ON_A_THREAD: u64 = 16;
 /// A stale table is built again once searches have cost this many times its price.
 const RENEWAL_FACTOR: u64 = 4;
 /// Tables that cost fewer steps than this are built within a few frames, and need no thread.
@@ -51,6 +54,7 @@ pub struct NavLayer {
     reported: u64,
     /// False once a hierarchy has outgrown its memory.
     may_have_hierarchy: bool,
+    rises: RecentRises,
 }
 
 impl Clone for NavLayer {
@@ -66,6 +70,7 @@ impl Clone for NavLayer {
             changed: self.changed,
             reported: self.reported,
             may_have_hierarchy: self.may_have_hierarchy,
+            rises: self.rises.clone(),
         }
     }
 }
@@ -83,6 +88,7 @@ impl NavLayer {
             changed: 0,
             reported: 0,
             may_have_hierarchy: true,
+            rises: RecentRises::default(),
         }
     }
 
@@ -104,6 +110,10 @@ impl NavLayer {
             self.regions = Regions::default();
             self.drop_tables();
             return effect;
+        }
+        // Until the first search, the game is still making its level.
+        if self.tables.is_some() || self.background.is_some() || *self.searched.get_mut() > 0 {
+            self.rises.note(&changes);
         }
         self.regions.edited(&self.graph, &changes);
         for change in changes.iter().filter(|change| change.effect().decreased) {
@@ -141,19 +151,23 @@ impl NavLayer {
     /// Under a budget of time, they are built in the background.
     pub fn upkeep(&mut self, bytes: usize, budget: &mut WorkBudget) -> Poll<()> {
         self.receive_tables();
+        self.rises.end_turn();
         ready!(self.regions.upkeep(&self.graph, budget));
         if let Some(plan) = self.plan(bytes)
             && self.background.is_none()
             && self.regions.are_labelled()
-            && self.is_worth_building(plan)
+            && let is_for_thread = budget.has_deadline()
+            && plan.price(&self.graph) > WORTH_A_THREAD
+            && BackgroundBuild::is_possible()
+            && self.is_worth_building(plan, is_for_thread)
         {
-            self.begin_tables(
-                plan,
-                budget.has_deadline() && plan.price(&self.graph) > WORTH_A_THREAD,
-            );
+            self.begin_tables(plan, is_for_thread);
         }
-        // The tables of a thread will replace these, so repairs would be wasted.
-        let tables = self.tables.as_mut().filter(|_| self.background.is_none());
+        // A thread's first tables serve for some time, but older ones are about to be replaced.
+        let tables = self
+            .tables
+            .as_mut()
+            .filter(|_| self.background.as_ref().is_none_or(|it| it.has_sent));
         let searched = *self.searched.get_mut();
         let searched = searched.saturating_sub(std::mem::replace(&mut self.reported, searched));
         tables.map_or(Poll::Ready(()), |tables| tables.upkeep(searched, budget))
@@ -168,7 +182,7 @@ impl NavLayer {
     }
 
     fn receive_tables(&mut self) {
-        let Some(build) = &self.background else {
+        let Some(build) = &mut self.background else {
             return;
         };
         let is_done = build.is_done();
@@ -184,6 +198,7 @@ impl NavLayer {
     }
 
     pub fn prepare(&mut self, bytes: usize) {
+        self.rises = RecentRises::default();
         self.regions.skip_pause();
         WorkBudget::finish(|budget| self.regions.upkeep(&self.graph, budget));
         // A game may prepare after every edit, so a table in use is not renewed for a few walls.
@@ -191,7 +206,7 @@ impl NavLayer {
         let remodelled = self.changed > self.graph.open_cells() / REMODELLED_DIVISOR;
         let is_unfinished = self.background.take().is_some() || self.tables.is_none();
         if let Some(plan) = self.plan(bytes)
-            && (is_unfinished || still_loading || remodelled || self.is_worth_building(plan))
+            && (is_unfinished || still_loading || remodelled || self.is_worth_building(plan, false))
         {
             self.begin_tables(plan, false);
         }
@@ -202,12 +217,13 @@ impl NavLayer {
     }
 
     /// Whether searches have cost enough to pay for new tables.
-    fn is_worth_building(&self, plan: TablePlan) -> bool {
+    fn is_worth_building(&self, plan: TablePlan, is_for_thread: bool) -> bool {
         let (price, searched) = (
             plan.price(&self.graph),
             self.searched.load(Ordering::Relaxed),
         );
         match self.tables {
+            None if is_for_thread => searched > price / FIRST_BUILD_DIVISOR / SOONER_ON_A_THREAD,
             None => searched > price / FIRST_BUILD_DIVISOR,
             Some(_) => self.is_stale() && searched > price * RENEWAL_FACTOR,
         }
@@ -219,14 +235,14 @@ impl NavLayer {
         self.changed.saturating_mul(self.changed) > self.graph.open_cells() / 4
     }
 
-    fn begin_tables(&mut self, plan: TablePlan, may_use_thread: bool) {
-        (*self.searched.get_mut(), self.changed) = (0, 0);
-        let empty = || Tables::new(&self.graph, &self.regions, plan);
-        self.background = may_use_thread
-            .then(|| BackgroundBuild::start(empty))
-            .flatten();
-        if self.background.is_none() {
-            self.tables = Some(empty());
+    fn begin_tables(&mut self, plan: TablePlan, is_for_thread: bool) {
+        let mut base = self.graph.clone();
+        (*self.searched.get_mut(), self.changed) = (0, self.rises.undo(&mut base));
+        let tables = Tables::new(base, &self.regions, plan);
+        if is_for_thread {
+            self.background = BackgroundBuild::start(tables);
+        } else {
+            self.tables = Some(tables);
             self.edition = self.edition.wrapping_add(1);
         }
     }

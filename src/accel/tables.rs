@@ -89,7 +89,8 @@ enum TableKind {
 
 impl Tables {
     /// Empty tables, which [`Self::upkeep`] fills.
-    pub fn new(graph: &Graph, regions: &Regions, plan: TablePlan) -> Self {
+    pub fn new(base: Graph, regions: &Regions, plan: TablePlan) -> Self {
+        let graph = &base;
         let seeds = LandmarkSelection::seeds(graph, regions);
         let kind = match plan {
             TablePlan::Landmarks(count) => {
@@ -99,10 +100,7 @@ impl Tables {
                 TableKind::Partition(Partition::new(graph).into(), seeds, bytes)
             }
         };
-        Self {
-            base: graph.clone(),
-            kind,
-        }
+        Self { base, kind }
     }
 
     pub fn bytes(&self) -> usize {
@@ -233,6 +231,13 @@ impl Tables {
             TableKind::Landmarks(landmarks) => landmarks.upkeep(&self.base, budget),
             TableKind::Partition(..) => Poll::Pending,
             TableKind::Hierarchy(hierarchy) => hierarchy.upkeep(&self.base, searched, budget),
+        }
+    }
+
+    /// For a copy whose original goes on to build them.
+    pub fn leave_upper_levels(&mut self) {
+        if let TableKind::Hierarchy(hierarchy) = &mut self.kind {
+            hierarchy.end_first_build(0);
         }
     }
 

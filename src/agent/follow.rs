@@ -20,7 +20,7 @@ use super::{
 };
 use crate::{
     ecs::{
-        place::{Hierarchy, Places},
+        place::{Ancestry, Places},
         serial::Serial,
         warnings::Warnings,
     },

@@ -7,7 +7,7 @@ use super::{
     progress::{LastWrites, Led, Progress, Pushed, Stepping, Unlocated},
 };
 use crate::{
-    ecs::place::{Hierarchy, Places},
+    ecs::place::{Ancestry, Places},
     request::grid_state::ActiveGrid,
 };
 

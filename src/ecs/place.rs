@@ -11,7 +11,7 @@ use crate::search::error::PathError;
 
 type Placed<'a> = (Option<&'a Transform>, Option<&'a ChildOf>);
 
-pub trait Hierarchy {
+pub trait Ancestry {
     /// `None` if there is no such entity.
     fn node(&self, entity: Entity) -> Option<Placed<'_>>;
 
@@ -42,7 +42,7 @@ pub trait Hierarchy {
     }
 }
 
-impl Hierarchy for World {
+impl Ancestry for World {
     fn node(&self, entity: Entity) -> Option<Placed<'_>> {
         let entity = self.get_entity(entity).ok()?;
         Some((entity.get(), entity.get()))
@@ -52,7 +52,7 @@ impl Hierarchy for World {
 #[derive(SystemParam)]
 pub struct Places<'w, 's>(Query<'w, 's, Placed<'static>, Allow<Disabled>>);
 
-impl Hierarchy for Places<'_, '_> {
+impl Ancestry for Places<'_, '_> {
     fn node(&self, entity: Entity) -> Option<Placed<'_>> {
         self.0.get(entity).ok()
     }

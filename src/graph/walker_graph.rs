@@ -278,6 +278,18 @@ impl Graph {
         self.node(cell).is_some_and(|node| self.is_open(node))
     }
 
+    /// Whether a cell and its neighbours cost the same in another state of this graph.
+    #[inline]
+    pub fn is_alike_around(&self, other: &Self, node: NodeId) -> bool {
+        let index = self.index(node);
+        [index - self.stride, index, index + self.stride]
+            .into_iter()
+            .all(|middle| {
+                let [ours, theirs] = [self, other].map(|it| &it.costs[middle - 1..middle + 2]);
+                (0..3).fold(0, |differ, at| differ | ours[at] ^ theirs[at]) & !UNEVEN == 0
+            })
+    }
+
     /// Whether the cell has a link, or an open neighbour of another cost.
     #[inline]
     pub fn is_uneven(&self, node: NodeId) -> bool {

@@ -76,6 +76,13 @@ impl AStar {
         }
     }
 
+    pub fn pruning(&self) -> Pruning {
+        match self.expansion {
+            Expansion::Jumps => Pruning::Canonical,
+            Expansion::Steps(pruning) => pruning,
+        }
+    }
+
     pub fn restart(&mut self, graph: &Graph, start: NodeId) {
         self.scratch.reset(graph);
         self.scratch.search(&ByCost).start_at(start);

@@ -26,6 +26,7 @@ use crate::{
         gate_graph::{GateGraph, GateId},
     },
     graph::{links::Flow, node::NodeId, walker_graph::Graph},
+    map::cost::STRAIGHT,
     search::{
         best_first::{ByCost, ClosedNode, Visit},
         cell_path::CellPath,
@@ -140,11 +141,17 @@ impl GateSearch {
             landmarks,
             walking,
         };
+        let pruning = astar.pruning();
         let first = successors::id_of(gates, base, self.start);
         while self.tries < MOST_TRIES {
             let is_begun = std::mem::replace(&mut self.is_begun, true);
             if !is_begun {
                 astar.scratch.reset(base);
+                // Keys lie further apart than in a search by cells.
+                astar
+                    .scratch
+                    .open
+                    .reset(STRAIGHT * u64::from(base.cheapest()) / 2);
                 astar.failure = PathError::Unreachable;
             }
             astar.scratch.store.reserve_numbered(gates.gates.len());
@@ -156,6 +163,7 @@ impl GateSearch {
                 gates,
                 base,
                 view,
+                pruning,
                 uses: RefCell::new(&mut self.uses),
             };
             let mut visit = visitor(query, &astar.target, &mut astar.failure, |_| {});

@@ -13,7 +13,7 @@ use super::{
 use crate::{
     ecs::{
         changed::for_each_changed,
-        place::{Hierarchy, Places},
+        place::{Ancestry, Places},
     },
     search::error::PathError,
 };

@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use super::grid_state::ActiveGrid;
 use crate::{
     ecs::{
-        place::{Hierarchy, Places},
+        place::{Ancestry, Places},
         serial::Serial,
     },
     grid::nav_grid::NavGrid,

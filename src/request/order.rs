@@ -10,7 +10,7 @@ use super::{
     setbacks::Setbacks,
     state::{EndRules, OrderInput, OrderState, Outcome, transition},
 };
-use crate::{ecs::place::Hierarchy, grid::nav_grid::NavGrid, topology::area};
+use crate::{ecs::place::Ancestry, grid::nav_grid::NavGrid, topology::area};
 
 /// Marks the orders that chase an entity, so that no others are looked at in each frame.
 #[derive(Component)]
@@ -46,7 +46,7 @@ pub struct Positions {
 
 impl Positions {
     pub fn of(
-        places: &impl Hierarchy,
+        places: &impl Ancestry,
         grid: &NavGrid,
         entity: Entity,
         request: &PathRequest,

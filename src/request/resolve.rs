@@ -9,7 +9,7 @@ use super::{
     state::Outcome,
 };
 use crate::{
-    ecs::place::Hierarchy,
+    ecs::place::Ancestry,
     graph::overrides::Overrides,
     grid::{nav_grid::NavGrid, walker_view::WalkerView},
     query::{

@@ -130,8 +130,15 @@ fn begin_round(
     let mut slots = std::mem::take(&mut state.slots);
     slots.drop_cancelled(&mut state.queue, world.resource::<NavGrid>().version());
     slots.settle(&state.queue);
-    let turns = slots.begin_round(steps, |lane| {
-        next_job(world, state, lane).inspect(|_| budget.spend(HANDLING_STEPS))
+    let turns = slots.begin_round(steps, |lane, skips_trial| {
+        loop {
+            let job = next_job(world, state, lane)?;
+            budget.spend(HANDLING_STEPS);
+            if budget.is_spent() || !skips_trial(&job, &state.queue) {
+                return Some(job);
+            }
+            state.queue.defer(job.ticket.entity);
+        }
     });
     state.slots = slots;
     turns

@@ -5,7 +5,7 @@ use super::{
     turns,
 };
 use crate::{
-    graph::{links::Flow, view::View, walker_graph::Graph},
+    graph::{links::Flow, node::NodeId, view::View, walker_graph::Graph},
     map::cost::{CLOSED, STRAIGHT},
     topology::direction::Directions,
 };
@@ -46,19 +46,14 @@ impl<'a> Steps<'a> {
             pruning,
         }
     }
-}
 
-impl Successors for Steps<'_> {
-    #[inline]
-    fn expand<L: NodeStore, R: PriorityFn>(
-        &self,
-        from: ClosedNode,
-        search: &mut Search<L, R>,
-    ) -> u64 {
-        let (view, graph, node) = (self.view, self.view.graph, from.node);
+    /// The steps worth taking from a cell, and whether the ground is even there.
+    #[inline(always)]
+    pub fn directions(&self, node: NodeId, arrival: Arrival) -> (Directions, bool) {
+        let (view, graph) = (self.view, self.view.graph);
         let (here, altered) = (view.cost(node), view.is_altered(node));
         let even = !graph.is_uneven(node) && !altered && here != CLOSED;
-        let directions = match (from.arrival, self.pruning) {
+        let directions = match (arrival, self.pruning) {
             (Arrival::Step(arrival), Pruning::Canonical) if even => {
                 graph.rules.onward(arrival, graph.open_neighbours(node))
             }
@@ -71,6 +66,20 @@ impl Successors for Steps<'_> {
             }
             _ => view.moves(node),
         };
+        (directions, even)
+    }
+}
+
+impl Successors for Steps<'_> {
+    #[inline]
+    fn expand<L: NodeStore, R: PriorityFn>(
+        &self,
+        from: ClosedNode,
+        search: &mut Search<L, R>,
+    ) -> u64 {
+        let (view, graph, node) = (self.view, self.view.graph, from.node);
+        let (here, altered) = (view.cost(node), view.is_altered(node));
+        let (directions, even) = self.directions(node, from.arrival);
         for direction in directions {
             let next = node.step(direction);
             let entered = match self.flow {

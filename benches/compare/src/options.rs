@@ -9,7 +9,7 @@ use crate::{contestants::Contestant, suites::Suite};
 /// Times bevy_gridpath against other grid pathfinders and prints Markdown tables.
 #[derive(Parser)]
 pub struct Options {
-    /// The suites to run [default: all]
+    /// The suites to run [default: all but `game` and `town`, which need a run of their own]
     suites: Vec<Suite>,
 
     /// A folder that holds `bench/` (Moving AI maps and scenarios) and `edits/`
@@ -29,10 +29,10 @@ pub struct Options {
     pub quick: bool,
 
     /// Timed queries per map
-    #[arg(long, default_value = "40", default_value_if("quick", "true", "12"))]
+    #[arg(long, default_value = "400", default_value_if("quick", "true", "40"))]
     pub queries: NonZeroUsize,
 
-    /// Milliseconds for which each measurement is repeated. Raise it under a profiler
+    /// Milliseconds for which each measurement of edits or frames is repeated. Raise it under a profiler
     #[arg(long, default_value = "150", default_value_if("quick", "true", "40"))]
     pub millis: u64,
 
@@ -50,10 +50,11 @@ pub struct Options {
 }
 
 impl Options {
-    pub fn suites(&self) -> &[Suite] {
+    pub fn suites(&self) -> Vec<Suite> {
+        let all = Suite::value_variants().iter().copied();
         match self.suites.as_slice() {
-            [] => Suite::value_variants(),
-            chosen => chosen,
+            [] => all.filter(|suite| !suite.is_a_game()).collect(),
+            chosen => chosen.to_vec(),
         }
     }
 

@@ -9,12 +9,12 @@ use fastrand::Rng;
 use crate::{
     contestants::{Contestant, Pathfinder},
     maps::{Terrain, WALL, Workload},
-    measure::{heap_in_use, repeated, timed},
+    measure::{heap_in_use, timed},
     options::Options,
     referee::Quality,
 };
 
-/// Before each round, so that the caches hold what a running game's would, not the last round.
+/// Before the timed queries, so that the caches hold what a running game's would.
 const WARM_UP: Duration = Duration::from_millis(10);
 /// The cells that are closed and opened again for the time per edit.
 const EDITED_CELLS: usize = 3;
@@ -82,28 +82,23 @@ pub fn race(
             finder.take_if(|finder| !finder.switch_to(contestant));
             let finder = finder.get_or_insert_with(|| set_up(contestant, terrain, &mut outcome));
             let mut warm_up = workload.warm_up.chunks(finder.batch_size()).cycle();
-            outcome.per_query = repeated(options, || {
-                let start = Instant::now();
-                for batch in warm_up.by_ref().take_while(|_| start.elapsed() < WARM_UP) {
-                    finder.find(batch);
+
+            let start = Instant::now();
+            for batch in warm_up.by_ref().take_while(|_| start.elapsed() < WARM_UP) {
+                finder.find(batch);
+            }
+            outcome.quality = Quality::default();
+            let (mut total, mut optima) = (0.0, optima.iter_mut());
+            for batch in workload.timed.chunks(finder.batch_size()) {
+                let (routes, seconds) = finder.find(batch);
+                total += seconds;
+                for ((query, route), optimum) in batch.iter().zip(routes).zip(&mut optima) {
+                    outcome
+                        .quality
+                        .judge(contestant, terrain, query, route.as_ref(), optimum)?;
                 }
-                outcome.quality = Quality::default();
-                let (mut total, mut optima) = (0.0, optima.iter_mut());
-                for batch in workload.timed.chunks(finder.batch_size()) {
-                    let (routes, seconds) = finder.find(batch);
-                    total += seconds;
-                    for ((query, route), optimum) in batch.iter().zip(routes).zip(&mut optima) {
-                        outcome.quality.judge(
-                            contestant,
-                            terrain,
-                            query,
-                            route.as_ref(),
-                            optimum,
-                        )?;
-                    }
-                }
-                Ok(total / workload.timed.len() as f64)
-            })?;
+            }
+            outcome.per_query = total / workload.timed.len() as f64;
             if course == Course::QueriesAndEdits {
                 outcome.per_edit = time_edits(&mut **finder, terrain, options.seed);
             }

@@ -65,6 +65,11 @@ pub enum Suite {
 }
 
 impl Suite {
+    /// Whether it plays with the threads that Bevy gives a game. The others use one.
+    pub fn is_a_game(self) -> bool {
+        matches!(self, Self::Game | Self::Town)
+    }
+
     pub fn run(self, options: &Options, report: &mut Report) -> Result<()> {
         let run = match self {
             Self::Exact => exact::every_query,

@@ -60,10 +60,10 @@ pub struct GateLandmarks {
     leaves: SweepQueue,
     loose: Vec<GateId>,
     /// For each chunk, the turn in which it was last relaxed.
-    visits: Vec<u64>,
+    visits: Vec<u32>,
     /// For each gate, the turn in which it last came nearer.
-    changed: Vec<u64>,
-    turn: u64,
+    changed: Vec<u32>,
+    turn: u32,
 }
 
 impl GateLandmarks {

@@ -18,7 +18,7 @@ use crate::{
 };
 
 /// The most open cells in a chunk of each level.
-const CHUNK_SIZES: [u64; LEVELS] = [160, 2800, 50_000];
+const CHUNK_SIZES: [u64; LEVELS] = [128, 1800, 18_000];
 /// An open cell counts as much as this many walls, which may open later.
 const OPEN_WEIGHT: u32 = 8;
 const CELLS_PER_STEP: usize = 8;

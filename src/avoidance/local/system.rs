@@ -16,7 +16,7 @@ use crate::{
         progress::{Cruise, CruiseMode, Led, Progress, Pushed},
     },
     ecs::{
-        place::{Hierarchy, Places},
+        place::{Ancestry, Places},
         serial::Serial,
         warnings::Warnings,
     },

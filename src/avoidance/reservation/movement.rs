@@ -13,7 +13,7 @@ use crate::{
         events::{AgentEvent, AgentEvents},
         progress::Progress,
     },
-    ecs::place::{Hierarchy, Places},
+    ecs::place::{Ancestry, Places},
     map::layout::GridLayout,
     request::{
         grid_state::ActiveGrid,

@@ -22,7 +22,7 @@ use crate::{
         walk::IN_PLACE,
     },
     ecs::{
-        place::{Hierarchy, Places},
+        place::{Ancestry, Places},
         serial::Serial,
         warnings::Warnings,
     },

@@ -15,7 +15,7 @@ use crate::{
     query::heuristic::GoalHeuristic,
     search::{
         best_first::{Arrival, ClosedNode, NodeStore, PriorityFn, Search, Successors},
-        turns,
+        steps::{Pruning, Steps},
     },
     topology::direction::Directions,
 };
@@ -147,6 +147,7 @@ pub struct GateSteps<'a> {
     pub gates: &'a GateGraph,
     pub base: &'a Graph,
     pub view: View<'a>,
+    pub pruning: Pruning,
     pub uses: RefCell<&'a mut ChunkUses>,
 }
 
@@ -173,15 +174,17 @@ impl Successors for GateSteps<'_> {
                 search.offer_all(lowered, from.node, Arrival::Shortcut);
                 true
             }),
-            (None, Arrival::Step(arrival)) => turns::gentle(arrival),
-            (None, _) => Directions::ALL,
+            (None, arrival) => {
+                Steps::new(*view, Flow::Forward, self.pruning)
+                    .directions(node, arrival)
+                    .0
+            }
         };
-        if steps.0 != 0 {
-            let moves = view.moves(node);
-            uses.has_met_change |= moves != base.moves(node);
-            for step in Directions(moves.0 & steps.0) {
+        if steps.0 != 0 || from.node.number().is_none() {
+            uses.has_met_change |= view.is_altered(node) || !view.graph.is_alike_around(base, node);
+            for step in Directions(view.moves(node).0 & steps.0) {
                 let (next, cost) = (node.step(step), view.cost(node.step(step)));
-                uses.has_met_change |= cost > base.cheapest() && cost != base.cost(next);
+
                 let g = from.g + base.length(step) * u64::from(cost);
                 search.offer(id_of(gates, base, next), g, from.node, Arrival::Step(step));
             }

@@ -30,6 +30,7 @@ use crate::{
         trace::Trace,
     },
     smoothing::{join::SAME_POINT, mode::Smoothing, polyline::Polyline, smoother::Smoother},
+    topology::area,
     topology::movement::GridMovement,
     work::budget::WorkBudget,
 };
@@ -120,6 +121,15 @@ impl Job {
             Ok(origin) => resolved.origin = origin,
             Err(error) => self.resolved = Err(error),
         }
+    }
+
+    /// Whether the goal is so far away that the search is likely to be long.
+    pub fn is_far(&self) -> bool {
+        const FAR: i32 = 32;
+        let is_far = |zone| area::gap(area::single(self.start), zone).max_element() > FAR;
+        self.resolved
+            .as_ref()
+            .is_ok_and(|it| it.goal.area(0).is_some() && it.goal.zones(1).all(is_far))
     }
 
     pub fn can_use_field(&self) -> bool {

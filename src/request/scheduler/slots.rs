@@ -23,6 +23,8 @@ const TURN_STEPS: u64 = 4096;
 const RUNNING_SLOTS: usize = 4;
 /// So many of each priority are kept. Those that do not run hold only the memory of their trial.
 const KEPT_SLOTS: usize = 32;
+/// With more than half of this many overruns, a trial for a far goal is likely to be lost work.
+const MOST_OVERRUNS: u8 = 8;
 /// No lane has to make up for more than this.
 const LONGEST_LEAD: u64 = 2 * TURN_STEPS * step_price(Priority::Low);
 
@@ -62,6 +64,8 @@ pub struct Slots {
     is_busy: ByLane<bool>,
     /// The jobs that wait only to be delivered.
     answered: VecDeque<Job>,
+    /// By how many the latest searches for far goals that outlasted a trial outnumber the others.
+    overruns: u8,
 }
 
 impl Slots {
@@ -82,16 +86,25 @@ impl Slots {
     }
 
     /// Takes out the jobs of a round, the most urgent first, and shares `steps` among them. A round
-    /// no longer than a trial has one job. `admit` resolves the next order that waits in a lane.
+    /// no longer than a trial has one job. `admit` resolves the next order that waits in a lane,
+    /// and sends those that its test names to wait for a long slot.
     pub fn begin_round(
         &mut self,
         mut steps: u64,
-        mut admit: impl FnMut(QueueLane) -> Option<Job>,
+        mut admit: impl FnMut(QueueLane, &dyn Fn(&Job, &Queue) -> bool) -> Option<Job>,
     ) -> Vec<Turn> {
         let (mut lead, mut is_busy, mut turns) = (self.lead, self.is_busy, Vec::<Turn>::new());
         // The places in `turns` of each lane's jobs. The turn of the last one is being filled.
         let mut running = ByLane::<VecDeque<usize>>::default();
         let is_single = steps <= TRIAL_STEPS;
+        let (kept, overruns) = (self.jobs.each_ref().map(VecDeque::len), self.overruns);
+        let skips_trial = |job: &Job, queue: &Queue| {
+            let at = place_of((Stage::Long, job.ticket.priority));
+            job.ticket.stage == Stage::Trial
+                && overruns > MOST_OVERRUNS / 2
+                && !can_keep(at, kept[at], queue)
+                && job.is_far()
+        };
         while let Some(at) = next_lane(is_busy, lead).filter(|_| steps > 0) {
             let (lane @ (stage, priority), places) = (LANES[at], &mut running[at]);
             if places.back().is_none_or(|&it| turns[it].is_whole()) {
@@ -104,7 +117,7 @@ impl Slots {
                 // A waiting order goes before a search that has had a whole turn.
                 if places.len() + jobs.len() < most
                     && jobs.front().is_none_or(|job| job.steps >= TURN_STEPS)
-                    && let Some(job) = admit(lane)
+                    && let Some(job) = admit(lane, &skips_trial)
                 {
                     steps = steps.saturating_sub(HANDLING_STEPS).max(1);
                     jobs.push_front(job);
@@ -136,6 +149,12 @@ impl Slots {
             let ends_turn = job.steps % length + spent >= length;
             self.lead[at] += spent * step_price(job.ticket.priority);
             job.steps += spent;
+            if job.is_far() && (job.is_answered() || ends_turn) {
+                self.overruns = match job.is_answered() && job.steps <= TRIAL_STEPS {
+                    true => self.overruns.saturating_sub(1),
+                    false => MOST_OVERRUNS.min(self.overruns + 1),
+                };
+            }
             if job.is_answered() {
                 self.answered.push_back(job);
             } else if ends_turn {
@@ -155,7 +174,7 @@ impl Slots {
             let jobs = &mut self.jobs[at];
             if was_long {
                 jobs.insert(jobs.len().min(RUNNING_SLOTS - 1), job);
-            } else if jobs.len() < KEPT_SLOTS && !queue.has_any(LANES[at]) {
+            } else if can_keep(at, jobs.len(), queue) {
                 jobs.push_back(job);
             } else {
                 queue.defer(job.ticket.entity);
@@ -189,8 +208,16 @@ fn next_lane(is_busy: ByLane<bool>, lead: ByLane<u64>) -> Option<usize> {
     busy.min_by_key(|&at| lead[at])
 }
 
+/// Whether a long lane that has so many jobs can keep one more, without its jumping the queue.
+fn can_keep(at: usize, jobs: usize, queue: &Queue) -> bool {
+    jobs < KEPT_SLOTS && !queue.has_any(LANES[at])
+}
+
 fn lane_of(job: &Job) -> usize {
-    let lane = (job.ticket.stage, job.ticket.priority);
+    place_of((job.ticket.stage, job.ticket.priority))
+}
+
+fn place_of(lane: QueueLane) -> usize {
     let at = LANES.iter().position(|&it| it == lane);
     at.expect("a plain job takes no turns")
 }

@@ -143,7 +143,7 @@ pub fn fresh(options: &Options, report: &mut Report) -> Result<()> {
 fn against_everyone(work: &str, results: &Results, report: &mut Report) {
     report.times(work, results);
     for (pair, target) in [
-        ([Prepared, Pathfinding], AtLeast(110.0)),
+        ([Prepared, Pathfinding], AtLeast(160.0)),
         ([Unprepared, Pathfinding], AtLeast(30.0)),
         ([Prepared, GridPathfinding], AtLeast(25.0)),
         ([Prepared, NorthstarAstar], Target::None),

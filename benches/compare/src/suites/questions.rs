@@ -13,7 +13,7 @@ use crate::{
         gridpath::{grid, prepared},
     },
     maps::{PLAIN, Query, Terrain, WALL, Workload, generated, patches, square},
-    measure::{geometric_mean, repeated, timed},
+    measure::{geometric_mean, timed},
     options::Options,
     referee::agree,
     report::{
@@ -28,7 +28,7 @@ use crate::{
 fn arenas(options: &Options) -> Vec<Workload> {
     let mut arenas = Vec::new();
     for (kind, side, factor) in [(generated::ROOMS, 32, 4), (generated::CAVES, 512, 1)] {
-        let count = (options.queries.get() * factor).div_ceil(4).max(10);
+        let count = options.queries.get() * factor;
         let [mut uniform, mut patched] =
             [(); 2].map(|()| generated::workload(kind, side, count, options.seed));
         patches::patchwork(&mut patched.terrain, options.seed);
@@ -40,17 +40,10 @@ fn arenas(options: &Options) -> Vec<Workload> {
 }
 
 /// The time per question, and a number from each answer that the other side must match.
-fn time_all<Q>(
-    options: &Options,
-    asked: &[Q],
-    mut answer: impl FnMut(&Q) -> Option<f64>,
-) -> Result<(Vec<Option<f64>>, f64)> {
+fn time_all<Q>(asked: &[Q], mut answer: impl FnMut(&Q) -> Option<f64>) -> (Vec<Option<f64>>, f64) {
     let mut answers = Vec::with_capacity(asked.len());
-    let seconds = repeated(options, || {
-        answers.clear();
-        Ok(timed(|| answers.extend(asked.iter().map(&mut answer))).1)
-    })?;
-    Ok((answers, seconds / asked.len() as f64))
+    let ((), seconds) = timed(|| answers.extend(asked.iter().map(&mut answer)));
+    (answers, seconds / asked.len() as f64)
 }
 
 /// The times of two ways to answer, which must agree.
@@ -60,11 +53,11 @@ fn duel<Q>(
     ours: impl FnMut(&Q) -> Option<f64>,
     theirs: impl FnMut(&Q) -> Option<f64>,
 ) -> Result<[f64; 2]> {
-    let (our_answers, our_time) = time_all(options, asked, ours)?;
+    let (our_answers, our_time) = time_all(asked, ours);
     if !options.enters(Contestant::Pathfinding) {
         return Ok([our_time, f64::NAN]);
     }
-    let (their_answers, their_time) = time_all(options, asked, theirs)?;
+    let (their_answers, their_time) = time_all(asked, theirs);
     ensure!(
         our_answers.iter().any(Option::is_some),
         "nothing was answered"
@@ -113,11 +106,9 @@ pub fn against_pathfinding(options: &Options, report: &mut Report) -> Result<()>
         let [small, large] = [64, 4096].map(|side| {
             let (grid, middle) = (NavGrid::new(side, side), IVec2::splat(side as i32 / 2));
             let range = || grid.movement_range(middle, RANGE, &SearchOptions::default());
-            time_all(options, &[(); 100], |()| {
-                Some(range().ok()?.cells().count() as f64)
-            })
+            time_all(&[(); 400], |()| Some(range().ok()?.cells().count() as f64))
         });
-        let (small, large) = (small?.1, large?.1);
+        let (small, large) = (small.1, large.1);
         let detail = format!("{} on 4096², {} on 64²", time(large), time(small));
         report.result(
             "Movement range",
