@@ -1,4 +1,4 @@
-//! On large weighted grids, far goals are searched for by shortcuts. Paths stay cheapest.
+//! On large grids where jumps are short, far goals are searched for by shortcuts. Paths stay cheapest.
 
 use std::time::Duration;
 
@@ -61,6 +61,105 @@ fn paths_are_cheapest_at_every_stage_of_building_and_repair() {
 
             (0..random.u32(..4)).for_each(|_| edit(random, game.grid_mut()));
             game.frames(random.u32(..8));
+        }
+    });
+}
+
+/// Blocks of rock with few ways between them, so that a tunnel saves much. The ground has patches of
+/// cost, or one cost and scattered walls.
+fn mine(random: &mut Random) -> NavGrid {
+    let mut grid = open(200, 170).with_movement(random.pick(&MOVEMENTS));
+    match random.one_in(3) {
+        true => random
+            .cells(grid.bounds(), 5000..=5000)
+            .into_iter()
+            .for_each(|it| grid.set_blocked(it, true).unwrap()),
+        false => paint_patches(random, &mut grid),
+    }
+    for _ in 0..60 {
+        let most = random.pick(&[ivec2(70, 5), ivec2(5, 70), ivec2(25, 25)]);
+        grid.set_blocked_rect(random.rect(grid.bounds(), most), true)
+            .unwrap();
+    }
+    grid.prepare();
+    grid
+}
+
+#[test]
+fn paths_are_cheapest_while_tunnels_are_dug() {
+    for_seeds(6, |random| {
+        let mut game = Game::new(mine(random)).with_budget(random.pick(&[3000, 300_000]));
+        let bounds = game.grid().bounds();
+        for _ in 0..12 {
+            let mut tries = std::iter::repeat_with(|| random.cell(bounds));
+            let first = tries.find(|&it| game.grid().is_blocked(it)).unwrap();
+            let (step, pace) = (
+                random.pick(&[IVec2::X, IVec2::Y, IVec2::ONE]),
+                random.pick(&[0, 1, 4]),
+            );
+            let mut tunnel = Vec::from_iter(
+                (-5..=5)
+                    .map(|it| first + step * it)
+                    .filter(|&it| bounds.contains(it)),
+            );
+            random.shuffle(&mut tunnel);
+            for &cell in &tunnel {
+                game.block(cell, false);
+                game.frames(pace);
+            }
+            // From beside the tunnel, many cheapest paths lead through it.
+            let model = Model::of(game.grid());
+            let start = game.grid().nearest_walkable(first - step * 30).unwrap();
+            let costs = model.costs_from(start);
+            for goal in random.cells(bounds, 30..=30).into_iter().chain(tunnel) {
+                model.assert_answer(&game.grid().find_path(start, goal), &costs, &[goal]);
+            }
+        }
+    });
+}
+
+#[test]
+fn standing_orders_end_up_cheapest_after_walls_come_and_go_on_their_paths() {
+    for_seeds(6, |random| {
+        let mut game = Game::new(mine(random)).with_budget(random.pick(&[1500, 20_000]));
+        let (start, bounds) = (
+            random.open_cell(&Model::of(game.grid())),
+            game.grid().bounds(),
+        );
+        let order = |goal| {
+            (
+                game.spawn_at(start, PathRequest::to(goal).time_sliced()),
+                goal,
+            )
+        };
+        let orders = Vec::from_iter(random.cells(bounds, 20..=20).into_iter().map(order));
+        let mut walls = Vec::new();
+        for _ in 0..8 {
+            for _ in 0..20 {
+                let path = game.world().get::<Path>(random.pick(&orders).0);
+                let on_path = path.map(|it| random.pick(&Vec::from_iter(it.cells())));
+                match (random.u32(..5), on_path.filter(|&it| it != start)) {
+                    (0 | 1, Some(cell)) => {
+                        game.block(cell, true);
+                        walls.push(cell);
+                    }
+                    (2 | 3, _) if !walls.is_empty() => {
+                        game.block(walls.swap_remove(random.usize(..walls.len())), false)
+                    }
+                    _ => game.block(random.cell(bounds), false),
+                }
+                game.frames(random.u32(..3));
+            }
+            game.settle();
+            let costs = Model::of(game.grid()).costs_from(start);
+            for &(entity, goal) in &orders {
+                let found = game.world().get::<Path>(entity).map(Path::cost);
+                assert_eq!(found.is_some(), costs.at(goal).is_some());
+                found
+                    .into_iter()
+                    .zip(costs.at(goal))
+                    .for_each(|(a, b)| assert_close(a, b));
+            }
         }
     });
 }

@@ -18,6 +18,10 @@ pub const ROOT: ChunkId = 0;
 /// Set in the label of a gate, whose other bits are its id.
 const GATE_LABEL: u32 = 1 << 31;
 
+/// About what a chunk takes here and with the landmarks. Its true size depends on the width of a
+/// pointer, and what fits into memory must not.
+const BYTES_PER_CHUNK: usize = 320;
+
 pub type ChunkId = u32;
 /// Gates that lie side by side have ids that do too, which keeps a search's reads close together.
 pub type GateId = u32;
@@ -120,7 +124,7 @@ impl GateGraph {
     pub fn bytes(&self) -> usize {
         let on_rims_and_inside = (self.ports.len() + self.gates.len()) * size_of::<GateId>();
         size_of_val(&*self.labels)
-            + size_of_val(&*self.chunks)
+            + self.chunks.len() * BYTES_PER_CHUNK
             + size_of_val(&*self.gates)
             + size_of_val(&*self.ports)
             + on_rims_and_inside

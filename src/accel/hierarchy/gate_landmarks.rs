@@ -88,11 +88,9 @@ impl GateLandmarks {
         }
     }
 
+    /// Of what it keeps for each gate.
     pub fn bytes(&self) -> usize {
-        size_of_val(&*self.rows)
-            + size_of_val(&*self.ranges)
-            + size_of_val(&*self.visits)
-            + size_of_val(&*self.changed)
+        size_of_val(&*self.rows) + size_of_val(&*self.changed)
     }
 
     pub fn are_ready(&self) -> bool {
