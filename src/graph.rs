@@ -2,6 +2,7 @@
 
 pub mod bitboard;
 pub mod cell_set;
+pub mod ferries;
 pub mod labels;
 pub mod links;
 pub mod metric;

@@ -115,7 +115,7 @@ impl NavLayer {
     /// Adds, reprices or removes one way of a link.
     pub fn set_link(&mut self, from: IVec2, to: IVec2, units: Option<u64>) {
         let ends = self.graph.set_link(from, to, units);
-        self.regions.relinked(&self.graph, ends);
+        self.regions.relinked();
         self.note_decrease(ends[0]);
         self.changed += 1;
     }

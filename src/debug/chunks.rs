@@ -14,12 +14,9 @@ const REACH: i32 = 16;
 const MOST_BUILDS_A_FRAME: usize = 16;
 const MOST_LINES: usize = 100_000;
 
-/// What a chunk's lines depend on, besides the settings: the grid and its regions' edition.
-type ChunkVersion = (GridVersion, u32);
-
 struct DrawnChunk {
     lines: Vec<(Vec3, Vec3, LinearRgba)>,
-    version: ChunkVersion,
+    version: GridVersion,
     built_in: u64,
 }
 
@@ -109,10 +106,10 @@ impl ChunkCache {
     /// Builds some missing or outdated chunks, those that have waited longest first.
     fn refresh(&mut self, places: &[IVec2], walker: WalkerView, settings: &GridPathDebug) {
         let grid = walker.grid;
-        let version = (grid.version(), walker.layer.regions.edition());
+        let version = grid.version();
         self.frame += 1;
         self.chunks
-            .retain(|_, chunk| chunk.version.0.is_same_grid(version.0));
+            .retain(|_, chunk| chunk.version.is_same_grid(version));
         let known = |place: &IVec2| self.chunks.get(place);
         let mut due = places.to_vec();
         due.retain(|place| known(place).is_none_or(|chunk| chunk.version != version));

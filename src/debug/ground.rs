@@ -43,7 +43,7 @@ pub fn strokes(walker: WalkerView, cells: IRect, parts: &GridPathDebug) -> Vec<S
         list.outline(&walls, SIDE);
     }
     if parts.regions {
-        let region = |cell| walker.layer.regions.id(open(cell)?);
+        let region = |cell| Some(walker.layer.regions.id(walker.graph(), open(cell)?));
         list.outline(&Patches::new(cells, region, colours::of_region), INSIDE);
     }
     list.strokes

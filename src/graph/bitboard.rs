@@ -33,10 +33,9 @@ impl Bitboard {
         (index, position % u64::BITS)
     }
 
-    /// The words of a line, from position 0.
-    pub fn line(&self, line: i32) -> impl Iterator<Item = u64> {
-        let words = self.words[line as usize..].iter();
-        words.step_by(self.lines).copied()
+    /// The word that holds `position`, in this line and in each one after it.
+    pub fn words_from(&self, line: i32, position: i32) -> &[u64] {
+        &self.words[self.locate(line, position).0..][..self.lines - line as usize]
     }
 
     #[inline]

@@ -1,205 +1,234 @@
-//! Labels the connected regions of a graph, a row at a time.
+//! Which cells reach each other on foot, in a form that is quick to repair.
 //!
-//! Labels belong to runs of open cells, not to cells, so they take a few bits a cell.
+//! The graph is cut into tiles, which are gathered into ever larger blocks. Each square knows its
+//! connected pieces. After an edit one tile is read again, and each block around it is joined again
+//! only if the rim of the square below has changed.
 
-use std::ops::Range;
+pub mod rim;
+mod squares;
 
-use bevy::platform::collections::HashMap;
+use std::{collections::VecDeque, task::Poll};
 
-use super::{
-    bitboard::{LineAxis, WORD_BITS},
-    node::NodeId,
-    walker_graph::Graph,
+use bevy::math::{IVec2, ivec2};
+
+use self::{
+    rim::{Joiner, Piece, Rim},
+    squares::{BLOCK_SIDE, Block, TILE_SIDE, Tile, open_runs},
 };
+use super::{node::NodeId, walker_graph::Graph};
+use crate::{topology::direction::Directions, work::budget::WorkBudget};
 
-pub type RegionId = u32;
+/// The work of a square with no parts, and the parts that add a step to it.
+const STEPS_PER_SQUARE: u64 = 8;
+const PARTS_PER_STEP: u64 = 4;
+/// About what a tile costs, with its share of the blocks around it.
+const STEPS_PER_TILE: u64 = 64;
+/// No square has more pieces than this for each cell along its side.
+const PIECES_PER_SIDE_CELL: u32 = TILE_SIDE as u32 / 2;
 
-#[derive(Clone, Copy)]
-pub struct Region {
-    /// The region into which this one was merged, or else its own id.
-    parent: RegionId,
-    pub cells: u32,
-    /// The region's lowest, leftmost cell when it was labelled.
-    pub seed: NodeId,
+/// A piece, by a number that no other piece of any square has.
+pub type PieceId = u32;
+
+#[derive(Clone)]
+pub struct Labels {
+    /// From the tiles up to one square that holds everything.
+    tiers: Vec<Tier>,
+    tiles: Vec<Tile>,
+    joiner: Joiner,
 }
 
-#[derive(Clone, Default)]
-pub struct Labels {
-    words_per_row: usize,
-    /// The cells that were open when their row was read.
-    open: Vec<u64>,
-    /// For each word of `open`, how many runs start before it.
-    runs_before: Vec<u32>,
-    /// Each run's region. While rows are still read, an earlier run of the same region.
-    runs: Vec<u32>,
-    regions: Vec<Region>,
-    /// The cells that opened after their row was read.
-    added: HashMap<NodeId, RegionId>,
+/// The squares of one size. Its lists grow as the squares are first made, which is in order.
+#[derive(Clone)]
+struct Tier {
+    size: IVec2,
+    first_id: PieceId,
+    ids_per_square: u32,
+    rims: Vec<Rim>,
+    /// Empty for the tiles.
+    blocks: Vec<Block>,
+    due: VecDeque<u32>,
+    is_due: Vec<bool>,
+}
+
+impl Tier {
+    #[inline]
+    fn index(&self, place: IVec2) -> usize {
+        (place.y * self.size.x + place.x) as usize
+    }
+
+    fn place(&self, index: usize) -> IVec2 {
+        ivec2(index as i32 % self.size.x, index as i32 / self.size.x)
+    }
+
+    #[inline]
+    fn id(&self, place: IVec2, piece: Piece) -> PieceId {
+        self.first_id + self.index(place) as u32 * self.ids_per_square + piece
+    }
+
+    fn make_due(&mut self, place: IVec2) {
+        let index = self.index(place);
+        if !std::mem::replace(&mut self.is_due[index], true) {
+            self.due.push_back(index as u32);
+        }
+    }
 }
 
 impl Labels {
-    /// Labels for `graph`, to be filled by [`Self::read_row`] for every row in turn, and then by
-    /// [`Self::label_row`] for every row in turn.
+    /// Labels in which every square is due.
     pub fn new(graph: &Graph) -> Self {
-        let words_per_row = (graph.extent().x as usize).div_ceil(WORD_BITS as usize);
-        let words = words_per_row * graph.extent().y as usize;
+        let (mut tiers, mut side, mut first_id) = (Vec::<Tier>::new(), TILE_SIDE, 0);
+        while tiers.last().is_none_or(|top| top.size != IVec2::ONE) {
+            let size = (graph.extent() + (side - 1)) / side;
+            let (count, ids_per_square) = (
+                size.element_product() as u32,
+                side as u32 * PIECES_PER_SIDE_CELL,
+            );
+            tiers.push(Tier {
+                size,
+                first_id,
+                ids_per_square,
+                rims: Vec::with_capacity(count as usize),
+                blocks: Vec::new(),
+                due: (0..count).collect(),
+                is_due: vec![true; count as usize],
+            });
+            first_id += count * ids_per_square;
+            side *= BLOCK_SIDE;
+        }
         Self {
-            words_per_row,
-            open: Vec::with_capacity(words),
-            runs_before: Vec::with_capacity(words),
-            ..Self::default()
+            tiles: Vec::with_capacity(tiers[0].due.len()),
+            tiers,
+            joiner: Joiner::default(),
         }
     }
 
-    /// Joins the runs of a row to those below it. Returns the words and runs that it handled.
-    pub fn read_row(&mut self, graph: &Graph, y: i32) -> usize {
-        let first_run = self.runs.len();
-        for closed in graph.closed(LineAxis::Rows).line(y) {
-            let runs = self.runs.len() as u32;
-            self.open.push(!closed);
-            self.runs_before.push(runs);
-            let starting = run_starts(&self.open, self.open.len() - 1).count_ones();
-            self.runs.extend(runs..runs + starting);
+    /// About the steps that [`Self::repair`] takes. Zero only if no square is due.
+    pub fn price(&self) -> u64 {
+        let due = self.tiers.iter().map(|tier| tier.due.len() as u64);
+        due.sum::<u64>() * STEPS_PER_TILE
+    }
+
+    /// Whether every tile has been read at least once.
+    pub fn has_read_all(&self) -> bool {
+        self.tiles.len() == self.tiers[0].is_due.len()
+    }
+
+    /// Takes note that a cell opened or closed, which the graph already shows.
+    pub fn flipped(&mut self, graph: &Graph, node: NodeId, is_alone: bool) {
+        let (tier, place) = (&self.tiers[0], tile_of(node));
+        let index = tier.index(place);
+        if tier.is_due[index] {
+            return;
         }
-        if y > 0 {
-            let reach = i32::from(graph.rules.movement.allows_diagonal(0));
-            let rows = [y - 1, y].map(|y| self.row(y));
-            let [mut lower, mut upper] =
-                rows.map(|words| runs_in(&self.open, &self.runs_before, words).peekable());
-            while let (Some((low_run, low)), Some((up_run, up))) = (lower.peek(), upper.peek()) {
-                if low.start < up.end + reach && up.start < low.end + reach {
-                    join_runs(&mut self.runs, *low_run, *up_run);
+        let within = node.xy() % TILE_SIDE;
+        let is_inner = within.min_element() > 0 && within.max_element() < TILE_SIDE - 1;
+        if !(is_alone && is_inner && leaves_pieces(graph, &self.tiles[index], node)) {
+            self.tiers[0].make_due(place);
+        }
+    }
+
+    /// Makes the squares that are due again, from the bottom up.
+    pub fn repair(&mut self, graph: &Graph, budget: &mut WorkBudget) -> Poll<()> {
+        for height in 0..self.tiers.len() {
+            let (below, rest) = self.tiers.split_at_mut(height);
+            let (tier, above) = rest.split_first_mut().expect("the height is in range");
+            while let Some(&index) = tier.due.front() {
+                if budget.is_spent() {
+                    return Poll::Pending;
                 }
-                if low.end < up.end {
-                    lower.next();
+                let (index, joiner) = (index as usize, &mut self.joiner);
+                let place = tier.place(index);
+                tier.due.pop_front();
+                tier.is_due[index] = false;
+                joiner.clear();
+                let parts = if let Some(below) = below.last() {
+                    let rim_at = |within| {
+                        let inner: IVec2 = place * BLOCK_SIDE + within;
+                        (inner.cmplt(below.size).all()).then(|| &below.rims[below.index(inner)])
+                    };
+                    put(&mut tier.blocks, index, Block::join(graph, rim_at, joiner)).parts()
                 } else {
-                    upper.next();
+                    put(&mut self.tiles, index, Tile::read(graph, place, joiner)).parts()
+                };
+                budget.spend(STEPS_PER_SQUARE + parts as u64 / PARTS_PER_STEP);
+                if tier.rims.get(index) != Some(&joiner.rim) {
+                    put(&mut tier.rims, index, joiner.rim.clone());
+                    if let Some(above) = above.first_mut() {
+                        above.make_due(place / BLOCK_SIDE);
+                    }
                 }
             }
         }
-        self.words_per_row + self.runs.len() - first_run
+        Poll::Ready(())
     }
 
-    /// Gives the runs of a row their regions. Returns the words and runs that it handled.
-    pub fn label_row(&mut self, y: i32) -> usize {
-        let mut work = self.words_per_row;
-        for (run, span) in runs_in(&self.open, &self.runs_before, self.row(y)) {
-            let earlier = self.runs[run as usize];
-            let region = if earlier == run {
-                new_region(&mut self.regions, NodeId::new(span.start, y))
-            } else {
-                self.runs[earlier as usize]
-            };
-            self.runs[run as usize] = region;
-            self.regions[region as usize].cells += span.len() as u32;
-            work += 1;
-        }
-        work
-    }
-
-    fn row(&self, y: i32) -> Range<usize> {
-        let first = y as usize * self.words_per_row;
-        first..first + self.words_per_row
-    }
-
-    /// The region of a cell. A cell keeps its label when it closes.
+    /// The pieces that hold an open cell, from that of its tile up to the whole of its island.
     #[inline]
-    pub fn region_of(&self, node: NodeId) -> Option<RegionId> {
-        let word = self.row(node.y()).start + (node.x() / WORD_BITS) as usize;
-        let bit = node.x() % WORD_BITS;
-        let mut region = if self.open[word] >> bit & 1 == 1 {
-            let started = (run_starts(&self.open, word) << (WORD_BITS - 1 - bit)).count_ones();
-            self.runs[(self.runs_before[word] + started - 1) as usize]
-        } else {
-            *self.added.get(&node)?
-        };
-        while self.regions[region as usize].parent != region {
-            region = self.regions[region as usize].parent;
-        }
-        Some(region)
-    }
-
-    fn region_or_new(&mut self, node: NodeId) -> RegionId {
-        self.region_of(node).unwrap_or_else(|| {
-            let region = new_region(&mut self.regions, node);
-            self.regions[region as usize].cells = 1;
-            self.added.insert(node, region);
-            region
+    fn pieces_around(&self, node: NodeId) -> impl Iterator<Item = PieceId> {
+        let mut place = tile_of(node);
+        let mut piece = self.tiles[self.tiers[0].index(place)].piece(node);
+        self.tiers.iter().map_while(move |tier| {
+            if !tier.blocks.is_empty() {
+                let inner = place;
+                place = (place.as_uvec2() / BLOCK_SIDE as u32).as_ivec2();
+                piece = tier.blocks[tier.index(place)].piece(inner, piece?);
+            }
+            Some(tier.id(place, piece?))
         })
     }
 
-    /// Puts two cells into one region, labelling either if it has no label.
-    pub fn join(&mut self, a: NodeId, b: NodeId) {
-        let mut pair = [a, b].map(|node| self.region_or_new(node) as usize);
-        pair.sort_by_key(|&region| self.regions[region].cells);
-        let [smaller, larger] = pair;
-        if smaller != larger {
-            self.regions[smaller].parent = larger as RegionId;
-            self.regions[larger].cells += self.regions[smaller].cells;
+    /// The island of an open cell: all the cells that it reaches without a link.
+    #[inline]
+    pub fn island(&self, node: NodeId) -> PieceId {
+        let whole = self.pieces_around(node).last();
+        whole.expect("an open cell has a piece")
+    }
+
+    /// Whether two open cells are on one island. For near cells, small squares decide it.
+    #[inline]
+    pub fn share_island(&self, a: NodeId, b: NodeId) -> bool {
+        let mut pairs = self.pieces_around(a).zip(self.pieces_around(b));
+        pairs.any(|(a, b)| a == b)
+    }
+
+    /// Visits the first cell and the number of cells of each piece of each tile.
+    pub fn each_tile_piece(&self, graph: &Graph, mut visit: impl FnMut(NodeId, u32)) {
+        let mut pieces = Vec::new();
+        for (index, tile) in self.tiles.iter().enumerate() {
+            pieces.resize(tile.parts(), None);
+            for (first, cells) in open_runs(graph, self.tiers[0].place(index)) {
+                let piece = tile.piece(first).expect("an open cell has a piece");
+                pieces[piece as usize].get_or_insert((first, 0)).1 += cells;
+            }
+            for (first, cells) in pieces.drain(..).flatten() {
+                visit(first, cells);
+            }
         }
     }
-
-    /// Every region that has not been merged into another.
-    pub fn regions(&self) -> impl Iterator<Item = Region> {
-        let numbered = self.regions.iter().zip(0..);
-        numbered.filter_map(|(&region, id)| (region.parent == id).then_some(region))
-    }
-
-    pub fn added_cells(&self) -> usize {
-        self.added.len()
-    }
-}
-
-fn new_region(regions: &mut Vec<Region>, seed: NodeId) -> RegionId {
-    let parent = regions.len() as RegionId;
-    regions.push(Region {
-        parent,
-        cells: 0,
-        seed,
-    });
-    parent
-}
-
-/// The bits of a word shifted up by one cell. Rows end in the closed border, so none carries over.
-#[inline]
-fn shifted(open: &[u64], word: usize) -> u64 {
-    let before = word.checked_sub(1).map_or(0, |before| open[before]);
-    open[word] << 1 | before >> (WORD_BITS - 1)
 }
 
 #[inline]
-fn run_starts(open: &[u64], word: usize) -> u64 {
-    open[word] & !shifted(open, word)
+fn tile_of(node: NodeId) -> IVec2 {
+    node.xy() / TILE_SIDE
 }
 
-/// The number and the columns of each run in a row's words.
-fn runs_in<'a>(
-    open: &'a [u64],
-    runs_before: &[u32],
-    words: Range<usize>,
-) -> impl Iterator<Item = (u32, Range<i32>)> + use<'a> {
-    let numbers = runs_before[words.start]..;
-    let mut edges = words.zip(0..).flat_map(move |(word, column)| {
-        let mut edges = open[word] ^ shifted(open, word);
-        std::iter::from_fn(move || {
-            let bit = (edges != 0).then(|| edges.trailing_zeros() as i32)?;
-            edges &= edges - 1;
-            Some(column * WORD_BITS + bit)
-        })
-    });
-    numbers.zip(std::iter::from_fn(move || {
-        Some(edges.next()?..edges.next()?)
-    }))
+fn put<T>(list: &mut Vec<T>, index: usize, item: T) -> &T {
+    match list.get_mut(index) {
+        Some(old) => *old = item,
+        None => list.push(item),
+    }
+    &list[index]
 }
 
-/// Union-find, in which every run points to an earlier one or to itself.
-fn join_runs(runs: &mut [u32], a: u32, b: u32) {
-    let [a, b] = [a, b].map(|mut run| {
-        while runs[run as usize] != run {
-            runs[run as usize] = runs[runs[run as usize] as usize];
-            run = runs[run as usize];
-        }
-        run
-    });
-    runs[a.max(b) as usize] = a.min(b);
+/// Whether a tile is still right after a cell inside it opened or closed. A cell keeps its piece
+/// while it is closed, so an obstacle that crosses open ground needs no repair.
+fn leaves_pieces(graph: &Graph, tile: &Tile, node: NodeId) -> bool {
+    let (open, connecting) = (graph.open_neighbours(node), graph.rules.connecting());
+    if graph.is_open(node) {
+        let (own, mut steps) = (tile.piece(node), Directions(open.0 & connecting.0));
+        return steps.0 != 0 && steps.all(|step| tile.piece(node.step(step)) == own);
+    }
+    let arc_starts = Directions::such_that(|step| open.has(step) && !open.has(step.turned(-1)));
+    let arcs = arc_starts.filter(|&start| connecting.has(start) || open.has(start.turned(1)));
+    arcs.count() <= 1
 }

@@ -21,6 +21,8 @@ pub enum Flow {
 pub struct Links {
     /// The sorted edges for each [`Flow`].
     edges: [Vec<LinkEdge>; 2],
+    /// How many edges have none back.
+    one_way: usize,
 }
 
 impl Links {
@@ -53,6 +55,9 @@ impl Links {
 
     /// Adds, reprices or removes the edge from one node to another.
     pub fn set(&mut self, from: NodeId, to: NodeId, units: Option<u64>) {
+        let has_way_back = self.cost(to, from).is_some();
+        self.one_way += usize::from(units.is_some() != has_way_back);
+        self.one_way -= usize::from(self.cost(from, to).is_some() != has_way_back);
         for (edges, (here, there)) in self.edges.iter_mut().zip([(from, to), (to, from)]) {
             let place = edges.binary_search_by_key(&(here, there), |edge| (edge.here, edge.there));
             if let Ok(index) = place {
@@ -66,7 +71,6 @@ impl Links {
     }
 
     pub fn has_one_way(&self) -> bool {
-        let mut edges = self.all().iter();
-        edges.any(|edge| self.cost(edge.there, edge.here).is_none())
+        self.one_way > 0
     }
 }

@@ -1,65 +1,96 @@
-//! Which cells are connected, kept correct as the grid is edited.
+//! Which cells are connected. Every answer is right for the graph as it is.
 //!
-//! A cell that opens joins its neighbours' regions at once, and one that closes keeps its label.
-//! So cells in different regions are never connected. After a closing that may have split a region,
-//! cells with the same label may not be connected, until the labels are made again.
+//! An edit only notes what needs repair. The repair is left to upkeep, or to the first question.
 
-use std::task::Poll;
+use std::{
+    sync::{Mutex, OnceLock, PoisonError},
+    task::Poll,
+};
+
+use bevy::platform::collections::HashMap;
 
 use super::{
-    labels::{Labels, Region, RegionId},
+    ferries::Ferries,
+    labels::{Labels, PieceId},
     node::NodeId,
     view::View,
     walker_graph::{Change, Graph},
 };
 use crate::{map::cost::CLOSED, topology::direction::Directions, work::budget::WorkBudget};
 
-/// Past this many opened cells, labelling again is cheaper than patching.
-const MOST_PATCHES: usize = 8192;
-/// The turns to wait after a labelling that edits made out of date before it was done.
-const REST_TURNS: u32 = 60;
-/// The words and runs that count as one step of work.
-const ITEMS_PER_STEP: usize = 4;
+/// The turns to wait after a repair that did not fit in one, so that constant edits starve nothing.
+const REST_TURNS: u32 = 7;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Connection {
-    Apart,
-    Maybe,
-    Joined,
+/// Cells that steps and links join, whichever way the links lead.
+#[derive(Clone, Copy)]
+pub struct Region {
+    pub cells: u32,
+    /// Its lowest, leftmost cell.
+    pub seed: NodeId,
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Regions {
-    labels: Option<Labels>,
-    /// No region has split since it was labelled.
-    exact: bool,
-    one_way_links: bool,
-    labelling: Option<Labelling>,
+    /// The labels are here while they are right, and are then read without a lock.
+    current: OnceLock<Box<Labels>>,
+    /// They wait here for repair. Before the first labelling they are in neither place.
+    stale: Mutex<Option<Box<Labels>>>,
+    ferries: OnceLock<Ferries>,
+    /// What a repair cost at the last edit or upkeep. `None` until the whole graph has been read.
+    price: Option<u64>,
     rest: u32,
-    /// How often the labels have been made again.
-    edition: u32,
 }
 
-#[derive(Clone)]
-struct Labelling {
-    labels: Labels,
-    /// Counts through the rows twice: to read them, then to label them.
-    row: i32,
-    opened: Vec<NodeId>,
-    undisturbed: bool,
+impl Clone for Regions {
+    fn clone(&self) -> Self {
+        let stale = self.stale.lock().unwrap_or_else(PoisonError::into_inner);
+        Self {
+            current: self.current.clone(),
+            stale: Mutex::new(stale.clone()),
+            ferries: self.ferries.clone(),
+            ..*self
+        }
+    }
 }
 
 impl Regions {
     #[inline]
-    pub fn connection(&self, a: NodeId, b: NodeId) -> Connection {
-        match &self.labels {
-            Some(labels) if labels.region_of(a) != labels.region_of(b) => Connection::Apart,
-            Some(_) if self.exact && !self.one_way_links => Connection::Joined,
-            _ => Connection::Maybe,
-        }
+    fn labels(&self, graph: &Graph) -> &Labels {
+        self.current.get_or_init(|| {
+            let mut stale = self.stale.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut labels = stale.take().unwrap_or_else(|| Labels::new(graph).into());
+            WorkBudget::finish(|budget| labels.repair(graph, budget));
+            labels
+        })
     }
 
-    /// A test that fails only for cells that are known to be cut off from `start`.
+    #[inline]
+    fn ferries(&self, graph: &Graph) -> &Ferries {
+        self.ferries
+            .get_or_init(|| Ferries::new(graph, self.labels(graph)))
+    }
+
+    /// About the steps that the next question may cost, once the graph has been labelled. Questions
+    /// do not change it, so a search that goes by it does the same whatever other threads have asked.
+    #[inline]
+    pub fn price(&self) -> Option<u64> {
+        self.price
+    }
+
+    pub fn are_labelled(&self) -> bool {
+        self.price.is_some()
+    }
+
+    /// Whether a way leads from one open cell to another.
+    #[inline]
+    pub fn connects(&self, graph: &Graph, from: NodeId, to: NodeId) -> bool {
+        let labels = self.labels(graph);
+        labels.share_island(from, to)
+            || !graph.links().is_empty()
+                && (self.ferries(graph)).lead(labels.island(from), labels.island(to))
+    }
+
+    /// A test that fails only for cells that are cut off from `start`.
     #[inline]
     pub fn may_reach_from<'a>(
         &'a self,
@@ -67,127 +98,91 @@ impl Regions {
         start: NodeId,
     ) -> impl Fn(NodeId) -> bool + 'a {
         // A reopened cell can join the regions around it, which the labels do not show.
-        let reopened = view.reopened().iter();
-        let around = reopened.flat_map(|&(node, _)| adjoining(view.graph, node));
-        let mut joined: Vec<_> = around.map(|node| self.id(node)).collect();
-        joined.dedup();
-        let own = self.id(start);
+        let (graph, mut sources) = (view.graph, Vec::new());
+        let own = graph.is_open(start).then_some(start);
+        if own.is_none() || !view.reopened().is_empty() {
+            let closed = view.reopened().iter().map(|&(node, _)| node).chain([start]);
+            sources.extend(closed.flat_map(|node| adjoining(graph, node)));
+            sources.dedup_by(|a, b| self.labels(graph).share_island(*a, *b));
+        }
         move |node| {
-            let region = self.id(node);
-            region == own || joined.contains(&region) || !view.graph.is_open(node)
+            let mut sources = own.iter().chain(&sources);
+            !graph.is_open(node) || sources.any(|&source| self.connects(graph, source, node))
         }
     }
 
-    #[inline]
-    pub fn id(&self, node: NodeId) -> Option<RegionId> {
-        self.labels.as_ref()?.region_of(node)
+    /// The number of an open cell's [`Region`].
+    pub fn id(&self, graph: &Graph, node: NodeId) -> PieceId {
+        self.ferries(graph).group(self.labels(graph).island(node))
     }
 
-    pub fn all(&self) -> impl Iterator<Item = Region> {
-        self.labels.iter().flat_map(Labels::regions)
-    }
-
-    #[cfg(feature = "debug")]
-    pub fn edition(&self) -> u32 {
-        self.edition
-    }
-
-    pub fn are_labelled(&self) -> bool {
-        self.labels.is_some()
+    /// Every region, in the order of their seeds.
+    pub fn all(&self, graph: &Graph) -> impl Iterator<Item = Region> {
+        let mut regions = HashMap::<PieceId, Region>::new();
+        self.labels(graph).each_tile_piece(graph, |seed, cells| {
+            let region = regions.entry(self.id(graph, seed));
+            let region = region.or_insert(Region { cells: 0, seed });
+            (region.cells, region.seed) = (region.cells + cells, region.seed.min(seed));
+        });
+        let mut regions: Vec<_> = regions.into_values().collect();
+        regions.sort_unstable_by_key(|region| region.seed);
+        regions.into_iter()
     }
 
     /// Takes note of one edit, which the graph already shows.
     pub fn edited(&mut self, graph: &Graph, changes: &[Change]) {
+        let Some(mut labels) = self.take_labels() else {
+            return;
+        };
         for change in changes {
-            if change.before == CLOSED {
-                self.opened(graph, change.node);
-            } else if change.after == CLOSED {
-                let harmless = changes.len() == 1 && !may_split(graph, change.node);
-                self.exact &= harmless;
-                self.disturb();
+            if change.before == CLOSED || change.after == CLOSED {
+                labels.flipped(graph, change.node, changes.len() == 1);
+                if graph.links().touching(change.node).next().is_some() {
+                    self.relinked();
+                }
             }
         }
+        self.keep(labels);
     }
 
-    /// Takes note that a link between two cells came or went.
-    pub fn relinked(&mut self, graph: &Graph, ends: [NodeId; 2]) {
-        self.exact = false;
-        self.disturb();
-        if graph.is_open(ends[0]) {
-            self.opened(graph, ends[0]);
-        }
+    /// Takes note that a link came or went.
+    pub fn relinked(&mut self) {
+        self.ferries.take();
     }
 
-    fn disturb(&mut self) {
-        if let Some(labelling) = &mut self.labelling {
-            labelling.undisturbed = false;
-        }
-    }
-
-    fn opened(&mut self, graph: &Graph, node: NodeId) {
-        if let Some(labels) = &mut self.labels {
-            // A label from before the cell closed may no longer be that of any neighbour.
-            let old = labels.region_of(node);
-            self.exact &=
-                old.is_none() || adjoining(graph, node).any(|to| labels.region_of(to) == old);
-            join_neighbours(labels, graph, node);
-            self.exact &= labels.added_cells() < MOST_PATCHES / 2;
-            self.labels
-                .take_if(|labels| labels.added_cells() > MOST_PATCHES);
-        }
-        if let Some(labelling) = &mut self.labelling {
-            labelling.opened.push(node);
-            self.labelling
-                .take_if(|next| next.opened.len() > MOST_PATCHES);
-        }
-    }
-
-    /// Drops the pause that follows a disturbed labelling.
+    /// Drops the pause that follows an unfinished repair.
     pub fn skip_pause(&mut self) {
         self.rest = 0;
-        self.labelling.take_if(|labelling| !labelling.undisturbed);
     }
 
-    /// Labels the regions again if that is needed. Edits in between do not restart it.
+    /// Labels or repairs what is due. Edits in between do not restart it.
     pub fn upkeep(&mut self, graph: &Graph, budget: &mut WorkBudget) -> Poll<()> {
-        if self.labelling.is_none() && self.labels.is_some() && (self.exact || self.rest > 0) {
-            self.rest = self.rest.saturating_sub(1);
+        if self.rest > 0 && self.current.get().is_none() {
+            self.rest -= 1;
             return Poll::Ready(());
         }
-        let rows = graph.extent().y;
-        let mut next = self.labelling.take().unwrap_or_else(|| Labelling {
-            labels: Labels::new(graph),
-            row: 0,
-            opened: Vec::new(),
-            undisturbed: true,
-        });
-        while next.row < 2 * rows {
-            if budget.is_spent() {
-                self.labelling = Some(next);
-                return Poll::Pending;
-            }
-            let items = if next.row < rows {
-                next.labels.read_row(graph, next.row)
-            } else {
-                next.labels.label_row(next.row - rows)
-            };
-            budget.spend(items.div_ceil(ITEMS_PER_STEP) as u64);
-            next.row += 1;
+        let labels = self.take_labels();
+        let mut labels = labels.unwrap_or_else(|| Labels::new(graph).into());
+        let progress = labels.repair(graph, budget);
+        let must_rest = progress.is_pending() && self.are_labelled();
+        self.rest = if must_rest { REST_TURNS } else { 0 };
+        self.keep(labels);
+        progress
+    }
+
+    fn take_labels(&mut self) -> Option<Box<Labels>> {
+        let stale = self.stale.get_mut().unwrap_or_else(PoisonError::into_inner);
+        self.current.take().or_else(|| stale.take())
+    }
+
+    fn keep(&mut self, labels: Box<Labels>) {
+        self.price = labels.has_read_all().then(|| labels.price());
+        if self.price == Some(0) {
+            self.current = labels.into();
+        } else {
+            self.stale = Mutex::new(Some(labels));
+            self.ferries.take();
         }
-        let entrances = graph.links().all().iter().map(|edge| edge.here);
-        for node in entrances.chain(next.opened).filter(|&at| graph.is_open(at)) {
-            join_neighbours(&mut next.labels, graph, node);
-            budget.spend(1);
-        }
-        *self = Self {
-            labels: Some(next.labels),
-            exact: next.undisturbed,
-            one_way_links: graph.links().has_one_way(),
-            labelling: None,
-            rest: if next.undisturbed { 0 } else { REST_TURNS },
-            edition: self.edition.wrapping_add(1),
-        };
-        Poll::Ready(())
     }
 }
 
@@ -196,19 +191,4 @@ fn adjoining(graph: &Graph, node: NodeId) -> impl Iterator<Item = NodeId> {
     let linked = graph.links().touching(node).map(|edge| edge.there);
     let linked = linked.filter(|&there| graph.is_open(there));
     steps.map(move |step| node.step(step)).chain(linked)
-}
-
-fn join_neighbours(labels: &mut Labels, graph: &Graph, node: NodeId) {
-    for other in adjoining(graph, node).chain([node]) {
-        labels.join(node, other);
-    }
-}
-
-/// Whether the neighbours of a cell might need it to reach each other.
-fn may_split(graph: &Graph, node: NodeId) -> bool {
-    let open = graph.open_neighbours(node);
-    let arc_starts = Directions::such_that(|step| open.has(step) && !open.has(step.turned(-1)));
-    let arcs = arc_starts
-        .filter(|&start| graph.rules.connecting().has(start) || open.has(start.turned(1)));
-    arcs.count() > 1 || graph.links().touching(node).next().is_some()
 }

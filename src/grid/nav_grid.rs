@@ -138,12 +138,11 @@ impl NavGrid {
         inside.then(|| self.map.terrains.name(self.map.terrain(cell)))
     }
 
-    /// A number that a walkable cell shares with those connected to it, for drawing. It lags
-    /// behind edits, and is absent until the plugin or [`prepare`](Self::prepare) has labelled the
-    /// grid. [`is_connected`](Self::is_connected) is always right.
+    /// A number that a walkable cell shares with those connected to it, whichever way links lead.
+    /// Any edit may change the numbers.
     pub fn region(&self, cell: IVec2) -> Option<u32> {
         let NavLayer { graph, regions, .. } = &self.kinds[0].layer;
-        regions.id(graph.node(cell).filter(|&node| graph.is_open(node))?)
+        Some(regions.id(graph, graph.node(cell).filter(|&node| graph.is_open(node))?))
     }
 
     /// Every link.

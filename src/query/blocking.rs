@@ -8,7 +8,7 @@ use super::{
     target::Target,
 };
 use crate::{
-    graph::{node::NodeId, overrides::Overrides, regions::Connection},
+    graph::{node::NodeId, overrides::Overrides},
     map::cost::CLOSED,
     topology::direction::Directions,
     work::budget::WorkBudget,
@@ -27,7 +27,7 @@ pub struct BlockCheck<'a> {
 }
 
 impl<'a> BlockCheck<'a> {
-    /// Gives `None` unless regions know that all `starts` reach `goal` without the walls.
+    /// Gives `None` if a link is one-way, or unless all `starts` reach `goal` without the walls.
     pub fn new(
         query: PathQuery<'a>,
         walls: &'a Overrides,
@@ -35,9 +35,9 @@ impl<'a> BlockCheck<'a> {
         goal: NodeId,
     ) -> Option<Self> {
         let (graph, regions) = (&query.layer.graph, &query.layer.regions);
-        let joined =
-            |start| graph.is_open(start) && regions.connection(start, goal) == Connection::Joined;
-        (graph.is_open(goal) && starts.all(joined)).then_some(Self {
+        let joined = |start| graph.is_open(start) && regions.connects(graph, start, goal);
+        let applies = !graph.links().has_one_way() && graph.is_open(goal) && starts.all(joined);
+        applies.then_some(Self {
             query: PathQuery {
                 overrides: Some(walls),
                 ..query

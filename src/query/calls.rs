@@ -14,10 +14,7 @@ use super::{
 };
 use crate::{
     accel::layer::NavLayer,
-    graph::{
-        overrides::{BLOCKED, Overrides},
-        regions::Connection,
-    },
+    graph::overrides::{BLOCKED, Overrides},
     grid::{nav_grid::NavGrid, walker_view::WalkerView},
     map::{cost, sight::Sight},
     search::{
@@ -159,7 +156,8 @@ impl NavGrid {
         self.map.sight(from, to, None)
     }
 
-    /// Whether the default walker can get from one cell to the other.
+    /// Whether the default walker can get from one cell to the other. It needs no search, even just
+    /// after an edit. On a grid that is not prepared, the first call labels all the cells.
     pub fn is_connected(&self, from: IVec2, to: IVec2) -> bool {
         self.default_walker().is_connected(from, to)
     }
@@ -178,12 +176,10 @@ impl NavGrid {
 impl WalkerView<'_> {
     /// Whether this walker can get from one cell to the other.
     pub fn is_connected(&self, from: IVec2, to: IVec2) -> bool {
-        let (NavLayer { graph, regions, .. }, goal) = (self.layer, Goal::Cell(to));
+        let NavLayer { graph, regions, .. } = self.layer;
         graph.is_walkable(from)
             && graph.is_walkable(to)
-            && (regions.connection(graph.node_within(from), graph.node_within(to))
-                == Connection::Joined
-                || answer(PathQuery::new(*self, &goal, &SearchOptions::DEFAULT), from).is_ok())
+            && regions.connects(graph, graph.node_within(from), graph.node_within(to))
     }
 
     /// The cell nearest in a straight line on which this walker can stand. `cell` may be outside

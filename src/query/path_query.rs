@@ -79,6 +79,16 @@ impl<'a> PathQuery<'a> {
         is_open.then_some(node).ok_or(PathError::StartBlocked)
     }
 
+    /// A test that fails only for cells that are cut off from `start`, and for none unless it
+    /// `asks_regions`.
+    #[inline]
+    pub fn reach_from(self, start: NodeId, asks_regions: bool) -> impl Fn(NodeId) -> bool + 'a {
+        let regions =
+            (asks_regions && self.layer.regions.are_labelled()).then_some(&self.layer.regions);
+        let test = regions.map(|regions| regions.may_reach_from(self.view(), start));
+        move |node| test.as_ref().is_none_or(|test| test(node))
+    }
+
     /// Whether a goal may lie on the cell. This includes cells that only the options close.
     #[inline]
     pub fn is_standable(&self, node: NodeId) -> bool {

@@ -28,12 +28,19 @@ use crate::{
 const DIRECT_CELLS_PER_STEP: usize = 3;
 /// A near goal is searched for cell by cell for this many steps, about the least that the hierarchy takes.
 const STEPS_BEFORE_GATES: u64 = 400;
+/// A blocking call has no frame to keep to, so it has the regions repaired after this many steps.
+const MOST_PATIENCE_OF_A_CALL: u64 = 512;
 
 pub type Answer = Result<CellPath, PathError>;
 
 /// Answers a query at once.
 pub fn answer(query: PathQuery, start: IVec2) -> Answer {
     let mut planner = Planner::new(query, start, Expansion::fastest(&query.layer.graph))?;
+    if let Some(steps) = &mut planner.patience
+        && query.layer.regions.are_labelled()
+    {
+        *steps = MOST_PATIENCE_OF_A_CALL.min(planner.steps_left);
+    }
     WorkBudget::finish(|budget| planner.advance(query, budget))
 }
 
@@ -45,6 +52,9 @@ pub struct Planner {
     trace: Option<Trace>,
     ending: Ending,
     steps_left: u64,
+    /// The steps left before regions are asked, or `None` once they have been. A repair of the
+    /// regions waits until the search has cost as much, which most searches never do.
+    patience: Option<u64>,
     gates: GateTurn,
     /// The path is a cheapest one in the base graph of the tables too.
     pub is_cheapest_in_base: bool,
@@ -75,38 +85,19 @@ enum PlannerPhase {
 impl Planner {
     #[inline]
     pub fn new(query: PathQuery, start: IVec2, expansion: Expansion) -> Result<Self, PathError> {
-        let (graph, options) = (&query.layer.graph, query.options);
         let start = query.checked_start(start)?;
-        let mut ending = Ending::AtGoal;
-        let in_reach = query.layer.regions.may_reach_from(query.view(), start);
-        let target = (!query.goal.is_picked()).then(|| Target::new(query, in_reach));
-        let phase = match target {
-            None => PlannerPhase::BestCell(BestCell::new(query, start)?),
-            Some(Ok(Target::Cell(goal)))
-                if query.overrides.is_none() && graph.links().is_empty() =>
-            {
-                PlannerPhase::DirectPath { at: start, goal }
-            }
-            Some(Ok(target)) => {
-                PlannerPhase::AStar(AStar::new(query.layer, start, target, expansion))
-            }
-            Some(Err(PathError::OutOfBounds | PathError::GoalBlocked | PathError::Unreachable))
-                if options.fallback == Fallback::Nearest =>
-            {
-                ending = Ending::Short;
-                PlannerPhase::Scanning(NearestScan::new(graph.profile.size))
-            }
-            Some(Err(error)) => return Err(error),
-        };
+        let asks_regions = query.layer.regions.price() == Some(0) || query.goal.is_picked();
+        let phase = PlannerPhase::first(query, start, expansion, asks_regions)?;
         Ok(Self {
             start,
             expansion,
+            ending: phase.ending(),
             phase,
             trace: None,
-            ending,
+            patience: (!asks_regions).then_some(u64::MAX),
             gates: GateTurn::After(STEPS_BEFORE_GATES),
             is_cheapest_in_base: false,
-            steps_left: options.max_steps.map_or(u64::MAX, u64::from),
+            steps_left: query.options.max_steps.map_or(u64::MAX, u64::from),
         })
     }
 
@@ -115,16 +106,7 @@ impl Planner {
     pub fn advance(&mut self, query: PathQuery, budget: &mut WorkBudget) -> Poll<Answer> {
         let graph = &query.layer.graph;
         if self.trace.is_none() {
-            let before = budget.spent();
-            let progress = budget.lend(self.steps_left, |budget| self.search(query, budget));
-            let spent = budget.spent() - before;
-            query.layer.count_search(spent);
-            self.steps_left = self.steps_left.saturating_sub(spent);
-            let end = match progress {
-                Poll::Ready(end) => end,
-                Poll::Pending if self.steps_left > 0 => return Poll::Pending,
-                Poll::Pending => self.give_up(query),
-            };
+            let end = ready!(self.search_within_limits(query, budget));
             self.trace = Some(match (&mut self.phase, end) {
                 (_, Err(error)) => return Poll::Ready(Err(error)),
                 (PlannerPhase::Found(path), _) => {
@@ -145,6 +127,48 @@ impl Planner {
             path.reprice(query.view());
         }
         Poll::Ready(Ok(path))
+    }
+
+    /// Searches, and steps in when the patience or the limit on steps runs out.
+    #[inline]
+    fn search_within_limits(
+        &mut self,
+        query: PathQuery,
+        budget: &mut WorkBudget,
+    ) -> Poll<Result<NodeId, PathError>> {
+        loop {
+            let price = query.layer.regions.price().unwrap_or(u64::MAX);
+            let patience = self.patience.map(|steps| steps.min(price));
+            let (before, steps) = (budget.spent(), patience.unwrap_or(u64::MAX));
+            let progress = budget.lend(steps.min(self.steps_left), |it| self.search(query, it));
+            let spent = budget.spent() - before;
+            query.layer.count_search(spent);
+            self.steps_left = self.steps_left.saturating_sub(spent);
+            self.patience = patience.map(|steps| steps.saturating_sub(spent));
+            match progress {
+                Poll::Ready(_) => return progress,
+                _ if self.patience == Some(0) => self.ask_regions(query)?,
+                _ if self.steps_left == 0 => return Poll::Ready(self.give_up(query)),
+                _ => return Poll::Pending,
+            }
+        }
+    }
+
+    /// Changes course if the goal turns out to be out of reach.
+    #[cold]
+    fn ask_regions(&mut self, query: PathQuery) -> Result<(), PathError> {
+        self.patience = None;
+        match PlannerPhase::first(query, self.start, self.expansion, true) {
+            Ok(phase @ PlannerPhase::Scanning(_)) => self.begin_again(phase),
+            Err(error @ PathError::Unreachable) => return Err(error),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn begin_again(&mut self, phase: PlannerPhase) {
+        (self.ending, self.phase) = (phase.ending(), phase);
+        self.gates = GateTurn::After(STEPS_BEFORE_GATES);
     }
 
     /// Goes through the phases until one names the path's end.
@@ -214,7 +238,7 @@ impl Planner {
                     PlannerPhase::BestCell(BestCell::new(query, start)?)
                 }
                 PlannerPhase::Scanning(scan) => {
-                    let in_reach = layer.regions.may_reach_from(view, start);
+                    let in_reach = query.reach_from(start, self.patience.is_none());
                     let nearest = ready!(scan.advance(view, query.goal, in_reach, budget));
                     if nearest.is_empty() {
                         // Even the start has been walled over since the search began.
@@ -273,6 +297,51 @@ impl Planner {
 }
 
 impl PlannerPhase {
+    #[inline]
+    fn first(
+        query: PathQuery,
+        start: NodeId,
+        expansion: Expansion,
+        asks_regions: bool,
+    ) -> Result<Self, PathError> {
+        if query.goal.is_picked() {
+            return BestCell::new(query, start).map(Self::BestCell);
+        }
+        let target = Target::new(query, query.reach_from(start, asks_regions));
+        Self::towards(query, start, expansion, target)
+    }
+
+    #[inline]
+    fn towards(
+        query: PathQuery,
+        start: NodeId,
+        expansion: Expansion,
+        target: Result<Target, PathError>,
+    ) -> Result<Self, PathError> {
+        let graph = &query.layer.graph;
+        Ok(match target {
+            Ok(Target::Cell(goal)) if query.overrides.is_none() && graph.links().is_empty() => {
+                Self::DirectPath { at: start, goal }
+            }
+            Ok(target) => Self::AStar(AStar::new(query.layer, start, target, expansion)),
+            Err(PathError::OutOfBounds | PathError::GoalBlocked | PathError::Unreachable)
+                if query.options.fallback == Fallback::Nearest =>
+            {
+                Self::Scanning(NearestScan::new(graph.profile.size))
+            }
+            Err(error) => return Err(error),
+        })
+    }
+
+    /// How a search ends that begins with this phase.
+    #[inline]
+    fn ending(&self) -> Ending {
+        match self {
+            Self::Scanning(_) => Ending::Short,
+            _ => Ending::AtGoal,
+        }
+    }
+
     #[inline]
     fn store(&self) -> Option<&PagedStore> {
         match self {

@@ -24,6 +24,7 @@ mod orders;
 mod overlay;
 mod promises;
 mod queries;
+mod regions;
 mod requests;
 #[cfg(feature = "serde")]
 mod saved_amounts;

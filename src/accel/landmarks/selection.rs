@@ -30,7 +30,7 @@ impl LandmarkSelection {
     /// A corner of each large region.
     pub fn seeds(graph: &Graph, regions: &Regions) -> Vec<NodeId> {
         let large = regions
-            .all()
+            .all(graph)
             .filter(|it| u64::from(it.cells) * SMALL_REGION_DIVISOR >= graph.open_cells());
         large.map(|region| region.seed).collect()
     }

@@ -1,0 +1,92 @@
+//! The links between islands, as a small graph of their own.
+
+use std::{borrow::Cow, sync::OnceLock};
+
+use super::{
+    labels::{Labels, PieceId, rim::DisjointSets},
+    walker_graph::Graph,
+};
+
+/// The memory for remembering what each island reaches.
+const REMEMBERED_BYTES: usize = 4 << 20;
+
+/// An island with a link to or from another, by its place in [`Ferries::islands`].
+type Port = u32;
+
+#[derive(Clone)]
+pub struct Ferries {
+    /// Sorted.
+    islands: Vec<PieceId>,
+    /// Each way from one port to another. Sorted.
+    crossings: Vec<[Port; 2]>,
+    /// For each port, the first that links join to it, whichever way they lead.
+    groups: Vec<Port>,
+    /// For the first ports, whether they reach each port.
+    reached: Vec<OnceLock<Vec<bool>>>,
+    /// Every crossing has one back, so a port reaches all of its group.
+    is_mutual: bool,
+}
+
+impl Ferries {
+    pub fn new(graph: &Graph, labels: &Labels) -> Self {
+        let ends = graph.links().all().iter().map(|it| [it.here, it.there]);
+        let open = ends.filter(|ends| ends.iter().all(|&end| graph.is_open(end)));
+        let ways = open.map(|ends| ends.map(|end| labels.island(end)));
+        let ways = sorted(ways.filter(|[from, to]| from != to));
+        let islands = sorted(ways.iter().flatten().copied());
+        let port = |island| islands.partition_point(|&other| other < island) as Port;
+        let crossings: Vec<_> = ways.iter().map(|way| way.map(port)).collect();
+        let (mut sets, count) = (DisjointSets::default(), islands.len());
+        sets.add(count as u32);
+        crossings.iter().for_each(|&[from, to]| sets.join(from, to));
+        let has_way_back = |&[from, to]: &[Port; 2]| crossings.binary_search(&[to, from]).is_ok();
+        Self {
+            groups: (0..count as Port).map(|port| sets.root(port)).collect(),
+            reached: vec![OnceLock::new(); count.min(REMEMBERED_BYTES / count.max(1))],
+            is_mutual: crossings.iter().all(has_way_back),
+            islands,
+            crossings,
+        }
+    }
+
+    /// The one island that stands for all those linked to this one, whichever way the links lead.
+    pub fn group(&self, island: PieceId) -> PieceId {
+        let port = self.islands.binary_search(&island);
+        port.map_or(island, |port| self.islands[self.groups[port] as usize])
+    }
+
+    /// Whether links lead from one island to another.
+    #[inline]
+    pub fn lead(&self, from: PieceId, to: PieceId) -> bool {
+        let [Ok(from), Ok(to)] = [from, to].map(|island| self.islands.binary_search(&island))
+        else {
+            return false;
+        };
+        self.groups[from] == self.groups[to] && (self.is_mutual || self.reached_from(from)[to])
+    }
+
+    fn reached_from(&self, port: usize) -> Cow<'_, [bool]> {
+        let flood = || {
+            let (mut reached, mut pending) = (vec![false; self.islands.len()], vec![port as Port]);
+            while let Some(port) = pending.pop() {
+                if !std::mem::replace(&mut reached[port as usize], true) {
+                    let first = self.crossings.partition_point(|&[from, _]| from < port);
+                    let leaving = self.crossings[first..].iter();
+                    pending.extend(leaving.map_while(|&[from, to]| (from == port).then_some(to)));
+                }
+            }
+            reached
+        };
+        match self.reached.get(port) {
+            Some(known) => known.get_or_init(flood).into(),
+            None => flood().into(),
+        }
+    }
+}
+
+fn sorted<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
+    let mut items: Vec<T> = items.collect();
+    items.sort_unstable();
+    items.dedup();
+    items
+}
