@@ -17,7 +17,7 @@ use crate::{
         cost,
         cost::{CLOSED, Cost, STRAIGHT},
         journal::Effect,
-        profile::Profile,
+        profile::{CostSweep, Profile},
     },
     topology::{
         area,
@@ -113,9 +113,10 @@ impl Graph {
     pub fn update(&mut self, map: &Map, edited: IRect, report: impl FnMut(Change)) {
         if let Some(anchors) = area::overlap(area::anchors(edited, self.profile.size), self.bounds)
         {
+            let mut sweep = CostSweep::new(anchors);
             self.set_costs(
                 anchors,
-                |profile, cell| profile.cost(map, cell, None),
+                |profile, cell| sweep.cost(profile, map, cell),
                 report,
             );
         }
@@ -128,7 +129,7 @@ impl Graph {
     fn set_costs(
         &mut self,
         anchors: IRect,
-        cost: impl Fn(&Profile, IVec2) -> Cost,
+        mut cost: impl FnMut(&Profile, IVec2) -> Cost,
         mut report: impl FnMut(Change),
     ) {
         // Neighbouring cells mostly change alike, so the histogram takes them in batches.

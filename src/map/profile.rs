@@ -1,6 +1,6 @@
 //! What each cell costs one kind of walker.
 
-use bevy::math::{IRect, IVec2};
+use bevy::math::{IRect, IVec2, ivec2};
 
 use super::{
     cells::Map,
@@ -64,4 +64,63 @@ impl Profile {
             factor => cost::product(factor, map.tile(cell).cost()),
         }
     }
+}
+
+/// Works out [`Profile::cost`] for each cell of an area in turn, and reads each cell of the map
+/// once instead of once for each place in the body.
+pub struct CostSweep {
+    anchors: IRect,
+    /// The ranks of one row of cells.
+    cells: Vec<Cost>,
+    /// For the rows under the body, in a ring, the highest rank across it from each anchor.
+    rows: Vec<Cost>,
+}
+
+impl CostSweep {
+    pub fn new(anchors: IRect) -> Self {
+        Self {
+            anchors,
+            cells: Vec::new(),
+            rows: Vec::new(),
+        }
+    }
+
+    /// Expects the anchors row by row, from the lowest, leftmost one.
+    #[inline]
+    pub fn cost(&mut self, profile: &Profile, map: &Map, anchor: IVec2) -> Cost {
+        if profile.size == 1 {
+            return profile.cell_cost(map, anchor, None);
+        }
+        if anchor.x == self.anchors.min.x {
+            let top = anchor.y + profile.size - 1;
+            let lowest_unread = if anchor == self.anchors.min {
+                anchor.y
+            } else {
+                top
+            };
+            (lowest_unread..=top).for_each(|y| self.read_row(profile, map, y));
+        }
+        let size = profile.size as usize;
+        let column = &self.rows[(anchor.x - self.anchors.min.x) as usize * size..][..size];
+        highest(column).wrapping_add(1)
+    }
+
+    fn read_row(&mut self, profile: &Profile, map: &Map, y: i32) {
+        // A cell's rank is its cost less one, which wraps a closed cell round to the highest.
+        let rank = |x| profile.cell_cost(map, ivec2(x, y), None).wrapping_sub(1);
+        let (IRect { min, max }, size) = (self.anchors, profile.size as usize);
+        self.cells.clear();
+        self.cells.extend((min.x..max.x + profile.size).map(rank));
+        self.rows
+            .resize(area::size(self.anchors).x as usize * size, 0);
+        let turn = y.rem_euclid(profile.size) as usize;
+        for (column, across) in self.rows.chunks_mut(size).zip(self.cells.windows(size)) {
+            column[turn] = highest(across);
+        }
+    }
+}
+
+#[inline]
+fn highest(ranks: &[Cost]) -> Cost {
+    ranks.iter().copied().fold(0, Cost::max)
 }
