@@ -182,6 +182,22 @@ impl SearchOptions {
         matches!(self.heuristic, Heuristic::Auto) && self.weight == 1.0
     }
 
+    /// Whether a weight inflates an estimate that is consistent, and so may be dropped.
+    #[inline]
+    pub(crate) fn is_inflated(&self) -> bool {
+        self.weight > 1.0 && !matches!(self.heuristic, Heuristic::Custom(_))
+    }
+
+    /// What a search under way reads of these options, without the weight.
+    pub(crate) fn unweighted(&self) -> Self {
+        Self {
+            walker: None,
+            weight: 1.0,
+            hindrances: Vec::new(),
+            ..*self
+        }
+    }
+
     /// Whether any way at all will do, however long it takes to find.
     pub(crate) fn asks_only_for_a_way(&self) -> bool {
         let unlimited = self.max_cost.is_none() && self.max_steps.is_none();

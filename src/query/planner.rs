@@ -30,6 +30,11 @@ const DIRECT_CELLS_PER_STEP: usize = 3;
 const STEPS_BEFORE_GATES: u64 = 400;
 /// A blocking call has no frame to keep to, so it has the regions repaired after this many steps.
 const MOST_PATIENCE_OF_A_CALL: u64 = 512;
+/// A weighted search is looked at after this many steps, or after an eighth more than it has had.
+const STEPS_PER_LOOK: u64 = 256;
+const LOOK_DIVISOR: u64 = 8;
+/// It begins again without its weight if it reopens a cell in every so many steps.
+const STEPS_PER_REOPENING: u64 = 16;
 
 pub type Answer = Result<CellPath, PathError>;
 
@@ -55,9 +60,18 @@ pub struct Planner {
     /// The steps left before regions are asked, or `None` once they have been. A repair of the
     /// regions waits until the search has cost as much, which most searches never do.
     patience: Option<u64>,
+    weight: Weight,
     gates: GateTurn,
     /// The path is a cheapest one in the base graph of the tables too.
     pub is_cheapest_in_base: bool,
+}
+
+/// A weight saves work where the way is straight. Behind a wall it opens the same cells again and again.
+#[derive(Clone, Copy)]
+enum Weight {
+    AsAsked,
+    OnTrial { steps: u64, next_look: u64 },
+    Dropped,
 }
 
 /// The hierarchy's part in an A* search.
@@ -95,6 +109,13 @@ impl Planner {
             phase,
             trace: None,
             patience: (!asks_regions).then_some(u64::MAX),
+            weight: match query.options.is_inflated() {
+                true => Weight::OnTrial {
+                    steps: 0,
+                    next_look: STEPS_PER_LOOK,
+                },
+                false => Weight::AsAsked,
+            },
             gates: GateTurn::After(STEPS_BEFORE_GATES),
             is_cheapest_in_base: false,
             steps_left: query.options.max_steps.map_or(u64::MAX, u64::from),
@@ -129,7 +150,7 @@ impl Planner {
         Poll::Ready(Ok(path))
     }
 
-    /// Searches, and steps in when the patience or the limit on steps runs out.
+    /// Searches, and steps in to ask regions, to drop a weight or to give up.
     #[inline]
     fn search_within_limits(
         &mut self,
@@ -139,19 +160,52 @@ impl Planner {
         loop {
             let price = query.layer.regions.price().unwrap_or(u64::MAX);
             let patience = self.patience.map(|steps| steps.min(price));
-            let (before, steps) = (budget.spent(), patience.unwrap_or(u64::MAX));
-            let progress = budget.lend(steps.min(self.steps_left), |it| self.search(query, it));
+            let (mut steps, unweighted) =
+                (patience.unwrap_or(u64::MAX).min(self.steps_left), &mut None);
+            let mut query = query;
+            match self.weight {
+                Weight::AsAsked => {}
+                Weight::OnTrial {
+                    steps: had,
+                    next_look,
+                } => steps = steps.min(next_look - had),
+                Weight::Dropped => query.options = unweighted.insert(query.options.unweighted()),
+            }
+            let before = budget.spent();
+            let progress = budget.lend(steps, |budget| self.search(query, budget));
             let spent = budget.spent() - before;
             query.layer.count_search(spent);
             self.steps_left = self.steps_left.saturating_sub(spent);
             self.patience = patience.map(|steps| steps.saturating_sub(spent));
+            let has_looked = progress.is_pending() && self.judge_weight(query, spent);
             match progress {
                 Poll::Ready(_) => return progress,
                 _ if self.patience == Some(0) => self.ask_regions(query)?,
                 _ if self.steps_left == 0 => return Poll::Ready(self.give_up(query)),
+                _ if has_looked => {}
                 _ => return Poll::Pending,
             }
         }
+    }
+
+    /// Counts steps towards the next look at a weighted search, and says whether that was due.
+    fn judge_weight(&mut self, query: PathQuery, spent: u64) -> bool {
+        let Weight::OnTrial { steps, next_look } = &mut self.weight else {
+            return false;
+        };
+        *steps += spent;
+        if steps < next_look {
+            return false;
+        }
+        *next_look = *steps + STEPS_PER_LOOK.max(*steps / LOOK_DIVISOR);
+        if let PlannerPhase::AStar(astar) = &mut self.phase
+            && astar.scratch.store.reopenings * STEPS_PER_REOPENING > *steps
+            && self.steps_left > *steps
+        {
+            astar.restart(&query.layer.graph, self.start);
+            (self.weight, self.gates) = (Weight::Dropped, GateTurn::After(0));
+        }
+        true
     }
 
     /// Changes course if the goal turns out to be out of reach.

@@ -49,6 +49,8 @@ pub struct PagedStore {
     used: Vec<PageUse>,
     pages: Vec<[NodeRecord; PAGE]>,
     pub revisit: Revisit,
+    /// How often a closed cell was opened again.
+    pub reopenings: u64,
 }
 
 impl PagedStore {
@@ -60,7 +62,7 @@ impl PagedStore {
             self.directory = vec![0; tiles.element_product() as usize];
         }
         self.used.clear();
-        self.revisit = Revisit::default();
+        (self.revisit, self.reopenings) = (Revisit::default(), 0);
     }
 
     /// Makes room for this many [numbered](NodeId::numbered) nodes too.
@@ -145,6 +147,7 @@ impl NodeStore for PagedStore {
         if g >= select_unpredictable(*seen >> slot & 1 == 1, to_beat, u64::MAX) {
             return false;
         }
+        self.reopenings += *seen >> slot & u64::from(record.closed);
         *seen |= 1 << slot;
         *record = NodeRecord {
             g,

@@ -46,3 +46,4 @@ mod text;
 mod time_budget;
 mod walking;
 mod walled_over;
+mod weights;
