@@ -11,6 +11,7 @@ pub(crate) mod field;
 pub(crate) mod gate_search;
 pub(crate) mod goal;
 pub(crate) mod heuristic;
+pub(crate) mod listing;
 pub(crate) mod nearest;
 pub(crate) mod options;
 pub(crate) mod path_query;

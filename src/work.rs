@@ -3,4 +3,5 @@
 pub mod budget;
 pub mod clock;
 pub mod random;
+pub mod sorter;
 pub mod threads;

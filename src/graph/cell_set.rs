@@ -1,6 +1,14 @@
 //! A few cells that matter to one query, found by row or by column.
 
+use std::task::{Poll, ready};
+
+use bevy::math::IRect;
+
 use super::{bitboard::LineAxis, node::NodeId};
+use crate::work::{
+    budget::WorkBudget,
+    sorter::{Sorter, Turns, in_batches},
+};
 
 const FILTER_WORDS: usize = 16;
 
@@ -12,23 +20,70 @@ pub struct CellSet {
     filter: [[u64; FILTER_WORDS]; 2],
 }
 
+pub struct CellSetBuilder {
+    sorters: [Sorter<NodeId>; 2],
+    /// How many of the sorted rows' cells have gone to the columns and the filter.
+    transposed: usize,
+    filter: [[u64; FILTER_WORDS]; 2],
+}
+
+impl CellSetBuilder {
+    pub fn new(turns: Turns) -> Self {
+        Self {
+            sorters: [Sorter::new(turns), Sorter::new(turns)],
+            transposed: 0,
+            filter: Default::default(),
+        }
+    }
+
+    /// Returns how many nodes that were.
+    #[inline]
+    pub fn extend(&mut self, nodes: impl IntoIterator<Item = NodeId>) -> usize {
+        self.sorters[LineAxis::Rows as usize].extend(nodes)
+    }
+
+    pub fn finish(&mut self, budget: &mut WorkBudget) -> Poll<CellSet> {
+        let [rows, columns] = &mut self.sorters;
+        ready!(rows.finish(budget));
+        ready!(in_batches(
+            &rows.sorted,
+            &mut self.transposed,
+            budget,
+            |nodes| {
+                for node in nodes {
+                    for (filter, line) in self.filter.iter_mut().zip([node.y(), node.x()]) {
+                        let (word, bit) = filter_bit(line);
+                        filter[word] |= bit;
+                    }
+                }
+                columns.extend(nodes.iter().map(|at| NodeId::new(at.y(), at.x())))
+            }
+        ));
+        ready!(columns.finish(budget));
+        Poll::Ready(CellSet {
+            sorted: [rows, columns].map(|sorter| std::mem::take(&mut sorter.sorted)),
+            filter: self.filter,
+        })
+    }
+}
+
 impl CellSet {
     pub fn new(nodes: impl IntoIterator<Item = NodeId>) -> Self {
-        let mut rows: Vec<NodeId> = nodes.into_iter().collect();
-        rows.sort_unstable();
-        rows.dedup();
-        let mut columns: Vec<NodeId> = rows.iter().map(|at| NodeId::new(at.y(), at.x())).collect();
-        columns.sort_unstable();
-        let sorted = [rows, columns];
-        let filter = sorted.each_ref().map(|nodes| {
-            let mut filter = [0; FILTER_WORDS];
-            for node in nodes {
-                let (word, bit) = filter_bit(node.y());
-                filter[word] |= bit;
-            }
-            filter
-        });
-        Self { sorted, filter }
+        let mut builder = CellSetBuilder::new(Turns::One);
+        builder.extend(nodes);
+        WorkBudget::finish(|budget| builder.finish(budget))
+    }
+
+    /// The rectangle of nodes around a set that is not empty.
+    pub fn bounds(&self) -> IRect {
+        let [rows, columns] = &self.sorted;
+        let last = rows.len() - 1;
+        IRect::new(
+            columns[0].y(),
+            rows[0].y(),
+            columns[last].y(),
+            rows[last].y(),
+        )
     }
 
     pub fn nodes(&self) -> &[NodeId] {

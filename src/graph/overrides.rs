@@ -1,17 +1,28 @@
 //! The cells that one query sees differently from the graph. The graph itself is only read.
 
-use bevy::{
-    math::{IRect, IVec2},
-    platform::collections::HashSet,
+use std::{
+    cmp::Reverse,
+    task::{Poll, ready},
 };
 
-use super::{bitboard::LineAxis, cell_set::CellSet, node::NodeId, walker_graph::Graph};
+use bevy::math::{IRect, IVec2};
+
+use super::{
+    bitboard::LineAxis,
+    cell_set::{CellSet, CellSetBuilder},
+    node::NodeId,
+    walker_graph::Graph,
+};
 use crate::{
     map::{
         cells::Map,
         cost::{CLOSED, Cost},
     },
     topology::{area, direction::Directions},
+    work::{
+        budget::WorkBudget,
+        sorter::{Sorter, Turns, in_batches},
+    },
 };
 
 /// The surcharge that closes a cell. Any other is added to the cell's cost.
@@ -40,38 +51,11 @@ impl Overrides {
         excepted: impl IntoIterator<Item = IVec2>,
         own_obstacle: Option<IRect>,
     ) -> Option<Box<Self>> {
-        let size = graph.profile.size;
-        let anchors = |area| {
-            let inside = area::overlap(area::anchors(area, size), graph.bounds());
-            inside.into_iter().flat_map(area::cells)
-        };
-        let excepted: HashSet<IVec2> = excepted
-            .into_iter()
-            .filter(|&at| graph.bounds().contains(at))
-            .flat_map(|at| area::cells(area::footprint(at, size)))
-            .collect();
-        let node = |anchor| graph.node_within(anchor);
-        let mut entries = Vec::new();
-        for (cell, surcharge) in cells.filter(|(cell, _)| !excepted.contains(cell)) {
-            entries.extend(anchors(area::single(cell)).map(|at| (node(at), surcharge)));
-        }
-        let under_own = own_obstacle.into_iter().flat_map(anchors);
-        let costs = under_own.map(|at| (node(at), graph.profile.cost(map, at, own_obstacle)));
-        let reopened: Vec<_> = costs.filter(|&(_, cost)| cost != CLOSED).collect();
-        entries.extend(reopened.iter().map(|&(node, _)| (node, 0)));
-        entries.sort_unstable_by_key(|&(node, surcharge)| (node, !surcharge));
-        entries.dedup_by_key(|&mut (node, _)| node);
-        let nodes = entries.iter().map(|&(node, _)| node);
-        let beside = |node: NodeId| Directions::ALL.map(move |step| node.step(step));
-        (!entries.is_empty()).then(|| {
-            Box::new(Self {
-                cells: CellSet::new(nodes.clone()),
-                fringe: CellSet::new(nodes.clone().chain(nodes.flat_map(beside))),
-                surcharges: entries.iter().map(|&(_, surcharge)| surcharge).collect(),
-                reopened,
-                own_obstacle,
-            })
-        })
+        let mut builder = OverridesBuilder::new(map, graph, own_obstacle, Turns::One);
+        builder.except(graph, excepted);
+        WorkBudget::finish(|budget| builder.end_exceptions(budget));
+        builder.add(graph, cells);
+        WorkBudget::finish(|budget| builder.finish(budget))
     }
 
     pub fn reopened(&self) -> &[(NodeId, Cost)] {
@@ -127,4 +111,112 @@ impl Overrides {
             ),
         }
     }
+}
+
+/// Makes [`Overrides`]. Its methods are called in the order in which they stand.
+pub struct OverridesBuilder {
+    excepted: Sorter<[i32; 2]>,
+    /// A node's highest surcharge comes first.
+    entries: Sorter<(NodeId, Reverse<Cost>)>,
+    entries_done: usize,
+    last: Option<NodeId>,
+    surcharges: Vec<Cost>,
+    cells: CellSetBuilder,
+    finished_cells: Option<CellSet>,
+    fringe: CellSetBuilder,
+    reopened: Vec<(NodeId, Cost)>,
+    own_obstacle: Option<IRect>,
+}
+
+impl OverridesBuilder {
+    pub fn new(map: &Map, graph: &Graph, own_obstacle: Option<IRect>, turns: Turns) -> Self {
+        let under_own = own_obstacle.into_iter().flat_map(|own| anchors(graph, own));
+        let cost = |node| graph.profile.cost(map, graph.cell(node), own_obstacle);
+        let costs = under_own.map(|node| (node, cost(node)));
+        let reopened: Vec<_> = costs.filter(|&(_, cost)| cost != CLOSED).collect();
+        let mut entries = Sorter::new(turns);
+        entries.extend(reopened.iter().map(|&(node, _)| (node, Reverse(0))));
+        Self {
+            excepted: Sorter::new(turns),
+            entries,
+            entries_done: 0,
+            last: None,
+            surcharges: Vec::new(),
+            cells: CellSetBuilder::new(turns),
+            finished_cells: None,
+            fringe: CellSetBuilder::new(turns),
+            reopened,
+            own_obstacle,
+        }
+    }
+
+    /// Leaves out the cells under a body on any of `anchors`. Returns the steps of work.
+    pub fn except(&mut self, graph: &Graph, anchors: impl IntoIterator<Item = IVec2>) -> usize {
+        let inside = anchors
+            .into_iter()
+            .filter(|&at| graph.bounds().contains(at));
+        let under = inside.flat_map(|at| area::cells(area::footprint(at, graph.profile.size)));
+        self.excepted.extend(under.map(Into::into))
+    }
+
+    pub fn end_exceptions(&mut self, budget: &mut WorkBudget) -> Poll<()> {
+        self.excepted.finish(budget)
+    }
+
+    /// Returns the steps of work.
+    pub fn add(&mut self, graph: &Graph, cells: impl Iterator<Item = (IVec2, Cost)>) -> usize {
+        let excepted = &self.excepted.sorted;
+        let kept = cells.filter(|(cell, _)| excepted.binary_search(&cell.to_array()).is_err());
+        let entries = kept.map(|(cell, surcharge)| {
+            anchors(graph, area::single(cell)).map(move |node| (node, Reverse(surcharge)))
+        });
+        entries.map(|entries| self.entries.extend(entries)).sum()
+    }
+
+    /// Gives `None` if no cell is overridden.
+    pub fn finish(&mut self, budget: &mut WorkBudget) -> Poll<Option<Box<Overrides>>> {
+        ready!(self.entries.finish(budget));
+        let entries = &self.entries.sorted;
+        if entries.is_empty() {
+            return Poll::Ready(None);
+        }
+        self.surcharges.reserve(entries.len() - self.entries_done);
+        ready!(in_batches(
+            entries,
+            &mut self.entries_done,
+            budget,
+            |batch| {
+                let mut steps = batch.len();
+                for &(node, Reverse(surcharge)) in batch {
+                    if self.last.replace(node) != Some(node) {
+                        let beside = Directions::ALL.map(|step| node.step(step));
+                        self.surcharges.push(surcharge);
+                        steps +=
+                            self.cells.extend([node]) + self.fringe.extend(beside.chain([node]));
+                    }
+                }
+                steps
+            }
+        ));
+        if self.finished_cells.is_none() {
+            self.finished_cells = Some(ready!(self.cells.finish(budget)));
+        }
+        let fringe = ready!(self.fringe.finish(budget));
+        Poll::Ready(self.finished_cells.take().map(|cells| {
+            Box::new(Overrides {
+                cells,
+                fringe,
+                surcharges: std::mem::take(&mut self.surcharges),
+                reopened: std::mem::take(&mut self.reopened),
+                own_obstacle: self.own_obstacle,
+            })
+        }))
+    }
+}
+
+/// The nodes on which a body covers a cell of `area`.
+fn anchors(graph: &Graph, area: IRect) -> impl Iterator<Item = NodeId> {
+    let inside = area::overlap(area::anchors(area, graph.profile.size), graph.bounds());
+    let cells = inside.into_iter().flat_map(area::cells);
+    cells.map(|cell| graph.node_within(cell))
 }

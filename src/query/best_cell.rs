@@ -17,6 +17,8 @@ use crate::{
 
 /// Distances from a threat are measured up to this many times the range of the goal.
 const THREAT_RANGES: u64 = 3;
+/// Measuring a cell against this many goals is one step.
+const GOALS_PER_STEP: usize = 16;
 
 pub struct BestCell {
     pub dijkstra: Dijkstra,
@@ -73,7 +75,7 @@ impl BestCell {
         if let Some(threat) = &mut self.threat {
             ready!(threat.dijkstra.fill(graph.into(), budget));
         }
-        let visitor = |&ClosedNode { node, g, .. }: &ClosedNode| {
+        let mut visitor = |&ClosedNode { node, g, .. }: &ClosedNode| {
             let score = match (&self.threat, query.goal) {
                 (Some(threat), _) => match threat.distance(graph, node) {
                     distance if distance < g => return Visit::Skip,
@@ -88,7 +90,18 @@ impl BestCell {
             }
             Visit::Expand
         };
-        self.dijkstra.visit(view, budget, visitor)
+        let extra_steps = (query.goal.count() / GOALS_PER_STEP) as u64;
+        let turn = if extra_steps > 0 { 1 } else { u64::MAX };
+        while !budget.is_spent() {
+            if budget
+                .lend(turn, |it| self.dijkstra.visit(view, it, &mut visitor))
+                .is_ready()
+            {
+                return Poll::Ready(());
+            }
+            budget.spend(extra_steps);
+        }
+        Poll::Pending
     }
 }
 

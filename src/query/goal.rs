@@ -58,6 +58,26 @@ impl Goal {
         matches!(self, Self::AwayFrom { .. } | Self::Wander { .. })
     }
 
+    /// How many cells or things it names.
+    #[inline]
+    pub(crate) fn count(&self) -> usize {
+        match self {
+            Self::AnyOf(cells) => cells.len(),
+            Self::NextToAny(things) => things.len(),
+            _ => 1,
+        }
+    }
+
+    /// The cells that it names as ends.
+    #[inline]
+    pub(crate) fn cells(&self) -> &[IVec2] {
+        match self {
+            Self::Cell(cell) => std::slice::from_ref(cell),
+            Self::AnyOf(cells) => cells,
+            _ => &[],
+        }
+    }
+
     /// Rectangles that hold every cell on which a body of this size can be at the goal.
     pub(crate) fn zones(&self, size: i32) -> impl Iterator<Item = IRect> {
         self.areas().map(move |thing| match *self {

@@ -26,6 +26,8 @@ use crate::{
 const MOST_GROUPS: usize = 16;
 /// Goals that fill at least one part in this of their bounding box are one group.
 const COMPACT_DIVISOR: u64 = 8;
+/// More goals than this are bounded by their box alone, since each turn would go through them all.
+const MOST_READ_GOALS: usize = 8192;
 /// No estimate is higher, so that adding a path's cost cannot overflow.
 const HIGHEST_ESTIMATE: u64 = 1 << 62;
 
@@ -78,9 +80,13 @@ impl<'a> GoalHeuristic<'a> {
                 bounds: None,
             },
             Target::InSight(sight) => group(&sight.candidates),
+            Target::Cells(marks) if marks.nodes().len() > MOST_READ_GOALS => GoalGroup {
+                area: marks.bounds(),
+                bounds: None,
+            },
             Target::Cells(marks) => {
                 let nodes = marks.nodes();
-                if area::count(around(nodes)) > COMPACT_DIVISOR * nodes.len() as u64 {
+                if area::count(marks.bounds()) > COMPACT_DIVISOR * nodes.len() as u64 {
                     others.extend(nodes.chunks(nodes.len().div_ceil(MOST_GROUPS)).map(group));
                 }
                 others.pop().unwrap_or_else(|| group(nodes))

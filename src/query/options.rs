@@ -205,9 +205,13 @@ impl SearchOptions {
     }
 
     pub(crate) fn surcharges(&self) -> impl Iterator<Item = (IVec2, Cost)> {
-        let hindrances = self.hindrances.iter();
-        hindrances.filter_map(|&(cell, ground)| Some((cell, surcharge(ground).ok()?)))
+        surcharges(&self.hindrances)
     }
+}
+
+pub fn surcharges(cells: &[(IVec2, Ground)]) -> impl Iterator<Item = (IVec2, Cost)> {
+    let cells = cells.iter();
+    cells.filter_map(|&(cell, ground)| Some((cell, surcharge(ground).ok()?)))
 }
 
 fn surcharge(ground: Ground) -> Result<Cost, PathError> {

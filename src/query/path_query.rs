@@ -9,6 +9,7 @@ use crate::{
     grid::{nav_grid::NavGrid, walker_view::WalkerView},
     map::cells::Map,
     search::error::PathError,
+    work::sorter::SHORT_LIST,
 };
 
 /// What a search is asked, and of which grid. A sliced search gets it again in each turn.
@@ -60,14 +61,16 @@ impl<'a> PathQuery<'a> {
         if self.options.hindrances.is_empty() && own_obstacle.is_none() {
             return None;
         }
-        let goals: &[IVec2] = match self.goal {
-            Goal::Cell(cell) => std::slice::from_ref(cell),
-            Goal::AnyOf(cells) => cells,
-            _ => &[],
-        };
-        let excepted = goals.iter().copied().chain([start]);
+        let excepted = self.goal.cells().iter().copied().chain([start]);
         let (graph, surcharges) = (&self.layer.graph, self.options.surcharges());
         Overrides::new(self.map, graph, surcharges, excepted, own_obstacle)
+    }
+
+    /// Whether [`Self::overrides_from`] would take too long for one turn.
+    pub fn has_many_overrides(&self, own_obstacle: Option<IRect>) -> bool {
+        let (cells, size) = (self.options.hindrances.len(), self.layer.graph.profile.size);
+        (cells > 0 || own_obstacle.is_some())
+            && (cells + self.goal.cells().len()) * size.pow(2) as usize > SHORT_LIST
     }
 
     /// Checks the options and the start.

@@ -8,6 +8,7 @@ use super::{
     astar::{AStar, Expansion},
     best_cell::{BestCell, nearness},
     gate_search::GateSearch,
+    listing::GoalListing,
     nearest::NearestScan,
     options::Fallback,
     path_query::PathQuery,
@@ -22,7 +23,7 @@ use crate::{
         trace::{Trace, end_of_sweep},
     },
     topology::direction::Direction,
-    work::budget::WorkBudget,
+    work::{budget::WorkBudget, sorter::SHORT_LIST},
 };
 
 const DIRECT_CELLS_PER_STEP: usize = 3;
@@ -83,6 +84,8 @@ enum GateTurn {
 }
 
 enum PlannerPhase {
+    /// Gathering many goals, which does not count against the limit on steps.
+    Listing(Box<GoalListing>),
     /// Walking the straightest way, which needs no search if nothing blocks it.
     DirectPath {
         at: NodeId,
@@ -158,6 +161,7 @@ impl Planner {
         budget: &mut WorkBudget,
     ) -> Poll<Result<NodeId, PathError>> {
         loop {
+            ready!(self.list_goals(query, budget))?;
             let price = query.layer.regions.price().unwrap_or(u64::MAX);
             let patience = self.patience.map(|steps| steps.min(price));
             let (mut steps, unweighted) =
@@ -180,12 +184,30 @@ impl Planner {
             let has_looked = progress.is_pending() && self.judge_weight(query, spent);
             match progress {
                 Poll::Ready(_) => return progress,
+                _ if matches!(self.phase, PlannerPhase::Listing(_)) => {}
                 _ if self.patience == Some(0) => self.ask_regions(query)?,
                 _ if self.steps_left == 0 => return Poll::Ready(self.give_up(query)),
                 _ if has_looked => {}
                 _ => return Poll::Pending,
             }
         }
+    }
+
+    #[inline]
+    fn list_goals(
+        &mut self,
+        query: PathQuery,
+        budget: &mut WorkBudget,
+    ) -> Poll<Result<(), PathError>> {
+        if let PlannerPhase::Listing(listing) = &mut self.phase {
+            let in_reach = query.reach_from(self.start, self.patience.is_none());
+            let target = ready!(listing.advance(query, in_reach, budget));
+            self.phase = PlannerPhase::towards(query, self.start, self.expansion, target)?;
+            if self.phase.ending() == Ending::Short {
+                self.ending = Ending::Short;
+            }
+        }
+        Poll::Ready(Ok(()))
     }
 
     /// Counts steps towards the next look at a weighted search, and says whether that was due.
@@ -213,7 +235,9 @@ impl Planner {
     fn ask_regions(&mut self, query: PathQuery) -> Result<(), PathError> {
         self.patience = None;
         match PlannerPhase::first(query, self.start, self.expansion, true) {
-            Ok(phase @ PlannerPhase::Scanning(_)) => self.begin_again(phase),
+            Ok(phase @ (PlannerPhase::Scanning(_) | PlannerPhase::Listing(_))) => {
+                self.begin_again(phase)
+            }
             Err(error @ PathError::Unreachable) => return Err(error),
             _ => {}
         }
@@ -238,6 +262,7 @@ impl Planner {
             |target| PlannerPhase::AStar(AStar::new(layer, start, target, self.expansion));
         loop {
             self.phase = match &mut self.phase {
+                PlannerPhase::Listing(_) => return Poll::Pending,
                 PlannerPhase::DirectPath { at, goal } => {
                     ready!(walk_straight(graph, at, *goal, budget));
                     if at == goal && direct_path_cost(graph, start, *goal) <= options.cost_limit() {
@@ -298,7 +323,11 @@ impl Planner {
                         // Even the start has been walled over since the search began.
                         return Poll::Ready(Err(PathError::StartBlocked));
                     }
-                    astar_to(Target::any_of(nearest))
+                    if nearest.len() > SHORT_LIST {
+                        PlannerPhase::Listing(GoalListing::new(Some(nearest)))
+                    } else {
+                        astar_to(Target::any_of(nearest))
+                    }
                 }
                 PlannerPhase::BestCell(best_cell) => {
                     ready!(best_cell.advance(query, budget));
@@ -322,6 +351,7 @@ impl Planner {
                 at
             }
             PlannerPhase::DirectPath { .. }
+            | PlannerPhase::Listing(_)
             | PlannerPhase::Scanning(_)
             | PlannerPhase::Found(_) => start,
             PlannerPhase::BestCell(best_cell) => best_cell.best(),
@@ -360,6 +390,9 @@ impl PlannerPhase {
     ) -> Result<Self, PathError> {
         if query.goal.is_picked() {
             return BestCell::new(query, start).map(Self::BestCell);
+        }
+        if query.goal.count() > SHORT_LIST {
+            return Ok(Self::Listing(GoalListing::new(None)));
         }
         let target = Target::new(query, query.reach_from(start, asks_regions));
         Self::towards(query, start, expansion, target)

@@ -13,6 +13,7 @@ mod goals;
 mod grid;
 mod hierarchy;
 mod layouts;
+mod long_lists;
 #[cfg(feature = "asset")]
 mod map_files;
 mod maze;

@@ -15,7 +15,7 @@ use crate::{
     graph::{overrides::Overrides, view::View},
     grid::nav_grid::NavGrid,
     map::journal::GridVersion,
-    query::{astar::Expansion, planner::Planner},
+    query::{astar::Expansion, listing::OverrideListing, planner::Planner},
     request::{
         invalidation::bounds::Proof,
         order::{Order, Positions},
@@ -59,6 +59,8 @@ pub struct Job {
 
 enum JobPhase {
     Starting,
+    /// Gathering many overrides, before it starts in earnest.
+    Listing(Box<OverrideListing>),
     Searching(Box<Planner>),
     /// Reading the path from a field that many requests share.
     Descending(Trace),
@@ -202,7 +204,14 @@ impl Job {
         if matches!(self.phase, JobPhase::Starting) {
             self.version = grid.version();
             self.begun = Proof::new(grid.walker_at(resolved.kind), false);
+            if query.has_many_overrides(resolved.own_obstacle) {
+                let listing = OverrideListing::new(query, self.start, resolved.own_obstacle);
+                return Poll::Ready(Ok(JobPhase::Listing(listing)));
+            }
             self.overrides = query.overrides_from(self.start, resolved.own_obstacle);
+        }
+        if let JobPhase::Listing(listing) = &mut self.phase {
+            self.overrides = ready!(listing.advance(query, budget));
         }
         let query = query.with(&self.overrides);
         let (graph, view) = (&query.layer.graph, query.view());
@@ -216,7 +225,7 @@ impl Job {
             JobPhase::Smoothing(cells, Box::new(smoother))
         };
         let mut cells = match &mut self.phase {
-            JobPhase::Starting => {
+            JobPhase::Starting | JobPhase::Listing(_) => {
                 return Poll::Ready(Ok(
                     if let Some(rest) = previewed(&self.request, grid, resolved, self.start) {
                         smooth(rest)
