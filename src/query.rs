@@ -19,6 +19,7 @@ pub(crate) mod planner;
 pub(crate) mod range;
 pub(crate) mod stepped;
 pub(crate) mod target;
+pub(crate) mod weight;
 
 pub use self::{
     calls::Blocking,

@@ -13,6 +13,7 @@ use super::{
     options::Fallback,
     path_query::PathQuery,
     target::Target,
+    weight::Weight,
 };
 use crate::{
     graph::{metric::Metric, node::NodeId, walker_graph::Graph},
@@ -31,11 +32,6 @@ const DIRECT_CELLS_PER_STEP: usize = 3;
 const STEPS_BEFORE_GATES: u64 = 400;
 /// A blocking call has no frame to keep to, so it has the regions repaired after this many steps.
 const MOST_PATIENCE_OF_A_CALL: u64 = 512;
-/// A weighted search is looked at after this many steps, or after an eighth more than it has had.
-const STEPS_PER_LOOK: u64 = 256;
-const LOOK_DIVISOR: u64 = 8;
-/// It begins again without its weight if it reopens a cell in every so many steps.
-const STEPS_PER_REOPENING: u64 = 16;
 
 pub type Answer = Result<CellPath, PathError>;
 
@@ -65,14 +61,6 @@ pub struct Planner {
     gates: GateTurn,
     /// The path is a cheapest one in the base graph of the tables too.
     pub is_cheapest_in_base: bool,
-}
-
-/// A weight saves work where the way is straight. Behind a wall it opens the same cells again and again.
-#[derive(Clone, Copy)]
-enum Weight {
-    AsAsked,
-    OnTrial { steps: u64, next_look: u64 },
-    Dropped,
 }
 
 /// The hierarchy's part in an A* search.
@@ -113,10 +101,7 @@ impl Planner {
             trace: None,
             patience: (!asks_regions).then_some(u64::MAX),
             weight: match query.options.is_inflated() {
-                true => Weight::OnTrial {
-                    steps: 0,
-                    next_look: STEPS_PER_LOOK,
-                },
+                true => Weight::NEW_TRIAL,
                 false => Weight::AsAsked,
             },
             gates: GateTurn::After(STEPS_BEFORE_GATES),
@@ -164,17 +149,12 @@ impl Planner {
             ready!(self.list_goals(query, budget))?;
             let price = query.layer.regions.price().unwrap_or(u64::MAX);
             let patience = self.patience.map(|steps| steps.min(price));
-            let (mut steps, unweighted) =
-                (patience.unwrap_or(u64::MAX).min(self.steps_left), &mut None);
-            let mut query = query;
-            match self.weight {
-                Weight::AsAsked => {}
-                Weight::OnTrial {
-                    steps: had,
-                    next_look,
-                } => steps = steps.min(next_look - had),
-                Weight::Dropped => query.options = unweighted.insert(query.options.unweighted()),
-            }
+            let steps = self.steps_left.min(self.weight.steps_to_look());
+            let steps = steps.min(patience.unwrap_or(u64::MAX));
+            let unweighted =
+                matches!(self.weight, Weight::Dropped).then(|| query.options.unweighted());
+            let options = unweighted.as_ref().unwrap_or(query.options);
+            let query = PathQuery { options, ..query };
             let before = budget.spent();
             let progress = budget.lend(steps, |budget| self.search(query, budget));
             let spent = budget.spent() - before;
@@ -212,22 +192,15 @@ impl Planner {
 
     /// Counts steps towards the next look at a weighted search, and says whether that was due.
     fn judge_weight(&mut self, query: PathQuery, spent: u64) -> bool {
-        let Weight::OnTrial { steps, next_look } = &mut self.weight else {
-            return false;
-        };
-        *steps += spent;
-        if steps < next_look {
-            return false;
-        }
-        *next_look = *steps + STEPS_PER_LOOK.max(*steps / LOOK_DIVISOR);
-        if let PlannerPhase::AStar(astar) = &mut self.phase
-            && astar.scratch.store.reopenings * STEPS_PER_REOPENING > *steps
-            && self.steps_left > *steps
+        let reopenings = self.phase.store().map_or(0, |store| store.reopenings);
+        let has_looked = self.weight.judge(spent, reopenings, self.steps_left);
+        if let (true, Weight::Dropped, PlannerPhase::AStar(astar)) =
+            (has_looked, self.weight, &mut self.phase)
         {
             astar.restart(&query.layer.graph, self.start);
-            (self.weight, self.gates) = (Weight::Dropped, GateTurn::After(0));
+            self.gates = GateTurn::After(0);
         }
-        true
+        has_looked
     }
 
     /// Changes course if the goal turns out to be out of reach.
@@ -236,17 +209,13 @@ impl Planner {
         self.patience = None;
         match PlannerPhase::first(query, self.start, self.expansion, true) {
             Ok(phase @ (PlannerPhase::Scanning(_) | PlannerPhase::Listing(_))) => {
-                self.begin_again(phase)
+                (self.ending, self.phase) = (phase.ending(), phase);
+                self.gates = GateTurn::After(STEPS_BEFORE_GATES);
             }
             Err(error @ PathError::Unreachable) => return Err(error),
             _ => {}
         }
         Ok(())
-    }
-
-    fn begin_again(&mut self, phase: PlannerPhase) {
-        (self.ending, self.phase) = (phase.ending(), phase);
-        self.gates = GateTurn::After(STEPS_BEFORE_GATES);
     }
 
     /// Goes through the phases until one names the path's end.
