@@ -1,5 +1,7 @@
 //! The calls and requests that have no rival, each on a small map and a large one.
 
+mod awkward;
+
 use std::{hint::black_box, iter};
 
 use anyhow::{Context, Result, ensure};
@@ -252,5 +254,5 @@ pub fn without_rivals(options: &Options, report: &mut Report) -> Result<()> {
     };
     let names = scenes.each_ref().map(|scene| &scene.work.name);
     report.table(title, &names, rows.into_iter());
-    Ok(())
+    awkward::cases(options, report)
 }
