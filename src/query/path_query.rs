@@ -9,6 +9,7 @@ use crate::{
     grid::{nav_grid::NavGrid, walker_view::WalkerView},
     map::cells::Map,
     search::error::PathError,
+    work::sorter::SHORT_LIST,
 };
 
 /// What a search is asked, and of which grid. A sliced search gets it again in each turn.
@@ -60,14 +61,16 @@ impl<'a> PathQuery<'a> {
         if self.options.hindrances.is_empty() && own_obstacle.is_none() {
             return None;
         }
-        let goals: &[IVec2] = match self.goal {
-            Goal::Cell(cell) => std::slice::from_ref(cell),
-            Goal::AnyOf(cells) => cells,
-            _ => &[],
-        };
-        let excepted = goals.iter().copied().chain([start]);
+        let excepted = self.goal.cells().iter().copied().chain([start]);
         let (graph, surcharges) = (&self.layer.graph, self.options.surcharges());
         Overrides::new(self.map, graph, surcharges, excepted, own_obstacle)
+    }
+
+    /// Whether [`Self::overrides_from`] would take too long for one turn.
+    pub fn has_many_overrides(&self, own_obstacle: Option<IRect>) -> bool {
+        let (cells, size) = (self.options.hindrances.len(), self.layer.graph.profile.size);
+        (cells > 0 || own_obstacle.is_some())
+            && (cells + self.goal.cells().len()) * size.pow(2) as usize > SHORT_LIST
     }
 
     /// Checks the options and the start.
@@ -77,6 +80,16 @@ impl<'a> PathQuery<'a> {
         let node = self.layer.graph.node(start).ok_or(PathError::OutOfBounds)?;
         let is_open = self.view().is_open(node);
         is_open.then_some(node).ok_or(PathError::StartBlocked)
+    }
+
+    /// A test that fails only for cells that are cut off from `start`, and for none unless it
+    /// `asks_regions`.
+    #[inline]
+    pub fn reach_from(self, start: NodeId, asks_regions: bool) -> impl Fn(NodeId) -> bool + 'a {
+        let regions =
+            (asks_regions && self.layer.regions.are_labelled()).then_some(&self.layer.regions);
+        let test = regions.map(|regions| regions.may_reach_from(self.view(), start));
+        move |node| test.as_ref().is_none_or(|test| test(node))
     }
 
     /// Whether a goal may lie on the cell. This includes cells that only the options close.

@@ -8,10 +8,12 @@ use super::{
     astar::{AStar, Expansion},
     best_cell::{BestCell, nearness},
     gate_search::GateSearch,
+    listing::GoalListing,
     nearest::NearestScan,
     options::Fallback,
     path_query::PathQuery,
     target::Target,
+    weight::Weight,
 };
 use crate::{
     graph::{metric::Metric, node::NodeId, walker_graph::Graph},
@@ -22,18 +24,25 @@ use crate::{
         trace::{Trace, end_of_sweep},
     },
     topology::direction::Direction,
-    work::budget::WorkBudget,
+    work::{budget::WorkBudget, sorter::SHORT_LIST},
 };
 
 const DIRECT_CELLS_PER_STEP: usize = 3;
 /// A near goal is searched for cell by cell for this many steps, about the least that the hierarchy takes.
 const STEPS_BEFORE_GATES: u64 = 400;
+/// A blocking call has no frame to keep to, so it has the regions repaired after this many steps.
+const MOST_PATIENCE_OF_A_CALL: u64 = 512;
 
 pub type Answer = Result<CellPath, PathError>;
 
 /// Answers a query at once.
 pub fn answer(query: PathQuery, start: IVec2) -> Answer {
     let mut planner = Planner::new(query, start, Expansion::fastest(&query.layer.graph))?;
+    if let Some(steps) = &mut planner.patience
+        && query.layer.regions.are_labelled()
+    {
+        *steps = MOST_PATIENCE_OF_A_CALL.min(planner.steps_left);
+    }
     WorkBudget::finish(|budget| planner.advance(query, budget))
 }
 
@@ -45,6 +54,10 @@ pub struct Planner {
     trace: Option<Trace>,
     ending: Ending,
     steps_left: u64,
+    /// The steps left before regions are asked, or `None` once they have been. A repair of the
+    /// regions waits until the search has cost as much, which most searches never do.
+    patience: Option<u64>,
+    weight: Weight,
     gates: GateTurn,
     /// The path is a cheapest one in the base graph of the tables too.
     pub is_cheapest_in_base: bool,
@@ -59,6 +72,8 @@ enum GateTurn {
 }
 
 enum PlannerPhase {
+    /// Gathering many goals, which does not count against the limit on steps.
+    Listing(Box<GoalListing>),
     /// Walking the straightest way, which needs no search if nothing blocks it.
     DirectPath {
         at: NodeId,
@@ -75,38 +90,23 @@ enum PlannerPhase {
 impl Planner {
     #[inline]
     pub fn new(query: PathQuery, start: IVec2, expansion: Expansion) -> Result<Self, PathError> {
-        let (graph, options) = (&query.layer.graph, query.options);
         let start = query.checked_start(start)?;
-        let mut ending = Ending::AtGoal;
-        let in_reach = query.layer.regions.may_reach_from(query.view(), start);
-        let target = (!query.goal.is_picked()).then(|| Target::new(query, in_reach));
-        let phase = match target {
-            None => PlannerPhase::BestCell(BestCell::new(query, start)?),
-            Some(Ok(Target::Cell(goal)))
-                if query.overrides.is_none() && graph.links().is_empty() =>
-            {
-                PlannerPhase::DirectPath { at: start, goal }
-            }
-            Some(Ok(target)) => {
-                PlannerPhase::AStar(AStar::new(query.layer, start, target, expansion))
-            }
-            Some(Err(PathError::OutOfBounds | PathError::GoalBlocked | PathError::Unreachable))
-                if options.fallback == Fallback::Nearest =>
-            {
-                ending = Ending::Short;
-                PlannerPhase::Scanning(NearestScan::new(graph.profile.size))
-            }
-            Some(Err(error)) => return Err(error),
-        };
+        let asks_regions = query.layer.regions.price() == Some(0) || query.goal.is_picked();
+        let phase = PlannerPhase::first(query, start, expansion, asks_regions)?;
         Ok(Self {
             start,
             expansion,
+            ending: phase.ending(),
             phase,
             trace: None,
-            ending,
+            patience: (!asks_regions).then_some(u64::MAX),
+            weight: match query.options.is_inflated() {
+                true => Weight::NEW_TRIAL,
+                false => Weight::AsAsked,
+            },
             gates: GateTurn::After(STEPS_BEFORE_GATES),
             is_cheapest_in_base: false,
-            steps_left: options.max_steps.map_or(u64::MAX, u64::from),
+            steps_left: query.options.max_steps.map_or(u64::MAX, u64::from),
         })
     }
 
@@ -115,16 +115,7 @@ impl Planner {
     pub fn advance(&mut self, query: PathQuery, budget: &mut WorkBudget) -> Poll<Answer> {
         let graph = &query.layer.graph;
         if self.trace.is_none() {
-            let before = budget.spent();
-            let progress = budget.lend(self.steps_left, |budget| self.search(query, budget));
-            let spent = budget.spent() - before;
-            query.layer.count_search(spent);
-            self.steps_left = self.steps_left.saturating_sub(spent);
-            let end = match progress {
-                Poll::Ready(end) => end,
-                Poll::Pending if self.steps_left > 0 => return Poll::Pending,
-                Poll::Pending => self.give_up(query),
-            };
+            let end = ready!(self.search_within_limits(query, budget));
             self.trace = Some(match (&mut self.phase, end) {
                 (_, Err(error)) => return Poll::Ready(Err(error)),
                 (PlannerPhase::Found(path), _) => {
@@ -147,6 +138,86 @@ impl Planner {
         Poll::Ready(Ok(path))
     }
 
+    /// Searches, and steps in to ask regions, to drop a weight or to give up.
+    #[inline]
+    fn search_within_limits(
+        &mut self,
+        query: PathQuery,
+        budget: &mut WorkBudget,
+    ) -> Poll<Result<NodeId, PathError>> {
+        loop {
+            ready!(self.list_goals(query, budget))?;
+            let price = query.layer.regions.price().unwrap_or(u64::MAX);
+            let patience = self.patience.map(|steps| steps.min(price));
+            let steps = self.steps_left.min(self.weight.steps_to_look());
+            let steps = steps.min(patience.unwrap_or(u64::MAX));
+            let unweighted =
+                matches!(self.weight, Weight::Dropped).then(|| query.options.unweighted());
+            let options = unweighted.as_ref().unwrap_or(query.options);
+            let query = PathQuery { options, ..query };
+            let before = budget.spent();
+            let progress = budget.lend(steps, |budget| self.search(query, budget));
+            let spent = budget.spent() - before;
+            query.layer.count_search(spent);
+            self.steps_left = self.steps_left.saturating_sub(spent);
+            self.patience = patience.map(|steps| steps.saturating_sub(spent));
+            let has_looked = progress.is_pending() && self.judge_weight(query, spent);
+            match progress {
+                Poll::Ready(_) => return progress,
+                _ if matches!(self.phase, PlannerPhase::Listing(_)) => {}
+                _ if self.patience == Some(0) => self.ask_regions(query)?,
+                _ if self.steps_left == 0 => return Poll::Ready(self.give_up(query)),
+                _ if has_looked => {}
+                _ => return Poll::Pending,
+            }
+        }
+    }
+
+    #[inline]
+    fn list_goals(
+        &mut self,
+        query: PathQuery,
+        budget: &mut WorkBudget,
+    ) -> Poll<Result<(), PathError>> {
+        if let PlannerPhase::Listing(listing) = &mut self.phase {
+            let in_reach = query.reach_from(self.start, self.patience.is_none());
+            let target = ready!(listing.advance(query, in_reach, budget));
+            self.phase = PlannerPhase::towards(query, self.start, self.expansion, target)?;
+            if self.phase.ending() == Ending::Short {
+                self.ending = Ending::Short;
+            }
+        }
+        Poll::Ready(Ok(()))
+    }
+
+    /// Counts steps towards the next look at a weighted search, and says whether that was due.
+    fn judge_weight(&mut self, query: PathQuery, spent: u64) -> bool {
+        let reopenings = self.phase.store().map_or(0, |store| store.reopenings);
+        let has_looked = self.weight.judge(spent, reopenings, self.steps_left);
+        if let (true, Weight::Dropped, PlannerPhase::AStar(astar)) =
+            (has_looked, self.weight, &mut self.phase)
+        {
+            astar.restart(&query.layer.graph, self.start);
+            self.gates = GateTurn::After(0);
+        }
+        has_looked
+    }
+
+    /// Changes course if the goal turns out to be out of reach.
+    #[cold]
+    fn ask_regions(&mut self, query: PathQuery) -> Result<(), PathError> {
+        self.patience = None;
+        match PlannerPhase::first(query, self.start, self.expansion, true) {
+            Ok(phase @ (PlannerPhase::Scanning(_) | PlannerPhase::Listing(_))) => {
+                (self.ending, self.phase) = (phase.ending(), phase);
+                self.gates = GateTurn::After(STEPS_BEFORE_GATES);
+            }
+            Err(error @ PathError::Unreachable) => return Err(error),
+            _ => {}
+        }
+        Ok(())
+    }
+
     /// Goes through the phases until one names the path's end.
     #[inline]
     fn search(
@@ -160,6 +231,7 @@ impl Planner {
             |target| PlannerPhase::AStar(AStar::new(layer, start, target, self.expansion));
         loop {
             self.phase = match &mut self.phase {
+                PlannerPhase::Listing(_) => return Poll::Pending,
                 PlannerPhase::DirectPath { at, goal } => {
                     ready!(walk_straight(graph, at, *goal, budget));
                     if at == goal && direct_path_cost(graph, start, *goal) <= options.cost_limit() {
@@ -214,13 +286,17 @@ impl Planner {
                     PlannerPhase::BestCell(BestCell::new(query, start)?)
                 }
                 PlannerPhase::Scanning(scan) => {
-                    let in_reach = layer.regions.may_reach_from(view, start);
+                    let in_reach = query.reach_from(start, self.patience.is_none());
                     let nearest = ready!(scan.advance(view, query.goal, in_reach, budget));
                     if nearest.is_empty() {
                         // Even the start has been walled over since the search began.
                         return Poll::Ready(Err(PathError::StartBlocked));
                     }
-                    astar_to(Target::any_of(nearest))
+                    if nearest.len() > SHORT_LIST {
+                        PlannerPhase::Listing(GoalListing::new(Some(nearest)))
+                    } else {
+                        astar_to(Target::any_of(nearest))
+                    }
                 }
                 PlannerPhase::BestCell(best_cell) => {
                     ready!(best_cell.advance(query, budget));
@@ -244,6 +320,7 @@ impl Planner {
                 at
             }
             PlannerPhase::DirectPath { .. }
+            | PlannerPhase::Listing(_)
             | PlannerPhase::Scanning(_)
             | PlannerPhase::Found(_) => start,
             PlannerPhase::BestCell(best_cell) => best_cell.best(),
@@ -273,6 +350,54 @@ impl Planner {
 }
 
 impl PlannerPhase {
+    #[inline]
+    fn first(
+        query: PathQuery,
+        start: NodeId,
+        expansion: Expansion,
+        asks_regions: bool,
+    ) -> Result<Self, PathError> {
+        if query.goal.is_picked() {
+            return BestCell::new(query, start).map(Self::BestCell);
+        }
+        if query.goal.count() > SHORT_LIST {
+            return Ok(Self::Listing(GoalListing::new(None)));
+        }
+        let target = Target::new(query, query.reach_from(start, asks_regions));
+        Self::towards(query, start, expansion, target)
+    }
+
+    #[inline]
+    fn towards(
+        query: PathQuery,
+        start: NodeId,
+        expansion: Expansion,
+        target: Result<Target, PathError>,
+    ) -> Result<Self, PathError> {
+        let graph = &query.layer.graph;
+        Ok(match target {
+            Ok(Target::Cell(goal)) if query.overrides.is_none() && graph.links().is_empty() => {
+                Self::DirectPath { at: start, goal }
+            }
+            Ok(target) => Self::AStar(AStar::new(query.layer, start, target, expansion)),
+            Err(PathError::OutOfBounds | PathError::GoalBlocked | PathError::Unreachable)
+                if query.options.fallback == Fallback::Nearest =>
+            {
+                Self::Scanning(NearestScan::new(graph.profile.size))
+            }
+            Err(error) => return Err(error),
+        })
+    }
+
+    /// How a search ends that begins with this phase.
+    #[inline]
+    fn ending(&self) -> Ending {
+        match self {
+            Self::Scanning(_) => Ending::Short,
+            _ => Ending::AtGoal,
+        }
+    }
+
     #[inline]
     fn store(&self) -> Option<&PagedStore> {
         match self {

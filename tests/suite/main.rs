@@ -13,6 +13,7 @@ mod goals;
 mod grid;
 mod hierarchy;
 mod layouts;
+mod long_lists;
 #[cfg(feature = "asset")]
 mod map_files;
 mod maze;
@@ -24,6 +25,7 @@ mod orders;
 mod overlay;
 mod promises;
 mod queries;
+mod regions;
 mod requests;
 #[cfg(feature = "serde")]
 mod saved_amounts;
@@ -45,3 +47,4 @@ mod text;
 mod time_budget;
 mod walking;
 mod walled_over;
+mod weights;
