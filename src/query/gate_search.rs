@@ -4,6 +4,7 @@
 //! walked at the cost found is a cheapest one. Where it cannot, the chunks there are searched cell by
 //! cell in the next try.
 
+mod backlog;
 mod successors;
 mod unpack;
 
@@ -12,6 +13,7 @@ use std::{
     task::{Poll, ready},
 };
 
+use self::backlog::Backlog;
 use super::{
     astar::{AStar, visitor},
     gate_search::successors::{ChunkUses, GatePriority, GateSteps},
@@ -28,7 +30,7 @@ use crate::{
     graph::{links::Flow, node::NodeId, walker_graph::Graph},
     map::cost::STRAIGHT,
     search::{
-        best_first::{ByCost, ClosedNode, Visit},
+        best_first::{ByCost, ClosedNode, PriorityFn, Visit},
         cell_path::CellPath,
         error::PathError,
         steps::{Pruning, Steps},
@@ -40,6 +42,8 @@ use crate::{
 const MOST_GOAL_GROUPS: usize = 32;
 /// A plain search costs about as much as this many tries.
 const MOST_TRIES: u32 = 16;
+const SAMPLED_EXITS: usize = 4;
+const SCANNED_PER_STEP: usize = 32;
 
 pub struct GateSearch {
     start: NodeId,
@@ -50,7 +54,8 @@ pub struct GateSearch {
     /// For each group, the gates that lead to it with their costs from there.
     exits: Vec<Vec<(GateId, u64)>>,
     uses: ChunkUses,
-    is_begun: bool,
+    /// Absent until a try has begun.
+    backlog: Option<Backlog>,
     tries: u32,
 }
 
@@ -91,7 +96,7 @@ impl GateSearch {
             groups,
             exits: Vec::new(),
             uses,
-            is_begun: false,
+            backlog: None,
             tries: 0,
         }))
     }
@@ -144,8 +149,7 @@ impl GateSearch {
         let pruning = astar.pruning();
         let first = successors::id_of(gates, base, self.start);
         while self.tries < MOST_TRIES {
-            let is_begun = std::mem::replace(&mut self.is_begun, true);
-            if !is_begun {
+            if self.backlog.is_none() {
                 astar.scratch.reset(base);
                 // Keys lie further apart than in a search by cells.
                 astar
@@ -156,15 +160,23 @@ impl GateSearch {
             }
             astar.scratch.store.reserve_numbered(gates.gates.len());
             let mut search = astar.scratch.search(&priority);
-            if !is_begun {
+            let backlog = self.backlog.get_or_insert_with(|| {
                 search.start_at(first);
-            }
+                // Cells have no landmarks, so their keys are low. Those of the first leaf need not wait.
+                let exits = gates
+                    .chunk(gates.home(base, self.start))
+                    .rim
+                    .iter()
+                    .take(SAMPLED_EXITS);
+                let keys = exits.map(|&gate| priority.key(NodeId::numbered(gate), 0));
+                Backlog::new(keys.min().unwrap_or(0).max(priority.key(first, 0)))
+            });
             let steps = GateSteps {
                 gates,
                 base,
                 view,
                 pruning,
-                uses: RefCell::new(&mut self.uses),
+                memory: RefCell::new((&mut self.uses, &mut *backlog)),
             };
             let mut visit = visitor(query, &astar.target, &mut astar.failure, |_| {});
             let end = ready!(search.run(&steps, budget, |reached| {
@@ -178,7 +190,11 @@ impl GateSearch {
             }));
             drop(visit);
             let Some(end) = end else {
-                return Poll::Ready(Some(Err(astar.failure)));
+                let Some(scanned) = backlog.admit(&mut search) else {
+                    return Poll::Ready(Some(Err(astar.failure)));
+                };
+                budget.spend((scanned / SCANNED_PER_STEP) as u64);
+                continue;
             };
             match unpack::path_to(
                 end,
@@ -196,7 +212,7 @@ impl GateSearch {
                     .for_each(|chunk| self.uses.open(chunk)),
             }
             self.uses.forget_offers();
-            (self.tries, self.is_begun) = (self.tries + 1, false);
+            (self.tries, self.backlog) = (self.tries + 1, None);
         }
         Poll::Ready(None)
     }
