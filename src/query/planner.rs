@@ -158,7 +158,10 @@ impl Planner {
             let before = budget.spent();
             let progress = budget.lend(steps, |budget| self.search(query, budget));
             let spent = budget.spent() - before;
-            query.layer.count_search(spent);
+            // Tables would not help a search that picks its own end.
+            if !query.goal.is_picked() {
+                query.layer.count_search(spent);
+            }
             self.steps_left = self.steps_left.saturating_sub(spent);
             self.patience = patience.map(|steps| steps.saturating_sub(spent));
             let has_looked = progress.is_pending() && self.judge_weight(query, spent);
