@@ -8,6 +8,7 @@ mod example {
 mod autoplay;
 mod levels;
 mod rules;
+mod swarm;
 
 use std::time::Duration;
 

@@ -17,6 +17,9 @@ use super::{
 
 /// How long the gates stay open, and how long shut.
 const GATE_SECONDS: f32 = 4.0;
+/// Gates move in a wave that crosses this many cells a second. Each frame then breaks the paths of
+/// only a few of ten thousand fireflies.
+const WAVE_SPEED: f32 = 100.0;
 /// A gate waits to shut while someone is this near.
 const GATE_CLEARANCE: f32 = 1.5;
 
@@ -72,8 +75,9 @@ fn work_gates(
     bodies: Bodies,
     mut commands: Commands,
 ) {
-    let time_to_shut = time.elapsed_secs_wrapped() % (2.0 * GATE_SECONDS) > GATE_SECONDS;
     for (gate, at, is_shut) in &gates {
+        let seconds = time.elapsed_secs_wrapped() - at.translation.xy().length() / WAVE_SPEED;
+        let time_to_shut = seconds % (2.0 * GATE_SECONDS) > GATE_SECONDS;
         let is_clear = || {
             bodies
                 .iter()

@@ -1,4 +1,7 @@
-//! Harmless wanderers, a thousand at a time. Their searches share the frame's `SearchBudget`.
+//! Harmless wanderers, a thousand at a time. Their searches share the frame's `SearchBudget`,
+//! which grows with their number.
+
+use std::time::Duration;
 
 use bevy::prelude::*;
 use bevy_gridpath::prelude::*;
@@ -6,12 +9,15 @@ use bevy_gridpath::prelude::*;
 use super::{Dice, GameSystems, News, piece_at};
 
 const SWARM: usize = 1000;
-/// The longest walk to a firefly's next stop.
-const RANGE: f32 = 20.0;
+/// The longest walk to a firefly's next stop. Picking that stop searches all the cells in range.
+const RANGE: f32 = 14.0;
+/// A frame's time for sliced searches: a part for the game itself, and a part for each firefly.
+const OWN_BUDGET: Duration = Duration::from_millis(1);
+const BUDGET_PER_FIREFLY: Duration = Duration::from_nanos(300);
 
 pub fn plugin(app: &mut App) {
     app.add_observer(release)
-        .add_systems(Update, wander.in_set(GameSystems::Decide));
+        .add_systems(Update, (wander, fit_budget).in_set(GameSystems::Decide));
 }
 
 #[derive(Component)]
@@ -53,5 +59,11 @@ fn wander(
         commands
             .entity(firefly)
             .try_insert(request.time_sliced().once());
+    }
+}
+
+fn fit_budget(fireflies: Query<(), With<Firefly>>, mut budget: ResMut<SearchBudget>) {
+    if let SearchBudget::Time(time) = &mut *budget {
+        *time = OWN_BUDGET + BUDGET_PER_FIREFLY * fireflies.count() as u32;
     }
 }

@@ -84,5 +84,5 @@ fn measure(
 }
 
 fn describe(agents: usize, rate: f32, used_ms: f32, budget_ms: f32) -> String {
-    format!("agents {agents:<4}  searches/s {rate:<4.0}  budget {used_ms:.2} of {budget_ms} ms")
+    format!("agents {agents:<5} searches/s {rate:<5.0} budget {used_ms:.2} of {budget_ms:.1} ms")
 }
