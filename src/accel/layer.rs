@@ -9,6 +9,7 @@ use bevy::math::{IRect, IVec2};
 
 use super::{
     background::BackgroundBuild,
+    landmarks::selection::LandmarkSelection,
     hierarchy::Hierarchy,
     recent_rises::RecentRises,
     tables::{TablePlan, Tables},
@@ -238,7 +239,8 @@ impl NavLayer {
     fn begin_tables(&mut self, plan: TablePlan, is_for_thread: bool) {
         let mut base = self.graph.clone();
         (*self.searched.get_mut(), self.changed) = (0, self.rises.undo(&mut base));
-        let tables = Tables::new(base, &self.regions, plan);
+        let seeds = LandmarkSelection::seeds(&self.graph, &self.regions);
+        let tables = Tables::new(base, seeds, plan);
         if is_for_thread {
             self.background = BackgroundBuild::start(tables);
         } else {

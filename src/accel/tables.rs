@@ -9,12 +9,11 @@ use super::{
     hierarchy::{Hierarchy, partition::Partition},
     landmarks::{
         Landmarks,
-        selection::LandmarkSelection,
         table::{GoalRanges, MOST_LANDMARKS},
     },
 };
 use crate::{
-    graph::{links::Flow, node::NodeId, regions::Regions, view::View, walker_graph::Graph},
+    graph::{links::Flow, node::NodeId, view::View, walker_graph::Graph},
     map::cost::{CLOSED, Cost},
     work::budget::WorkBudget,
 };
@@ -89,9 +88,8 @@ enum TableKind {
 
 impl Tables {
     /// Empty tables, which [`Self::upkeep`] fills.
-    pub fn new(base: Graph, regions: &Regions, plan: TablePlan) -> Self {
+    pub fn new(base: Graph, seeds: Vec<NodeId>, plan: TablePlan) -> Self {
         let graph = &base;
-        let seeds = LandmarkSelection::seeds(graph, regions);
         let kind = match plan {
             TablePlan::Landmarks(count) => {
                 TableKind::Landmarks(Landmarks::new(graph, &seeds, count).into())
