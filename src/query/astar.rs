@@ -12,7 +12,6 @@ use crate::{
         best_first::{ByCost, ClosedNode, PriorityFn, Visit},
         error::PathError,
         jumps::Jumps,
-        paged_store::Revisit,
         scratch::Scratch,
         steps::{Pruning, Steps},
         trace::Trace,
@@ -97,15 +96,6 @@ impl AStar {
         query: PathQuery,
         budget: &mut WorkBudget,
     ) -> Poll<Result<NodeId, PathError>> {
-        // A weight's bound holds without reopening, if no neighbour is pruned. A limit on cost
-        // needs the cheaper ways that reopening finds.
-        if query.options.is_inflated()
-            && query.options.max_cost.is_none()
-            && self.expansion != Expansion::Jumps
-        {
-            self.expansion = Expansion::Steps(Pruning::None);
-            self.scratch.store.revisit = Revisit::WhileOpen;
-        }
         let tables = query.layer.tables.as_ref();
         let landmarks = tables.filter(|it| it.landmarks().is_some() && it.serves(query.view()));
         let one_goal = matches!(self.target, Target::Cell(_));

@@ -182,7 +182,7 @@ impl SearchOptions {
         matches!(self.heuristic, Heuristic::Auto) && self.weight == 1.0
     }
 
-    /// Whether a weight inflates an estimate that is consistent, and so may be dropped.
+    /// Whether a weight inflates one of the grid's own estimates, and so may be dropped.
     #[inline]
     pub(crate) fn is_inflated(&self) -> bool {
         self.weight > 1.0 && !matches!(self.heuristic, Heuristic::Custom(_))

@@ -33,8 +33,8 @@ fn searched(grid: &NavGrid, weight: f32) -> (u64, f32) {
 
 #[test]
 fn a_weight_does_not_search_the_ground_before_a_wall_again_and_again() {
-    // Jumps must reopen cells, so over large patches the weight has a trial that may be wasted.
-    for (patch, most_percent) in [(1, 100), (16, 120)] {
+    // The trial of the weight is wasted.
+    for (patch, most_percent) in [(1, 105), (16, 120)] {
         let mut grid = walled(patch).with_table_memory(0);
         grid.prepare();
         let [(exact_steps, cheapest), (steps, cost)] = [1.0, 2.0].map(|it| searched(&grid, it));
