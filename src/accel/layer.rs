@@ -9,8 +9,8 @@ use bevy::math::{IRect, IVec2};
 
 use super::{
     background::BackgroundBuild,
-    landmarks::selection::LandmarkSelection,
     hierarchy::Hierarchy,
+    landmarks::selection::LandmarkSelection,
     recent_rises::RecentRises,
     tables::{TablePlan, Tables},
 };

@@ -117,7 +117,13 @@ impl Job {
         resolved.own_obstacle = obstacles.get(&entity).copied();
         if resolved.own_obstacle.is_some() {
             let query = resolved.query(grid, &self.request);
-            self.overrides = query.overrides_from(self.start, resolved.own_obstacle);
+            // Many overrides are made again only for an obstacle that has moved since they were listed.
+            let has_moved = |listed: &Overrides| listed.own_obstacle != resolved.own_obstacle;
+            if !query.has_many_overrides(resolved.own_obstacle)
+                || self.overrides.as_deref().is_some_and(has_moved)
+            {
+                self.overrides = query.overrides_from(self.start, resolved.own_obstacle);
+            }
         }
         match Origin::of(world, walker, entity, &self.request) {
             Ok(origin) => resolved.origin = origin,
