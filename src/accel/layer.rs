@@ -157,9 +157,9 @@ impl NavLayer {
         if let Some(plan) = self.plan(bytes)
             && self.background.is_none()
             && self.regions.are_labelled()
-            && let is_for_thread = budget.has_deadline()
-            && plan.price(&self.graph) > WORTH_A_THREAD
-            && BackgroundBuild::is_possible()
+            && let is_for_thread = (budget.has_deadline()
+                && plan.price(&self.graph) > WORTH_A_THREAD
+                && BackgroundBuild::is_possible())
             && self.is_worth_building(plan, is_for_thread)
         {
             self.begin_tables(plan, is_for_thread);
