@@ -11,16 +11,16 @@ use super::{
 const REMEMBERED_BYTES: usize = 4 << 20;
 
 /// An island with a link to or from another, by its place in [`Ferries::islands`].
-type Port = u32;
+type PortIndex = u32;
 
 #[derive(Clone)]
 pub struct Ferries {
     /// Sorted.
     islands: Vec<PieceId>,
     /// Each way from one port to another. Sorted.
-    crossings: Vec<[Port; 2]>,
+    crossings: Vec<[PortIndex; 2]>,
     /// For each port, the first that links join to it, whichever way they lead.
-    groups: Vec<Port>,
+    groups: Vec<PortIndex>,
     /// For the first ports, whether they reach each port.
     reached: Vec<OnceLock<Vec<bool>>>,
     /// Every crossing has one back, so a port reaches all of its group.
@@ -34,14 +34,17 @@ impl Ferries {
         let ways = open.map(|ends| ends.map(|end| labels.island(end)));
         let ways = sorted(ways.filter(|[from, to]| from != to));
         let islands = sorted(ways.iter().flatten().copied());
-        let port = |island| islands.partition_point(|&other| other < island) as Port;
+        let port = |island| islands.partition_point(|&other| other < island) as PortIndex;
         let crossings: Vec<_> = ways.iter().map(|way| way.map(port)).collect();
         let (mut sets, count) = (DisjointSets::default(), islands.len());
         sets.add(count as u32);
         crossings.iter().for_each(|&[from, to]| sets.join(from, to));
-        let has_way_back = |&[from, to]: &[Port; 2]| crossings.binary_search(&[to, from]).is_ok();
+        let has_way_back =
+            |&[from, to]: &[PortIndex; 2]| crossings.binary_search(&[to, from]).is_ok();
         Self {
-            groups: (0..count as Port).map(|port| sets.root(port)).collect(),
+            groups: (0..count as PortIndex)
+                .map(|port| sets.root(port))
+                .collect(),
             reached: vec![OnceLock::new(); count.min(REMEMBERED_BYTES / count.max(1))],
             is_mutual: crossings.iter().all(has_way_back),
             islands,
@@ -67,7 +70,8 @@ impl Ferries {
 
     fn reached_from(&self, port: usize) -> Cow<'_, [bool]> {
         let flood = || {
-            let (mut reached, mut pending) = (vec![false; self.islands.len()], vec![port as Port]);
+            let (mut reached, mut pending) =
+                (vec![false; self.islands.len()], vec![port as PortIndex]);
             while let Some(port) = pending.pop() {
                 if !std::mem::replace(&mut reached[port as usize], true) {
                     let first = self.crossings.partition_point(|&[from, _]| from < port);

@@ -13,7 +13,7 @@ use bevy::math::{IVec2, ivec2};
 
 use self::{
     rim::{Joiner, Piece, Rim},
-    squares::{BLOCK_SIDE, Block, TILE_SIDE, Tile, open_runs},
+    squares::{BLOCK_SIDE, Block, LabelledTile, TILE_SIDE, open_runs},
 };
 use super::{node::NodeId, walker_graph::Graph};
 use crate::{topology::direction::Directions, work::budget::WorkBudget};
@@ -33,7 +33,7 @@ pub type PieceId = u32;
 pub struct Labels {
     /// From the tiles up to one square that holds everything.
     tiers: Vec<Tier>,
-    tiles: Vec<Tile>,
+    tiles: Vec<LabelledTile>,
     joiner: Joiner,
 }
 
@@ -148,7 +148,12 @@ impl Labels {
                     };
                     put(&mut tier.blocks, index, Block::join(graph, rim_at, joiner)).parts()
                 } else {
-                    put(&mut self.tiles, index, Tile::read(graph, place, joiner)).parts()
+                    put(
+                        &mut self.tiles,
+                        index,
+                        LabelledTile::read(graph, place, joiner),
+                    )
+                    .parts()
                 };
                 budget.spend(STEPS_PER_SQUARE + parts as u64 / PARTS_PER_STEP);
                 if tier.rims.get(index) != Some(&joiner.rim) {
@@ -222,7 +227,7 @@ fn put<T>(list: &mut Vec<T>, index: usize, item: T) -> &T {
 
 /// Whether a tile is still right after a cell inside it opened or closed. A cell keeps its piece
 /// while it is closed, so an obstacle that crosses open ground needs no repair.
-fn leaves_pieces(graph: &Graph, tile: &Tile, node: NodeId) -> bool {
+fn leaves_pieces(graph: &Graph, tile: &LabelledTile, node: NodeId) -> bool {
     let (open, connecting) = (graph.open_neighbours(node), graph.rules.connecting());
     if graph.is_open(node) {
         let (own, mut steps) = (tile.piece(node), Directions(open.0 & connecting.0));

@@ -11,25 +11,25 @@ use crate::graph::{
     walker_graph::Graph,
 };
 
-type Row = u32;
+type RowBits = u32;
 
 /// The cells on each side of a tile.
-pub const TILE_SIDE: i32 = Row::BITS as i32;
+pub const TILE_SIDE: i32 = RowBits::BITS as i32;
 /// The squares on each side of a block.
 pub const BLOCK_SIDE: i32 = 4;
 
 /// Pieces belong to runs of open cells, not to cells, so they take a few bits a cell.
 #[derive(Clone)]
-pub struct Tile {
+pub struct LabelledTile {
     /// The cells that were open when it was read.
-    open: [Row; TILE_SIDE as usize],
+    open: [RowBits; TILE_SIDE as usize],
     /// For each row, how many runs lie below it.
     runs_before: [u16; TILE_SIDE as usize],
     /// Each run's piece.
     pieces: Box<[u16]>,
 }
 
-impl Tile {
+impl LabelledTile {
     /// Leaves the tile's rim in `joiner`.
     pub fn read(graph: &Graph, place: IVec2, joiner: &mut Joiner) -> Self {
         let (corner, open) = (place * TILE_SIDE, open_rows(graph, place));
@@ -92,16 +92,16 @@ pub fn open_runs(graph: &Graph, place: IVec2) -> impl Iterator<Item = (NodeId, u
     })
 }
 
-fn open_rows(graph: &Graph, place: IVec2) -> [Row; TILE_SIDE as usize] {
+fn open_rows(graph: &Graph, place: IVec2) -> [RowBits; TILE_SIDE as usize] {
     let (corner, mut rows) = (place * TILE_SIDE, [0; TILE_SIDE as usize]);
     let words = graph.closed(LineAxis::Rows).words_from(corner.y, corner.x);
     for (row, closed) in rows.iter_mut().zip(words) {
-        *row = !(closed >> (corner.x % WORD_BITS)) as Row;
+        *row = !(closed >> (corner.x % WORD_BITS)) as RowBits;
     }
     rows
 }
 
-fn runs(row: Row) -> impl Iterator<Item = Range<i32>> {
+fn runs(row: RowBits) -> impl Iterator<Item = Range<i32>> {
     let mut edges = u64::from(row) ^ u64::from(row) << 1;
     let mut next_edge = move || {
         let edge = (edges != 0).then(|| edges.trailing_zeros() as i32)?;
