@@ -10,6 +10,7 @@ use bevy::math::{IRect, IVec2};
 use super::{
     background::BackgroundBuild,
     hierarchy::Hierarchy,
+    landmarks::selection::LandmarkSelection,
     recent_rises::RecentRises,
     tables::{TablePlan, Tables},
 };
@@ -156,9 +157,9 @@ impl NavLayer {
         if let Some(plan) = self.plan(bytes)
             && self.background.is_none()
             && self.regions.are_labelled()
-            && let is_for_thread = budget.has_deadline()
-            && plan.price(&self.graph) > WORTH_A_THREAD
-            && BackgroundBuild::is_possible()
+            && let is_for_thread = (budget.has_deadline()
+                && plan.price(&self.graph) > WORTH_A_THREAD
+                && BackgroundBuild::is_possible())
             && self.is_worth_building(plan, is_for_thread)
         {
             self.begin_tables(plan, is_for_thread);
@@ -238,7 +239,8 @@ impl NavLayer {
     fn begin_tables(&mut self, plan: TablePlan, is_for_thread: bool) {
         let mut base = self.graph.clone();
         (*self.searched.get_mut(), self.changed) = (0, self.rises.undo(&mut base));
-        let tables = Tables::new(base, &self.regions, plan);
+        let seeds = LandmarkSelection::seeds(&self.graph, &self.regions);
+        let tables = Tables::new(base, seeds, plan);
         if is_for_thread {
             self.background = BackgroundBuild::start(tables);
         } else {
