@@ -8,6 +8,7 @@ mod game;
 mod paths;
 pub mod plugin;
 mod questions;
+mod stalls;
 
 use anyhow::Result;
 use clap::ValueEnum;
@@ -54,6 +55,8 @@ pub enum Suite {
     Frames,
     /// 10,000 walking, waiting and idle agents
     Agents,
+    /// Edits, links and moving obstacles among thousands of paths
+    Stalls,
     /// A batch of requests on one thread and on two
     Threads,
     /// 2,000 requests for one goal
@@ -91,6 +94,7 @@ impl Suite {
             Self::Features => features::without_rivals,
             Self::Frames => plugin::frames,
             Self::Agents => plugin::agents,
+            Self::Stalls => stalls::among_paths,
             Self::Threads => plugin::threads,
             Self::Horde => plugin::horde,
             Self::CrowdFrames => crowds::frames,
