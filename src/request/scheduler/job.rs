@@ -264,8 +264,14 @@ impl Job {
         };
         // Four-way searches take their vertical steps first. An agent that is sent to and fro
         // between two far goals would then only ever go up and down.
-        let is_between_cells = matches!(resolved.origin, Origin::Walking(point) if !point.abs_diff_eq(point.round(), SAME_POINT));
-        if graph.rules.movement == GridMovement::FourWay && is_between_cells {
+        // One that has begun the first leg goes on, or each replan would turn it back.
+        if graph.rules.movement == GridMovement::FourWay
+            && let (Origin::Walking(point), Some(&(bend, _))) =
+                (resolved.origin, cells.corners().first())
+            && !point.abs_diff_eq(point.round(), SAME_POINT)
+            && (point - self.start.as_vec2()).dot((bend - self.start).signum().as_vec2())
+                <= SAME_POINT
+        {
             cells.lead_with_longer_leg(view);
         }
         Poll::Ready(Ok(smooth(cells)))
