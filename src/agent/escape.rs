@@ -80,14 +80,22 @@ pub fn way_out<R: Ord>(
     Some(way)
 }
 
-/// Whether an agent on `cell` is on this way out, and its end is still the first open cell ahead.
-pub fn still_leads_out(view: View, way: &Path, cell: IVec2) -> bool {
-    let mut ahead = way.segments_ahead();
-    let first_open = ahead.find_map(|it| first_open_cell(view, it.from, area::cell_at(it.to)));
-    let exit = way.plan.line.points.last().copied().map(area::cell_at);
+/// Whether an agent at `point` is on this way out, and its end is still the first open cell ahead.
+pub fn still_leads_out(view: View, way: &Path, point: Vec2) -> bool {
+    let (cell, to) = (area::cell_at(point), way.cursor.segment(&way.plan.line).to);
+    if !line::crossings(way.point(), to).any(|it| it.cell == cell) {
+        return false;
+    }
     // A body that the game moves is a step ahead of its cursor.
-    let to = way.cursor.segment(&way.plan.line).to;
-    first_open == exit && line::crossings(way.point(), to).any(|it| it.cell == cell)
+    let mut from = point;
+    let first_open = way.segments_ahead().find_map(|it| {
+        first_open_cell(
+            view,
+            std::mem::replace(&mut from, it.to),
+            area::cell_at(it.to),
+        )
+    });
+    first_open == way.plan.line.points.last().copied().map(area::cell_at)
 }
 
 fn first_open_cell(view: View, from: Vec2, to: IVec2) -> Option<IVec2> {

@@ -25,7 +25,6 @@ use crate::{
         warnings::Warnings,
     },
     graph::view::View,
-    grid::nav_grid::NavGrid,
     request::{
         grid_state::ActiveGrid,
         inbox::OrderInbox,
@@ -89,12 +88,7 @@ pub fn follow<Selected: ArchetypeFilter + 'static>(
         let Ok(mut follower) = followers.get_mut(entity) else {
             continue;
         };
-        let mut speed = follower.agent.usable_speed(entity, &warnings);
-        if follower.obstacle.is_some()
-            && !follower.claims_cells(grid, speed * tick.seconds, &mut claims)
-        {
-            speed = 0.0;
-        }
+        let speed = follower.agent.usable_speed(entity, &warnings);
         let shown = places.position(follower.transform, follower.parent);
         let target = follower.order.and_then(|order| {
             Some((
@@ -112,7 +106,7 @@ pub fn follow<Selected: ArchetypeFilter + 'static>(
             target,
         };
         let report = |event| events.push((entity, event));
-        match follower.take_step(tick, situation, report) {
+        match follower.take_step(tick, situation, &mut claims, report) {
             Some(WalkEnd::LeftWall) => _ = commands.entity(entity).try_remove::<WayOut>(),
             Some(WalkEnd::ReachedEnd) => inbox.push((entity, OrderInput::ReachedEnd)),
             Some(WalkEnd::OffPath) => inbox.invalidate(entity, Cause::OffPath),
@@ -143,30 +137,23 @@ enum WalkEnd {
     OffPath,
 }
 
-impl FollowerItem<'_, '_> {
-    /// The grid shows an obstacle's step only in the next tick, so two could step into one cell. Says
-    /// whether this one is the first to claim the cells that it is about to cover.
-    fn claims_cells(&self, grid: &NavGrid, distance: f32, claims: &mut Vec<IRect>) -> bool {
-        let path = self
-            .way_out
-            .as_ref()
-            .map(|way_out| &way_out.0)
-            .or(self.path.as_deref());
-        let (Some(path), Some(obstacle)) = (path, self.obstacle) else {
-            return true;
-        };
-        let [now, next] = [path.point(), path.point_after(distance)]
-            .map(|point| obstacle.cells_at(grid, path.plan.projection.to_world(point)));
-        let Some(next) = next.filter(|_| next != now) else {
-            return true;
-        };
-        let is_first = claims
-            .iter()
-            .all(|&claim| area::overlap(claim, next).is_none());
-        claims.extend(is_first.then_some(next));
-        is_first
-    }
+/// The grid shows an obstacle's step only in the next tick, so two could step into one cell. Says
+/// whether this one is the first to claim the cells that it is about to cover.
+fn claims_cells(walk: &Walk, obstacle: Obstacle, claims: &mut Vec<IRect>) -> bool {
+    let (path, tick) = (&*walk.path, walk.tick);
+    let [now, next] = [path.point(), path.point_after(walk.speed * tick.seconds)]
+        .map(|point| obstacle.cells_at(tick.grid, path.plan.projection.to_world(point)));
+    let Some(next) = next.filter(|_| next != now && walk.speed > 0.0) else {
+        return true;
+    };
+    let is_first = claims
+        .iter()
+        .all(|&claim| area::overlap(claim, next).is_none());
+    claims.extend(is_first.then_some(next));
+    is_first
+}
 
+impl FollowerItem<'_, '_> {
     fn take_step(
         &mut self,
         tick: &Tick,
@@ -176,6 +163,7 @@ impl FollowerItem<'_, '_> {
             obstacle,
             target,
         }: Situation,
+        claims: &mut Vec<IRect>,
         mut report: impl FnMut(AgentEvent),
     ) -> Option<WalkEnd> {
         let (agent, progress, cruise) = (&mut *self.agent, &mut *self.progress, &mut *self.cruise);
@@ -265,6 +253,13 @@ impl FollowerItem<'_, '_> {
             setbacks,
             speed * tick.seconds / tick.cell_length,
         ) && !is_escaping
+        {
+            walk.speed = 0.0;
+        }
+        // Last, so that one which stands for another reason keeps nobody out.
+        if self
+            .obstacle
+            .is_some_and(|&it| !claims_cells(&walk, it, claims))
         {
             walk.speed = 0.0;
         }

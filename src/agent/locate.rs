@@ -226,7 +226,7 @@ impl LocatedItem<'_, '_> {
             (!was_moved || agent.drive == Drive::Game)
                 && !has_new_surroundings
                 && path.plan.kind == kind
-                && still_leads_out(view, path, cell)
+                && still_leads_out(view, path, point)
         };
         if !is_on_open_cell
             && !self.is_led
