@@ -7,6 +7,7 @@ pub(crate) mod budget;
 pub(crate) mod cursor;
 pub(crate) mod events;
 pub(crate) mod grid_state;
+mod haunt;
 pub(crate) mod inbox;
 pub(crate) mod intake;
 pub(crate) mod invalidation;

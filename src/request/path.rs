@@ -16,6 +16,7 @@ use super::{
 use crate::{
     grid::nav_grid::NavGrid,
     map::layout::GridProjection,
+    query::goal::Goal,
     search::cell_path::CellPath,
     smoothing::polyline::Polyline,
     topology::{area, line},
@@ -47,6 +48,8 @@ pub struct Plan {
     pub projection: GridProjection,
     /// The last waypoint, where the game named a position that cell space would round.
     pub exact_end: Option<Vec3>,
+    /// The goal, if walls can change which cells count as it.
+    pub shifting_goal: Option<Goal>,
     /// The line in the world, worked out when the game first asks for it.
     waypoints: OnceLock<Vec<Vec3>>,
 }
@@ -79,6 +82,7 @@ impl Path {
                 radius,
                 projection,
                 exact_end: None,
+                shifting_goal: None,
                 waypoints: OnceLock::new(),
             }),
         }

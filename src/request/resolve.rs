@@ -72,8 +72,10 @@ pub struct ResolvedRequest {
     pub origin: Origin,
     pub goal: Goal,
     /// A narrower goal and options, which are tried first: without the cells that the mover has
-    /// excluded, and around the places that the order distrusts.
+    /// excluded, around the places that the order distrusts, and to the haunt of a chased target.
     pub preferred: Option<Box<(Goal, SearchOptions)>>,
+    /// The goal at that haunt.
+    haunt: Option<Goal>,
     /// Where the target is, for a chaser that keeps pace with it.
     pub pursued: Option<Vec2>,
     pub radius: f32,
@@ -134,6 +136,9 @@ impl ResolvedRequest {
         if !avoided.is_empty() {
             log::trace!("{entity}: its search avoids {avoided:?}");
         }
+        let haunt = order
+            .zip(target)
+            .and_then(|(order, at)| order.setbacks.haunt.as_ref()?.goal(cell_under(at)));
         let narrowed = match goal {
             // Each search would pick another cell, so a restless place could turn it back for ever.
             Goal::Wander { .. } if !avoided.is_empty() => order
@@ -148,10 +153,11 @@ impl ResolvedRequest {
             _ => without(
                 excluded,
                 &avoided,
-                PathQuery::new(walker, &goal, &request.options)
+                PathQuery::new(walker, haunt.unwrap_or(&goal), &request.options)
                     .with(&walker.ignoring(own_obstacle)),
             ),
         };
+        let narrowed = narrowed.or_else(|| haunt.cloned());
         let preferred = (narrowed.is_some() || !avoided.is_empty()).then(|| {
             let mut options = SearchOptions {
                 fallback: Fallback::Fail,
@@ -182,12 +188,19 @@ impl ResolvedRequest {
             kind,
             origin,
             preferred,
+            haunt: haunt.cloned(),
             pursued,
             goal,
             radius: check_amount(radius.0)?,
             own_obstacle,
             steps_by_cells: mover.is_some_and(|mover| mover.steps_by_cells),
         })
+    }
+
+    /// The goal that the present search is for, with all of its cells.
+    pub fn aim(&self) -> &Goal {
+        let haunt = self.preferred.as_ref().and(self.haunt.as_ref());
+        haunt.unwrap_or(&self.goal)
     }
 
     pub fn query<'a>(&'a self, grid: &'a NavGrid, request: &'a PathRequest) -> PathQuery<'a> {
@@ -200,23 +213,27 @@ impl ResolvedRequest {
         PathQuery::new(grid.walker_at(self.kind), goal, options)
     }
 
-    /// A test of whether the goal's condition holds on a cell. `None` if it holds nowhere.
+    /// [`goal_test`] for the request's own goal.
     pub fn goal_test<'a>(
         &'a self,
         grid: &'a NavGrid,
         overrides: &'a Option<Box<Overrides>>,
     ) -> Option<impl Fn(IVec2) -> bool> {
-        static PLAIN: SearchOptions = SearchOptions::DEFAULT;
-        let query = PathQuery::new(grid.walker_at(self.kind), &self.goal, &PLAIN).with(overrides);
-        let target = Target::new(query, |_| true).ok()?;
-        Some(move |cell| {
-            query
-                .layer
-                .graph
-                .node(cell)
-                .is_some_and(|node| target.holds(query, node))
-        })
+        goal_test(grid.walker_at(self.kind), &self.goal, overrides)
     }
+}
+
+/// A test of whether the goal's condition holds on a cell. `None` if it holds nowhere.
+pub fn goal_test<'a>(
+    walker: WalkerView<'a>,
+    goal: &'a Goal,
+    overrides: &'a Option<Box<Overrides>>,
+) -> Option<impl Fn(IVec2) -> bool> {
+    static PLAIN: SearchOptions = SearchOptions::DEFAULT;
+    let query = PathQuery::new(walker, goal, &PLAIN).with(overrides);
+    let target = Target::new(query, |_| true).ok()?;
+    let holds = move |node| target.holds(query, node);
+    Some(move |cell| walker.graph().node(cell).is_some_and(&holds))
 }
 
 /// Whether an entity at the end of its path may be told so. Its target may have moved in this very
@@ -236,7 +253,13 @@ pub fn is_at_goal(world: &World, obstacles: &EntityHashMap<IRect>, entity: Entit
     let Ok(resolved) = ResolvedRequest::new(world, grid, obstacles, entity, request) else {
         return false;
     };
-    let is_one_cell = request.gathers(|target| obstacles.contains_key(&target));
+    // A path to a target's haunt ends where the target need not be.
+    let is_one_cell = request.gathers(|target| obstacles.contains_key(&target))
+        && order
+            .setbacks
+            .haunt
+            .as_ref()
+            .is_none_or(|it| !it.is_known());
     let overrides = grid
         .walker_at(resolved.kind)
         .ignoring(resolved.own_obstacle);

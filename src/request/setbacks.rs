@@ -5,15 +5,16 @@
 
 use bevy::math::{IRect, IVec2};
 
-use super::state::Cause;
+use super::{
+    haunt::{Haunt, PACING_RANGE},
+    state::Cause,
+};
 use crate::{search::cell_path::CellPath, topology::area};
 
 /// No more places are remembered. Those that are still trusted are forgotten first.
 const MOST_PLACES: usize = 64;
 /// An order is stuck once its path was blocked this often without getting any cheaper.
 const STUCK_AFTER: u32 = 8;
-/// The count goes on while a chased target stays within this many cells.
-const PACING_RANGE: u32 = 3;
 
 struct Setback {
     area: IRect,
@@ -33,6 +34,7 @@ pub struct Setbacks {
     pub in_a_row: u32,
     /// Where the latest path ended.
     pub end: Option<IVec2>,
+    pub haunt: Option<Box<Haunt>>,
 }
 
 impl Setbacks {
@@ -41,7 +43,6 @@ impl Setbacks {
         let (area, closed) = match cause {
             Cause::PathBlocked(area) => (area, true),
             Cause::CostRaised(area) => (area, false),
-
             _ => return false,
         };
         // Places that overlap share the blame. A box around them could hold the way that stays open.

@@ -51,7 +51,10 @@ fn all_five_hold_in_any_game() {
 /// Large solid bodies are walled over, doors brush lines, and targets pace to and fro.
 #[test]
 fn they_hold_in_games_where_rare_things_meet() {
-    for seed in [54, 100, 236, 320, 398, 672, 712, 756, 965, 1601, 2604, 2880] {
+    for seed in [
+        54, 100, 236, 320, 398, 402, 672, 712, 756, 965, 1303, 1601, 2379, 2604, 2781, 2880, 3346,
+        3598, 3900,
+    ] {
         play(&mut Random::new(seed));
     }
 }

@@ -18,7 +18,7 @@ use crate::{
         journal::{Edit, Effect, GridVersion},
         limits::MAX_BODY_SIZE,
     },
-    request::{path::Path, setbacks::Setbacks, state::Cause},
+    request::{path::Path, resolve::goal_test, setbacks::Setbacks, state::Cause},
     topology::area,
 };
 
@@ -106,11 +106,23 @@ impl<'a> Changes<'a> {
                 .filter(|(it, _)| it.meets(&bounds.footprint))
             {
                 let end = path.plan.cells.end();
+                // Walls only take cells from a goal, so a path whose end still counts is as good as ever.
+                let loses_goal = |path: &Path| {
+                    bounds
+                        .gain
+                        .shifts_with(area::anchors(edit.area, walker.size()))
+                        && !path.plan.shifting_goal.as_ref().is_some_and(|goal| {
+                            goal_test(walker, goal, &overrides).is_some_and(|holds| holds(end))
+                        })
+                };
                 if edit.effect.closed
-                    && let Some(near) = cut_at_walls(view, bounds, &mut path, edit.area, setbacks)
+                    && let Some(near) = cut_at_walls(view, &mut path, edit.area, setbacks)
+                        .or_else(|| loses_goal(&path).then_some(end))
                 {
                     // A wall that only grazes the line must not hide one that breaks the cells.
-                    if path.plan.cells.end() != end || !matches!(worst, Some(Cause::PathBlocked(_)))
+                    // Nor must a place from which the order has nothing more to learn.
+                    if path.plan.cells.end() != end
+                        || !matches!(worst, Some(Cause::PathBlocked(it)) if !setbacks.distrusts(it))
                     {
                         worst = Some(Cause::PathBlocked(self.door(edit.area, near)));
                     }

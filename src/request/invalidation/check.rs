@@ -4,10 +4,7 @@ use std::{cell::LazyCell, ops::DerefMut};
 
 use bevy::math::{IRect, IVec2, Vec2};
 
-use super::{
-    bounds::{LARGEST_GUARDED_RADIUS, PathBounds},
-    via::Remainder,
-};
+use super::{bounds::LARGEST_GUARDED_RADIUS, via::Remainder};
 use crate::{
     graph::{metric::Metric, view::View, walker_graph::Graph},
     grid::nav_grid::NavGrid,
@@ -78,7 +75,6 @@ pub fn enters(graph: &Graph, path: &Path, edited: IRect) -> bool {
 /// cell near the break.
 pub fn cut_at_walls(
     view: View,
-    bounds: &PathBounds,
     path: &mut impl DerefMut<Target = Path>,
     edited: IRect,
     setbacks: &Setbacks,
@@ -99,11 +95,8 @@ pub fn cut_at_walls(
     if let Some((legs, cell, ..)) = illegal {
         path.plan.cells.cut(view, legs, cell);
     }
-    let shifts_goal = bounds.gain.shifts_with(edited);
-    let near = stop
-        .map(|(_, point)| area::cell_at(point))
-        .or(illegal.map(|(_, cell, ..)| cell));
-    near.or(shifts_goal.then(|| path.plan.cells.end()))
+    stop.map(|(_, point)| area::cell_at(point))
+        .or(illegal.map(|(_, cell, ..)| cell))
 }
 
 /// Where to stop, if the segment runs into a closed cell of `edited`.

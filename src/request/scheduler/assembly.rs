@@ -70,8 +70,9 @@ pub fn assemble(
         exact_end.map(|point| projection.plane().at_height_of(point, projection.origin));
     let gain = match request.destination {
         Destination::Along(_) => Gain::None,
-        _ => Gain::towards(&resolved.goal, view.graph),
+        _ => Gain::towards(resolved.aim(), view.graph),
     };
+    path.plan.shifting_goal = matches!(gain, Gain::ToZone(_)).then(|| resolved.aim().clone());
     let is_unhindered = request.options.hindrances.is_empty() && resolved.preferred.is_none();
     let proof = Proof::new(grid.walker_at(kind), is_unhindered);
     AssembledPath {

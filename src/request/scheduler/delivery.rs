@@ -14,11 +14,12 @@ use crate::{
     request::{
         apply::{apply, invalidate},
         events::{Stuck, trigger},
+        haunt::Haunt,
         invalidation::{bounds::PathBounds, changes::Changes, check::passes},
         mover::Mover,
         order::{Order, Positions},
         path::{Path, Plan},
-        state::{Cause, OrderInput, OrderState},
+        state::{Cause, OrderInput, OrderState, Outcome},
     },
 };
 
@@ -64,6 +65,13 @@ pub fn deliver(world: &mut World, queue: &mut Queue, mut job: Job) {
     };
     if let Some((cells, body_size)) = found {
         order.setbacks.note_cells(cells, body_size);
+    }
+    if let (Some(target), Ok(resolved)) = (order.searched.target, &job.resolved)
+        && Arc::ptr_eq(&order.request, &job.request)
+        && order.state().outcome() != Some(Outcome::Arrived)
+    {
+        let haunt = &mut order.setbacks.haunt;
+        *haunt = Some(Haunt::after(haunt.take(), target, &resolved.goal));
     }
     if let Some(proof) = proof.filter(|_| delivery.input == OrderInput::NoGain) {
         order.bounds.proof = proof;
@@ -191,7 +199,15 @@ fn is_no_gain(grid: &NavGrid, state: OrderState, old: Option<&Path>, new: &Plan)
     let gains = if new.cells.start() == old.start() {
         new.cells.units != old.units
     } else {
+        // Two equal ways could otherwise take turns, and the entity would get on along neither.
+        let view = grid.walker_at(new.kind).graph().into();
+        let rest = |done| old.walkable_part(view, done, u64::MAX).units;
         passes(grid, new, opened)
+            && old
+                .cells()
+                .position(|cell| cell == new.cells.start())
+                .map(rest)
+                != Some(new.cells.units)
     };
     (new.cells.ending, new.cells.end()) == (old.ending, old.end()) && !gains
 }

@@ -48,6 +48,8 @@ pub struct Order {
     pub was_stuck: bool,
     /// It has stood on an open cell since the game left it alone.
     pub was_free: bool,
+    /// The request and the order that the plugin last saw before this one.
+    replaced: Option<Box<(PathRequest, Self)>>,
 }
 
 impl Order {
@@ -61,6 +63,19 @@ impl Order {
             was_refused: false,
             was_stuck: false,
             was_free: false,
+            replaced: None,
+        }
+    }
+
+    /// A request that is replaced and put back between two ticks has not changed.
+    pub fn replacing(self, old: Option<(PathRequest, Self)>, request: &PathRequest) -> Self {
+        let seen = old.and_then(|old| match old.1.questions.is_empty() {
+            true => old.1.replaced,
+            false => Some(Box::new(old)),
+        });
+        match seen {
+            Some(seen) if seen.0 == *request => seen.1,
+            replaced => Self { replaced, ..self },
         }
     }
 

@@ -244,8 +244,10 @@ impl Play {
             .with_smoothing(random.pick(&[Smoothing::Auto, Smoothing::AnyAngle, Smoothing::Off]))
             .with_priority(random.pick(&[Priority::Low, Priority::Normal, Priority::High]));
         if world.get(unit.entity) != Some(&request) {
-            world.entity_mut(unit.entity).insert(request);
-            self.units[index].order = Some(Order::new(aim, is_sliced));
+            let old = world.get::<PathRequest>(unit.entity).cloned();
+            world.entity_mut(unit.entity).insert(request.clone());
+            let order = &mut self.units[index].order;
+            *order = Some(Order::new(aim, is_sliced).replacing(old.zip(order.take()), &request));
         }
     }
 
