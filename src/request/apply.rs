@@ -71,6 +71,9 @@ pub fn invalidate(world: &mut World, queue: &mut Queue, entity: Entity, cause: C
             if order.state().status() == PathStatus::Found && order.setbacks.ignores(cause) {
                 return log::trace!("{entity}: {cause:?} is ignored, as those cells keep changing");
             }
+            if cause == Cause::TargetMoved && order.state().outcome() == Some(Outcome::Arrived) {
+                order.setbacks = Setbacks::default();
+            }
             is_stuck = order.setbacks.note(cause);
         }
     }
@@ -154,8 +157,10 @@ pub fn apply(
         None => queue.leave(entity),
     }
     let is_at_end = matches!(outcome, Some(Outcome::Arrived | Outcome::StoppedShort));
-    if is_at_end {
-        order.setbacks = Setbacks::default();
+    match outcome {
+        Some(Outcome::Arrived) => order.setbacks.note_arrival(),
+        Some(Outcome::StoppedShort) => order.setbacks = Setbacks::default(),
+        _ => {}
     }
     let is_answered_at_once = input == OrderInput::Requested && order.request.pace == Pace::AtOnce;
     let new_path = new_path.map(|(path, bounds)| {

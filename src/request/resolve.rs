@@ -12,6 +12,7 @@ use crate::{
     ecs::place::Ancestry,
     graph::overrides::Overrides,
     grid::{nav_grid::NavGrid, walker_view::WalkerView},
+    map::sight::Sight,
     query::{
         goal::Goal,
         options::{Fallback, SearchOptions},
@@ -19,7 +20,7 @@ use crate::{
         target::{MOST_LISTED_CELLS, Target},
     },
     search::error::{PathError, check_amount},
-    topology::{area, line},
+    topology::area,
 };
 
 /// Where a path begins.
@@ -293,8 +294,12 @@ fn without(excluded: &[IVec2], avoided: &[IVec2], query: PathQuery) -> Option<Go
             return false;
         };
         let body = area::footprint(cell, size);
-        let mut sight = line::crossings(thing.clamp(body.min, body.max).as_vec2(), thing.as_vec2());
-        sight.any(|it| it.cell != thing && avoided.contains(&it.cell))
+        let own_obstacle = query.overrides.and_then(|it| it.own_obstacle);
+        let is_solid = |cell| avoided.contains(&cell) || query.map.is_solid(cell, own_obstacle);
+        query
+            .map
+            .sight_among(thing.clamp(body.min, body.max), thing, is_solid)
+            != Sight::Clear
     };
     let is_left = |cell: &IVec2| {
         !unwanted.contains(cell)

@@ -67,6 +67,15 @@ impl Setbacks {
         closed && self.in_a_row == STUCK_AFTER
     }
 
+    /// A chaser that forgot the places too would return to one that keeps driving it off.
+    pub fn note_arrival(&mut self) {
+        let places = std::mem::take(&mut self.places);
+        *self = Self {
+            places,
+            ..Self::default()
+        };
+    }
+
     pub fn note_path(&mut self, units: u64, target: Option<IVec2>) {
         let is_progress = |(cheapest, old_target): (u64, Option<IVec2>)| {
             let moved = old_target.zip(target).map(|(a, b)| a.chebyshev_distance(b));
