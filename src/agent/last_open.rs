@@ -26,6 +26,10 @@ impl LastOpen {
         self.grid.map(|(version, _)| version)
     }
 
+    pub fn kinds(&self) -> usize {
+        self.kinds.len()
+    }
+
     /// Whether a cell was open to a kind of walker. `None` if the copy is not of these cells.
     pub fn for_kind(&self, grid: &NavGrid, kind: usize) -> Option<impl Fn(IVec2) -> bool> {
         self.grid

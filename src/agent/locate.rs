@@ -70,6 +70,8 @@ pub fn locate<const AND_MOVED: bool>(
     let Some(grid) = active.get() else { return };
     let before = last_open.version();
     let is_new_grid = !before.is_some_and(|before| before.is_same_grid(grid.version()));
+    // A request may have named the kind before the grid had it.
+    let has_new_kind = last_open.kinds() != grid.kinds.len();
     let edits = grid.edits_since(before.unwrap_or(GridVersion::NO_GRID));
     if !edits.is_empty() {
         let closed = edits
@@ -86,7 +88,7 @@ pub fn locate<const AND_MOVED: bool>(
                 let is_near = is_near
                     .as_ref()
                     .is_some_and(|is_near| is_near(places.position(transform, parent)));
-                if is_new_grid || is_near || progress.is_watched {
+                if is_new_grid || has_new_kind || is_near || progress.is_watched {
                     due.push(entity);
                 }
             });
@@ -187,13 +189,14 @@ impl LocatedItem<'_, '_> {
         );
         let overrides = walker.ignoring(obstacle);
         let view = View::new(walker.graph(), &overrides);
-        // Another level may have no such link.
+        // The exit may have closed while it waits, and another level may have no such link.
         agent.link_exit.take_if(|exit| {
-            !grid
-                .links()
-                .iter()
-                .flat_map(Link::ways)
-                .any(|(_, to)| to == *exit)
+            !view.is_walkable(*exit)
+                || !grid
+                    .links()
+                    .iter()
+                    .flat_map(Link::ways)
+                    .any(|(_, to)| to == *exit)
         });
         let point = agent.link_exit.map_or_else(
             || walker.projection().to_cell_space(progress.position(shown)),

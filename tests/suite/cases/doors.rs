@@ -159,3 +159,45 @@ fn no_path_takes_a_free_link_for_nothing() {
     }
     assert_eq!(grid.find_path(ends[0], ends[1]).unwrap().cost(), 0.0);
 }
+
+#[test]
+fn it_stays_at_the_entrance_of_a_link_whose_exit_closes_while_it_waits() {
+    for body in BODIES {
+        let (mut grid, start, goal) = drawn("S.#..G", FOUR_WAY);
+        let (entrance, exit) = (ivec2(1, 0), ivec2(3, 0));
+        grid.add_link(Link::one_way(entrance, exit, 1.0)).unwrap();
+        let mut game = at_60(grid);
+        let agent = game.body(body, start, PathRequest::to(goal));
+        game.entity(agent)
+            .insert(Agent::new(4.0).waiting_at_links());
+        game.until(120, |game| game.agent(agent).is_paused());
+        game.block(exit, true);
+        game.frames(5);
+        game.agent(agent).resume();
+        game.seconds(1.0);
+        assert_eq!(game.cell(agent), entrance, "{body:?}");
+        assert_eq!(
+            game.status(agent),
+            Some(PathStatus::Failed(PathError::Unreachable))
+        );
+        game.block(exit, false);
+        game.until(240, |game| {
+            game.agent(agent).resume();
+            game.cell(agent) == goal
+        });
+    }
+}
+
+#[test]
+fn it_sets_off_once_the_grid_has_its_kind_of_walker() {
+    for body in BODIES {
+        let (mut game, goal) = (at_60(open(6, 3)), ivec2(5, 1));
+        let agent = game.body(body, ivec2(0, 1), PathRequest::to(goal).with_walker("late"));
+        game.frames(3);
+        game.grid_mut()
+            .add_walker("late", Walker::default())
+            .unwrap();
+        game.seconds(3.0);
+        assert_eq!(game.heard(agent).pop(), Some(Heard::Arrived), "{body:?}");
+    }
+}

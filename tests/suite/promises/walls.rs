@@ -41,6 +41,9 @@ impl Unit {
         track
             .exit
             .take_if(|_| !self.waits_at_links && !track.is_placed);
+        track
+            .exit
+            .take_if(|exit| self.waits_at_links && !model.is_open(*exit));
         track.start = track.exit.map_or(point, |exit| exit.as_vec2());
         track.shown = point;
         track.footing.observe(model, cell_at(track.start));
