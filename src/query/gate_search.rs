@@ -4,7 +4,6 @@
 //! walked at the cost found is a cheapest one. Where it cannot, the chunks there are searched cell by
 //! cell in the next try.
 
-mod backlog;
 mod successors;
 mod unpack;
 
@@ -13,7 +12,6 @@ use std::{
     task::{Poll, ready},
 };
 
-use self::backlog::Backlog;
 use super::{
     astar::{AStar, visitor},
     gate_search::successors::{ChunkUses, GatePriority, GateSteps},
@@ -30,7 +28,7 @@ use crate::{
     graph::{links::Flow, node::NodeId, walker_graph::Graph},
     map::cost::STRAIGHT,
     search::{
-        best_first::{ByCost, ClosedNode, PriorityFn, Visit},
+        best_first::{ByCost, ClosedNode, Visit},
         cell_path::CellPath,
         error::PathError,
         steps::{Pruning, Steps},
@@ -42,8 +40,6 @@ use crate::{
 const MOST_GOAL_GROUPS: usize = 32;
 /// A plain search costs about as much as this many tries.
 const MOST_TRIES: u32 = 16;
-const SAMPLED_EXITS: usize = 4;
-const SCANNED_PER_STEP: usize = 32;
 
 pub struct GateSearch {
     start: NodeId,
@@ -54,8 +50,7 @@ pub struct GateSearch {
     /// For each group, the gates that lead to it with their costs from there.
     exits: Vec<Vec<(GateId, u64)>>,
     uses: ChunkUses,
-    /// Absent until a try has begun.
-    backlog: Option<Backlog>,
+    is_begun: bool,
     tries: u32,
 }
 
@@ -96,7 +91,7 @@ impl GateSearch {
             groups,
             exits: Vec::new(),
             uses,
-            backlog: None,
+            is_begun: false,
             tries: 0,
         }))
     }
@@ -149,7 +144,8 @@ impl GateSearch {
         let pruning = astar.pruning();
         let first = successors::id_of(gates, base, self.start);
         while self.tries < MOST_TRIES {
-            if self.backlog.is_none() {
+            let is_begun = std::mem::replace(&mut self.is_begun, true);
+            if !is_begun {
                 astar.scratch.reset(base);
                 // Keys lie further apart than in a search by cells.
                 astar
@@ -160,23 +156,15 @@ impl GateSearch {
             }
             astar.scratch.store.reserve_numbered(gates.gates.len());
             let mut search = astar.scratch.search(&priority);
-            let backlog = self.backlog.get_or_insert_with(|| {
+            if !is_begun {
                 search.start_at(first);
-                // Cells have no landmarks, so their keys are low. Those of the first leaf need not wait.
-                let exits = gates
-                    .chunk(gates.home(base, self.start))
-                    .rim
-                    .iter()
-                    .take(SAMPLED_EXITS);
-                let keys = exits.map(|&gate| priority.key(NodeId::numbered(gate), 0));
-                Backlog::new(keys.min().unwrap_or(0).max(priority.key(first, 0)))
-            });
+            }
             let steps = GateSteps {
                 gates,
                 base,
                 view,
                 pruning,
-                memory: RefCell::new((&mut self.uses, &mut *backlog)),
+                uses: RefCell::new(&mut self.uses),
             };
             let mut visit = visitor(query, &astar.target, &mut astar.failure, |_| {});
             let end = ready!(search.run(&steps, budget, |reached| {
@@ -190,11 +178,7 @@ impl GateSearch {
             }));
             drop(visit);
             let Some(end) = end else {
-                let Some(scanned) = backlog.admit(&mut search) else {
-                    return Poll::Ready(Some(Err(astar.failure)));
-                };
-                budget.spend((scanned / SCANNED_PER_STEP) as u64);
-                continue;
+                return Poll::Ready(Some(Err(astar.failure)));
             };
             match unpack::path_to(
                 end,
@@ -212,7 +196,7 @@ impl GateSearch {
                     .for_each(|chunk| self.uses.open(chunk)),
             }
             self.uses.forget_offers();
-            (self.tries, self.backlog) = (self.tries + 1, None);
+            (self.tries, self.is_begun) = (self.tries + 1, false);
         }
         Poll::Ready(None)
     }

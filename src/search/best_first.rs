@@ -87,6 +87,19 @@ impl<L: NodeStore, R: PriorityFn> Search<'_, L, R> {
         }
     }
 
+    /// Offers several ways. Their keys are worked out first, so that the cache misses of that overlap.
+    #[inline(always)]
+    pub fn offer_all(&mut self, ways: &mut [(NodeId, u64, u64)], parent: NodeId, arrival: Arrival) {
+        for (node, g, key) in &mut *ways {
+            *key = self.priority.key(*node, *g);
+        }
+        for &mut (node, g, key) in ways {
+            if self.store.improve(node, g, parent, arrival) {
+                self.open.push(key, node);
+            }
+        }
+    }
+
     /// Expands cells until `visitor` stops the search. Gives `None` if no cell is left.
     #[inline]
     pub fn run<T>(

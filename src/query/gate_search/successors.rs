@@ -2,8 +2,6 @@
 
 use std::cell::RefCell;
 
-use super::backlog::{Backlog, Offer};
-
 use crate::{
     accel::{
         hierarchy::{
@@ -23,7 +21,7 @@ use crate::{
 };
 
 const SHORTCUTS_PER_STEP: usize = 16;
-const OFFERS_PER_STEP: usize = 3;
+const OFFERS_PER_STEP: usize = 2;
 const USUAL_OFFERS: usize = 2048;
 
 #[inline]
@@ -150,7 +148,7 @@ pub struct GateSteps<'a> {
     pub base: &'a Graph,
     pub view: View<'a>,
     pub pruning: Pruning,
-    pub memory: RefCell<(&'a mut ChunkUses, &'a mut Backlog)>,
+    pub uses: RefCell<&'a mut ChunkUses>,
 }
 
 impl Successors for GateSteps<'_> {
@@ -164,29 +162,16 @@ impl Successors for GateSteps<'_> {
             Self {
                 gates, base, view, ..
             },
-            (uses, backlog),
-        ) = (self, &mut *self.memory.borrow_mut());
+            mut uses,
+        ) = (self, self.uses.borrow_mut());
         let (node, mut work) = (cell_of(gates, from.node), 0);
-        let offer = |node, g, key, arrival| Offer {
-            node,
-            parent: from.node,
-            g,
-            key,
-            arrival,
-        };
         let steps = match (from.node.number(), from.arrival) {
             (Some(gate), _) => gates.ways_from(base, gate, |port, chunk, clique| {
                 let Some((tried, lowered)) = uses.cross(port, &chunk.rim, clique, from.g) else {
                     return false;
                 };
                 work += 1 + tried / SHORTCUTS_PER_STEP + lowered.len() / OFFERS_PER_STEP;
-                // The keys are worked out first, so that their cache misses overlap.
-                for (node, g, key) in &mut *lowered {
-                    *key = search.priority.key(*node, *g);
-                }
-                for &mut (node, g, key) in lowered {
-                    backlog.offer(offer(node, g, key, Arrival::Shortcut), search);
-                }
+                search.offer_all(lowered, from.node, Arrival::Shortcut);
                 true
             }),
             (None, arrival) => {
@@ -195,20 +180,13 @@ impl Successors for GateSteps<'_> {
                     .0
             }
         };
-        let mut go_to = |cell, units, arrival| {
-            let (id, g) = (id_of(gates, base, cell), from.g + units);
-            backlog.offer(offer(id, g, search.priority.key(id, g), arrival), search);
-        };
         if steps.0 != 0 || from.node.number().is_none() {
             uses.has_met_change |= view.is_altered(node) || !view.graph.is_alike_around(base, node);
             for step in Directions(view.moves(node).0 & steps.0) {
                 let (next, cost) = (node.step(step), view.cost(node.step(step)));
 
-                go_to(
-                    next,
-                    base.length(step) * u64::from(cost),
-                    Arrival::Step(step),
-                );
+                let g = from.g + base.length(step) * u64::from(cost);
+                search.offer(id_of(gates, base, next), g, from.node, Arrival::Step(step));
             }
         }
         if !view.graph.links().is_empty() {
@@ -219,7 +197,12 @@ impl Successors for GateSteps<'_> {
                 .iter()
                 .filter(|it| view.is_open(it.there))
             {
-                go_to(edge.there, edge.units, Arrival::Link);
+                search.offer(
+                    id_of(gates, base, edge.there),
+                    from.g + edge.units,
+                    from.node,
+                    Arrival::Link,
+                );
             }
         }
         work as u64
