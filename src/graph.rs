@@ -2,8 +2,8 @@
 
 pub mod bitboard;
 pub mod cell_set;
-pub mod ferries;
 pub mod labels;
+pub mod link_graph;
 pub mod links;
 pub mod metric;
 pub mod node;

@@ -10,6 +10,7 @@ pub(crate) mod calls;
 pub(crate) mod field;
 pub(crate) mod gate_search;
 pub(crate) mod goal;
+mod hand_over;
 pub(crate) mod heuristic;
 pub(crate) mod listing;
 pub(crate) mod nearest;

@@ -167,7 +167,7 @@ impl Labels {
         Poll::Ready(())
     }
 
-    /// The pieces that hold an open cell, from that of its tile up to the whole of its island.
+    /// The pieces that hold an open cell, from that of its tile up to the whole of its component.
     #[inline]
     fn pieces_around(&self, node: NodeId) -> impl Iterator<Item = PieceId> {
         let mut place = tile_of(node);
@@ -182,16 +182,16 @@ impl Labels {
         })
     }
 
-    /// The island of an open cell: all the cells that it reaches without a link.
+    /// The component of an open cell: all the cells that it reaches without a link.
     #[inline]
-    pub fn island(&self, node: NodeId) -> PieceId {
+    pub fn component(&self, node: NodeId) -> PieceId {
         let whole = self.pieces_around(node).last();
         whole.expect("an open cell has a piece")
     }
 
-    /// Whether two open cells are on one island. For near cells, small squares decide it.
+    /// Whether two open cells are on one component. For near cells, small squares decide it.
     #[inline]
-    pub fn share_island(&self, a: NodeId, b: NodeId) -> bool {
+    pub fn share_component(&self, a: NodeId, b: NodeId) -> bool {
         let mut pairs = self.pieces_around(a).zip(self.pieces_around(b));
         pairs.any(|(a, b)| a == b)
     }

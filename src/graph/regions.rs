@@ -10,8 +10,8 @@ use std::{
 use bevy::platform::collections::HashMap;
 
 use super::{
-    ferries::Ferries,
     labels::{Labels, PieceId},
+    link_graph::LinkGraph,
     node::NodeId,
     view::View,
     walker_graph::{Change, Graph},
@@ -35,7 +35,7 @@ pub struct Regions {
     current: OnceLock<Box<Labels>>,
     /// They wait here for repair. Before the first labelling they are in neither place.
     stale: Mutex<Option<Box<Labels>>>,
-    ferries: OnceLock<Ferries>,
+    link_graph: OnceLock<LinkGraph>,
     /// What a repair cost at the last edit or upkeep. `None` until the whole graph has been read.
     price: Option<u64>,
     rest: u32,
@@ -47,7 +47,7 @@ impl Clone for Regions {
         Self {
             current: self.current.clone(),
             stale: Mutex::new(stale.clone()),
-            ferries: self.ferries.clone(),
+            link_graph: self.link_graph.clone(),
             ..*self
         }
     }
@@ -65,9 +65,9 @@ impl Regions {
     }
 
     #[inline]
-    fn ferries(&self, graph: &Graph) -> &Ferries {
-        self.ferries
-            .get_or_init(|| Ferries::new(graph, self.labels(graph)))
+    fn link_graph(&self, graph: &Graph) -> &LinkGraph {
+        self.link_graph
+            .get_or_init(|| LinkGraph::new(graph, self.labels(graph)))
     }
 
     /// About the steps that the next question may cost, once the graph has been labelled. Questions
@@ -85,9 +85,9 @@ impl Regions {
     #[inline]
     pub fn connects(&self, graph: &Graph, from: NodeId, to: NodeId) -> bool {
         let labels = self.labels(graph);
-        labels.share_island(from, to)
+        labels.share_component(from, to)
             || !graph.links().is_empty()
-                && (self.ferries(graph)).lead(labels.island(from), labels.island(to))
+                && (self.link_graph(graph)).lead(labels.component(from), labels.component(to))
     }
 
     /// A test that fails only for cells that are cut off from `start`.
@@ -103,7 +103,7 @@ impl Regions {
         if own.is_none() || !view.reopened().is_empty() {
             let closed = view.reopened().iter().map(|&(node, _)| node).chain([start]);
             sources.extend(closed.flat_map(|node| adjoining(graph, node)));
-            sources.dedup_by(|a, b| self.labels(graph).share_island(*a, *b));
+            sources.dedup_by(|a, b| self.labels(graph).share_component(*a, *b));
         }
         move |node| {
             let mut sources = own.iter().chain(&sources);
@@ -113,7 +113,8 @@ impl Regions {
 
     /// The number of an open cell's [`Region`].
     pub fn id(&self, graph: &Graph, node: NodeId) -> PieceId {
-        self.ferries(graph).group(self.labels(graph).island(node))
+        self.link_graph(graph)
+            .group(self.labels(graph).component(node))
     }
 
     /// Every region, in the order of their seeds.
@@ -147,7 +148,7 @@ impl Regions {
 
     /// Takes note that a link came or went.
     pub fn relinked(&mut self) {
-        self.ferries.take();
+        self.link_graph.take();
     }
 
     /// Drops the pause that follows an unfinished repair.
@@ -181,7 +182,7 @@ impl Regions {
             self.current = labels.into();
         } else {
             self.stale = Mutex::new(Some(labels));
-            self.ferries.take();
+            self.link_graph.take();
         }
     }
 }

@@ -7,7 +7,7 @@ use bevy::math::IVec2;
 use super::{
     astar::{AStar, Expansion},
     best_cell::{BestCell, nearness},
-    gate_search::GateSearch,
+    hand_over::{HandOver, Reached},
     listing::GoalListing,
     nearest::NearestScan,
     options::Fallback,
@@ -28,8 +28,6 @@ use crate::{
 };
 
 const DIRECT_CELLS_PER_STEP: usize = 3;
-/// A near goal is searched for cell by cell for this many steps, about the least that the hierarchy takes.
-const STEPS_BEFORE_GATES: u64 = 400;
 /// A blocking call has no frame to keep to, so it has the regions repaired after this many steps.
 const MOST_PATIENCE_OF_A_CALL: u64 = 512;
 
@@ -58,17 +56,9 @@ pub struct Planner {
     /// regions waits until the search has cost as much, which most searches never do.
     patience: Option<u64>,
     weight: Weight,
-    gates: GateTurn,
+    hand_over: HandOver,
     /// The path is a cheapest one in the base graph of the tables too.
     pub is_cheapest_in_base: bool,
-}
-
-/// The hierarchy's part in an A* search.
-enum GateTurn {
-    /// It takes over after this many steps.
-    After(u64),
-    Running(Box<GateSearch>),
-    Over,
 }
 
 enum PlannerPhase {
@@ -104,7 +94,7 @@ impl Planner {
                 true => Weight::NEW_TRIAL,
                 false => Weight::AsAsked,
             },
-            gates: GateTurn::After(STEPS_BEFORE_GATES),
+            hand_over: HandOver::NEW,
             is_cheapest_in_base: false,
             steps_left: query.options.max_steps.map_or(u64::MAX, u64::from),
         })
@@ -201,7 +191,7 @@ impl Planner {
             (has_looked, self.weight, &mut self.phase)
         {
             astar.restart(&query.layer.graph, self.start);
-            self.gates = GateTurn::After(0);
+            self.hand_over = HandOver::After(0);
         }
         has_looked
     }
@@ -213,7 +203,7 @@ impl Planner {
         match PlannerPhase::first(query, self.start, self.expansion, true) {
             Ok(phase @ (PlannerPhase::Scanning(_) | PlannerPhase::Listing(_))) => {
                 (self.ending, self.phase) = (phase.ending(), phase);
-                self.gates = GateTurn::After(STEPS_BEFORE_GATES);
+                self.hand_over = HandOver::NEW;
             }
             Err(error @ PathError::Unreachable) => return Err(error),
             _ => {}
@@ -244,42 +234,17 @@ impl Planner {
                 }
                 PlannerPhase::Found(path) => return Poll::Ready(Ok(graph.node_within(path.end()))),
                 PlannerPhase::AStar(astar) => {
-                    let end = match &mut self.gates {
-                        GateTurn::After(steps) if GateSearch::serves(query) => {
-                            let (before, allowed) = (
-                                budget.spent(),
-                                if astar.target.is_near(start) {
-                                    *steps
-                                } else {
-                                    0
-                                },
-                            );
-                            let progress =
-                                budget.lend(allowed, |budget| astar.search(query, budget));
-                            *steps = allowed.saturating_sub(budget.spent() - before);
-                            if progress.is_pending() && *steps == 0 {
-                                self.gates = GateSearch::new(query, start, &astar.target)
-                                    .map_or(GateTurn::Over, GateTurn::Running);
-                                continue;
-                            }
-                            ready!(progress)
+                    let end = match ready!(self.hand_over.search(query, start, astar, budget)) {
+                        Ok(Reached::ByGates {
+                            path,
+                            is_cheapest_in_base,
+                        }) => {
+                            (self.phase, self.is_cheapest_in_base) =
+                                (PlannerPhase::Found(path), is_cheapest_in_base);
+                            continue;
                         }
-                        GateTurn::Running(gates) => {
-                            match ready!(gates.advance(query, astar, budget)) {
-                                Some(Ok(path)) => {
-                                    self.is_cheapest_in_base = gates.is_cheapest_in_base();
-                                    self.phase = PlannerPhase::Found(path);
-                                    continue;
-                                }
-                                Some(Err(error)) => Err(error),
-                                None => {
-                                    astar.restart(graph, start);
-                                    self.gates = GateTurn::Over;
-                                    continue;
-                                }
-                            }
-                        }
-                        _ => ready!(astar.search(query, budget)),
+                        Ok(Reached::Cell(end)) => Ok(end),
+                        Err(error) => Err(error),
                     };
                     if end.is_ok() || options.fallback == Fallback::Fail {
                         return Poll::Ready(end);

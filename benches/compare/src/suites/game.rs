@@ -163,18 +163,18 @@ fn play(terrain: &Terrain, change: Change, options: &Options) -> Result<[f64; 3]
     let ours = started.elapsed().as_secs_f64();
     let paths = game.app.world().resource::<Delivered>().0.max(1) as f64;
 
+    // A copy has no thread that could go on building tables while the rival is timed.
+    let grid = game.app.world().resource::<NavGrid>().clone();
+    game.app.world_mut().remove_resource::<NavGrid>();
     let (rival, mut theirs) = (AStar::new(&game.terrain), Vec::new());
     while theirs.len() < options.queries.get() {
         let (start, goal) = (game.any_cell(), game.any_cell());
-        let Ok(path) = game
-            .app
-            .world()
-            .resource::<NavGrid>()
-            .find_path(start, goal)
-        else {
+        let Ok(path) = grid.find_path(start, goal) else {
             continue;
         };
-        let (found, seconds) = timed(|| rival.path(start, goal));
+        let started = ProcessTime::now();
+        let found = rival.path(start, goal);
+        let seconds = started.elapsed().as_secs_f64();
         let agrees = found.is_some_and(|(_, units)| agree(cost(units), path.cost().into()));
         ensure!(agrees, "the costs from {start} to {goal} differ");
         theirs.push(seconds);

@@ -1,4 +1,4 @@
-//! The links between islands, as a small graph of their own.
+//! The links between components, as a small graph of their own.
 
 use std::{borrow::Cow, sync::OnceLock};
 
@@ -7,16 +7,16 @@ use super::{
     walker_graph::Graph,
 };
 
-/// The memory for remembering what each island reaches.
+/// The memory for remembering what each component reaches.
 const REMEMBERED_BYTES: usize = 4 << 20;
 
-/// An island with a link to or from another, by its place in [`Ferries::islands`].
+/// A component with a link to or from another, by its place in [`LinkGraph::components`].
 type PortIndex = u32;
 
 #[derive(Clone)]
-pub struct Ferries {
+pub struct LinkGraph {
     /// Sorted.
-    islands: Vec<PieceId>,
+    components: Vec<PieceId>,
     /// Each way from one port to another. Sorted.
     crossings: Vec<[PortIndex; 2]>,
     /// For each port, the first that links join to it, whichever way they lead.
@@ -27,16 +27,16 @@ pub struct Ferries {
     is_mutual: bool,
 }
 
-impl Ferries {
+impl LinkGraph {
     pub fn new(graph: &Graph, labels: &Labels) -> Self {
         let ends = graph.links().all().iter().map(|it| [it.here, it.there]);
         let open = ends.filter(|ends| ends.iter().all(|&end| graph.is_open(end)));
-        let ways = open.map(|ends| ends.map(|end| labels.island(end)));
+        let ways = open.map(|ends| ends.map(|end| labels.component(end)));
         let ways = sorted(ways.filter(|[from, to]| from != to));
-        let islands = sorted(ways.iter().flatten().copied());
-        let port = |island| islands.partition_point(|&other| other < island) as PortIndex;
+        let components = sorted(ways.iter().flatten().copied());
+        let port = |component| components.partition_point(|&other| other < component) as PortIndex;
         let crossings: Vec<_> = ways.iter().map(|way| way.map(port)).collect();
-        let (mut sets, count) = (DisjointSets::default(), islands.len());
+        let (mut sets, count) = (DisjointSets::default(), components.len());
         sets.add(count as u32);
         crossings.iter().for_each(|&[from, to]| sets.join(from, to));
         let has_way_back =
@@ -47,21 +47,24 @@ impl Ferries {
                 .collect(),
             reached: vec![OnceLock::new(); count.min(REMEMBERED_BYTES / count.max(1))],
             is_mutual: crossings.iter().all(has_way_back),
-            islands,
+            components,
             crossings,
         }
     }
 
-    /// The one island that stands for all those linked to this one, whichever way the links lead.
-    pub fn group(&self, island: PieceId) -> PieceId {
-        let port = self.islands.binary_search(&island);
-        port.map_or(island, |port| self.islands[self.groups[port] as usize])
+    /// The one component that stands for all those linked to this one, whichever way the links lead.
+    pub fn group(&self, component: PieceId) -> PieceId {
+        let port = self.components.binary_search(&component);
+        port.map_or(component, |port| {
+            self.components[self.groups[port] as usize]
+        })
     }
 
-    /// Whether links lead from one island to another.
+    /// Whether links lead from one component to another.
     #[inline]
     pub fn lead(&self, from: PieceId, to: PieceId) -> bool {
-        let [Ok(from), Ok(to)] = [from, to].map(|island| self.islands.binary_search(&island))
+        let [Ok(from), Ok(to)] =
+            [from, to].map(|component| self.components.binary_search(&component))
         else {
             return false;
         };
@@ -71,7 +74,7 @@ impl Ferries {
     fn reached_from(&self, port: usize) -> Cow<'_, [bool]> {
         let flood = || {
             let (mut reached, mut pending) =
-                (vec![false; self.islands.len()], vec![port as PortIndex]);
+                (vec![false; self.components.len()], vec![port as PortIndex]);
             while let Some(port) = pending.pop() {
                 if !std::mem::replace(&mut reached[port as usize], true) {
                     let first = self.crossings.partition_point(|&[from, _]| from < port);
