@@ -113,9 +113,9 @@ impl NavGrid {
             });
         }
         journal.push(Edit {
-            area,
             effect,
             restores,
+            ..Edit::unknown(area)
         });
     }
 

@@ -66,6 +66,8 @@ pub struct Edit {
     pub effect: Effect,
     /// The edit made no cell cheaper than it has been at this revision or since.
     pub restores: Option<Revision>,
+    /// The state that it changed. For an edit that stands for many, later than any.
+    pub follows: Revision,
 }
 
 impl Edit {
@@ -75,6 +77,7 @@ impl Edit {
             area,
             effect: Effect::ALL,
             restores: None,
+            follows: Revision(u64::MAX),
         }
     }
 }
@@ -172,7 +175,8 @@ impl Journal {
         if self.edits.len() == KEPT_EDITS {
             self.edits.pop_front();
         }
-        self.edits.push_back(edit);
+        let follows = self.revision();
+        self.edits.push_back(Edit { follows, ..edit });
         self.version.revision += 1;
     }
 
