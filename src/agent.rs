@@ -11,6 +11,7 @@ mod follow;
 mod headway;
 mod last_open;
 mod locate;
+mod lookout;
 mod motion;
 mod patrol;
 pub(crate) mod progress;
@@ -73,9 +74,12 @@ impl Plugin for AgentPlugin {
                 .pipe(including_disabled(world, locate::locate::<false>))
         };
         let steer = check_edits()
+            .pipe(lookout::look_ahead::<Loose>)
             .pipe(follow::follow::<Loose>)
             .run_if(|agents: Query<(), Loose>| !agents.is_empty());
-        let walk = check_edits().pipe(follow::follow::<Exact>);
+        let walk = check_edits()
+            .pipe(lookout::look_ahead::<Exact>)
+            .pipe(follow::follow::<Exact>);
         let [locate, locate_late] = [(); 2]
             .map(|()| including_disabled(world, locate::locate::<true>).in_set(PlanStep::Locate));
         app.add_systems(

@@ -106,7 +106,8 @@ impl Plugin for RequestPlugin {
             including_disabled(world, intake::notice_requests),
             including_disabled(world, intake::notice_movement),
             intake::notice_urgency,
-            including_disabled(world, invalidation::check_orders),
+            including_disabled(world, invalidation::check_orders)
+                .pipe(including_disabled(world, invalidation::catch_up)),
         );
         let search = (
             upkeep::maintain::<HALF>,

@@ -11,6 +11,7 @@ use crate::{
 
 /// An agent remembers the cells up to this far away. A row of them fits into 64 bits.
 const REMEMBERED: i32 = 31;
+const SIDE: i32 = 2 * REMEMBERED + 1;
 /// An agent that is this near to a diagonal, along either axis, is on it. In cells.
 const ON_DIAGONAL: f32 = 0.02;
 
@@ -26,29 +27,38 @@ pub struct Surroundings {
 
 impl Surroundings {
     pub fn new(centre: IVec2, was_open: impl Fn(IVec2) -> bool) -> Self {
-        let span = || -REMEMBERED..=REMEMBERED;
-        let row = |y| {
-            span().rfold(0, |bits, x| {
-                bits << 1 | u64::from(was_open(centre + ivec2(x, y)))
-            })
-        };
-        Self {
-            centre,
-            rows: span().map(row).collect(),
+        let bit = |first: IVec2, x| u64::from(was_open(first + ivec2(x, 0))) << x;
+        Self::from_rows(centre, |first| (0..SIDE).map(|x| bit(first, x)).sum())
+    }
+
+    /// `row` has a bit for each open cell, from this one to the right.
+    pub fn from_rows(centre: IVec2, row: impl Fn(IVec2) -> u64) -> Self {
+        let firsts = (0..SIDE).map(|y| centre.saturating_add(ivec2(0, y) - REMEMBERED));
+        let rows = firsts
+            .map(|first| row(first) & !(u64::MAX << SIDE))
+            .collect();
+        Self { centre, rows }
+    }
+
+    pub fn open(&mut self, cell: IVec2) {
+        if let Some((row, bit)) = self.place(cell) {
+            self.rows[row] |= bit;
         }
     }
 
     /// `None` for a cell that is too far away to be remembered.
     pub fn was_open(&self, cell: IVec2) -> Option<bool> {
+        self.place(cell).map(|(row, bit)| self.rows[row] & bit != 0)
+    }
+
+    fn place(&self, cell: IVec2) -> Option<(usize, u64)> {
         let place = cell
             .saturating_sub(self.centre)
-            .saturating_add(IVec2::splat(REMEMBERED))
-            .as_uvec2();
-        let row = self
-            .rows
-            .get(place.y as usize)
-            .filter(|_| place.x <= 2 * REMEMBERED as u32)?;
-        Some(row >> place.x & 1 == 1)
+            .saturating_add(IVec2::splat(REMEMBERED));
+        let row = usize::try_from(place.y)
+            .ok()
+            .filter(|&row| row < self.rows.len())?;
+        (0..SIDE).contains(&place.x).then(|| (row, 1 << place.x))
     }
 }
 

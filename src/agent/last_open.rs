@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use crate::{
-    graph::bitboard::{Bitboard, LineAxis},
+    graph::bitboard::{Bitboard, LineAxis, WORD_BITS},
     grid::nav_grid::NavGrid,
     map::{
         journal::{Edit, GridVersion},
@@ -30,17 +30,28 @@ impl LastOpen {
         self.kinds.len()
     }
 
-    /// Whether a cell was open to a kind of walker. `None` if the copy is not of these cells.
-    pub fn for_kind(&self, grid: &NavGrid, kind: usize) -> Option<impl Fn(IVec2) -> bool> {
+    /// A bit for each cell that was open to a kind of walker, from one cell to the right.
+    /// `None` if the copy is not of these cells.
+    pub fn for_kind(&self, grid: &NavGrid, kind: usize) -> Option<impl Fn(IVec2) -> u64> {
         self.grid
             .filter(|&(_, projection)| projection == grid.default_walker().projection())?;
         let (_, closed) = self
             .kinds
             .iter()
             .find(|(name, _)| *name == grid.kinds[kind].name)?;
-        Some(move |cell: IVec2| {
-            let node = cell.wrapping_sub(self.bounds.min - 1);
-            self.bounds.contains(cell) && !closed.get(node.y, node.x)
+        Some(move |first: IVec2| {
+            let node = first.saturating_sub(self.bounds.min - 1);
+            if !self.bounds.contains(first.with_x(self.bounds.min.x)) {
+                return 0;
+            }
+            let open = |word: i32| {
+                let closed = usize::try_from(word)
+                    .ok()
+                    .and_then(|word| closed.line(node.y).nth(word));
+                u128::from(!closed.unwrap_or(u64::MAX))
+            };
+            let (word, bit) = (node.x.div_euclid(WORD_BITS), node.x.rem_euclid(WORD_BITS));
+            ((open(word + 1) << WORD_BITS | open(word)) >> bit) as u64
         })
     }
 

@@ -78,17 +78,22 @@ pub fn locate<const AND_MOVED: bool>(
             .iter()
             .filter(|edit| edit.effect.closed)
             .map(|edit| edit.area);
-        let is_near = closed
-            .reduce(|a, b| a.union(b))
-            .map(|closed| near(grid, closed));
+        let closed = closed.reduce(|a, b| a.union(b));
+        let is_walled_over = |progress: &Progress, shown| {
+            let walker = progress.walker(grid);
+            let cell = area::cell_at(walker.projection().to_cell_space(progress.position(shown)));
+            !walker.is_walkable(cell)
+        };
+        let is_near = closed.map(|closed| near(grid, closed));
         bodies
             .p0()
             .iter()
             .for_each(|(entity, progress, transform, parent)| {
-                let is_near = is_near
-                    .as_ref()
-                    .is_some_and(|is_near| is_near(places.position(transform, parent)));
-                if is_new_grid || has_new_kind || is_near || progress.is_watched {
+                let is_hit = is_near.as_ref().is_some_and(|is_near| {
+                    let shown = places.position(transform, parent);
+                    is_near(shown) && is_walled_over(progress, shown)
+                });
+                if is_new_grid || has_new_kind || is_hit || progress.is_watched {
                     due.push(entity);
                 }
             });
@@ -132,14 +137,8 @@ pub fn locate<const AND_MOVED: bool>(
 
 /// A quick test that passes every position at which a body of any size touches these cells.
 fn near(grid: &NavGrid, cells: IRect) -> impl Fn(Vec3) -> bool {
-    let largest = grid
-        .kinds
-        .iter()
-        .map(|kind| kind.walker.size())
-        .max()
-        .unwrap_or(1);
     let (cells, projection) = (
-        cells.as_rect().inflate(largest as f32),
+        cells.as_rect().inflate(grid.largest_body() as f32),
         grid.default_walker().projection(),
     );
     move |position| cells.contains(projection.to_cell_space(position))
@@ -214,9 +213,10 @@ impl LocatedItem<'_, '_> {
         let mut has_new_surroundings = false;
         if !is_on_open_cell && agent.surroundings.is_none() {
             let remembered = history.and_then(|it| {
-                let was_open = it.for_kind(grid, kind)?;
-                let was_open = |cell| was_open(cell) || was_reopened.contains(&(kind, cell));
-                was_open(cell).then(|| Surroundings::new(cell, was_open))
+                let mut surroundings = Surroundings::from_rows(cell, it.for_kind(grid, kind)?);
+                let reopened = was_reopened.iter().filter(|it| it.0 == kind);
+                reopened.for_each(|&(_, cell)| surroundings.open(cell));
+                Some(surroundings).filter(|it| it.was_open(cell) == Some(true))
             });
             // One that was put onto an obstacle leaves without entering a wall.
             let is_ground = |cell| walker.graph().profile.suits_ground(&grid.map, cell);

@@ -24,6 +24,12 @@ impl NavGrid {
         Ok(self.walker_at(self.kind_named(Some(name))?))
     }
 
+    /// The cells on each side of the largest kind of walker.
+    pub(crate) fn largest_body(&self) -> i32 {
+        let sizes = self.kinds.iter().map(|kind| kind.walker.size());
+        sizes.max().unwrap_or(1) as i32
+    }
+
     #[inline]
     pub(crate) fn default_walker(&self) -> WalkerView<'_> {
         self.walker_at(0)

@@ -37,7 +37,8 @@ pub struct PathStats {
     pub searches: u64,
     /// The steps of sliced work done so far.
     pub steps: u64,
-    /// The sliced searches that are queued or under way.
+    /// The sliced searches that are queued or under way, and the paths that wait to be checked
+    /// against edits.
     pub waiting: usize,
     /// The time in that frame that counted against the [`SearchBudget`].
     pub sliced_time: Duration,
@@ -47,9 +48,10 @@ pub struct PathStats {
 
 pub const NO_BUDGET: &str = "is waiting because the SearchBudget is zero: raise it";
 
-/// A job may take all of what is left of the budget, or half of it.
+/// A job may take all of what is left of the budget, or a part of it.
 pub const ALL: u32 = 1;
 pub const HALF: u32 = 2;
+pub const QUARTER: u32 = 4;
 
 /// What has been spent of this frame's budget.
 #[derive(Resource, Default)]
@@ -160,7 +162,7 @@ pub fn close_account(
     *stats = PathStats {
         searches: stats.searches + spent.searches,
         steps: stats.steps + spent.steps,
-        waiting: active.state.queue.len(),
+        waiting: active.state.queue.len() + active.state.backlog.len(),
         sliced_time: spent.sliced_time,
         total_time: spent.total_time,
     };

@@ -5,13 +5,17 @@ use bevy::{
     prelude::*,
 };
 
-use super::scheduler::{queue::Queue, shared_fields::SharedFields, slots::Slots};
+use super::{
+    invalidation::backlog::Backlog,
+    scheduler::{queue::Queue, shared_fields::SharedFields, slots::Slots},
+};
 use crate::{grid::nav_grid::NavGrid, map::journal::GridVersion};
 
 #[derive(Resource, Default)]
 pub struct GridState {
-    /// The version of the grid that all orders have been checked against.
+    /// The version of the grid up to which each edit has been judged, or is in the backlog.
     pub checked: Option<GridVersion>,
+    pub backlog: Backlog,
     /// The grid that the obstacles were put on.
     pub covered_grid: Option<GridVersion>,
     /// The cells that this grid counts for each obstacle.

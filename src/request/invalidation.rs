@@ -1,33 +1,56 @@
 //! Finds the orders that edits have outdated, and cuts broken paths short.
-//!
-//! This cannot wait for the budget, since no agent may take a step on a broken path. So it passes
-//! over untouched paths in a few instructions.
 
+pub mod backlog;
 pub mod bounds;
 pub mod changes;
 pub mod check;
 mod footprint;
 mod index;
-mod openings;
+pub mod openings;
 mod shortcut;
 mod via;
 
-use bevy::prelude::*;
+use bevy::{ecs::system::SystemParam, prelude::*};
 
+use self::{
+    backlog::{Backlog, Stage},
+    changes::Checked,
+    openings::Openings,
+};
 use super::{
-    budget::BudgetAccount,
-    grid_state::ActiveGrid,
+    budget::{BudgetAccount, QUARTER},
+    grid_state::{ActiveGrid, GridState},
     inbox::OrderInbox,
-    invalidation::changes::Changes,
     order::Order,
     path::Path,
     state::{Cause, OrderInput},
 };
+use crate::{ecs::serial::Serial, grid::nav_grid::NavGrid, work::budget::WorkBudget};
 
+/// So much is checked whatever the budget. In most games that is every path that an edit is near.
+const STEPS_AT_ONCE: u64 = 1024;
+/// The check of an order counts as this many steps, and one for each waypoint.
+const STEPS_PER_ORDER: u64 = 2;
+
+#[derive(SystemParam)]
+pub struct Orders<'w, 's> {
+    all: Query<
+        'w,
+        's,
+        (
+            Entity,
+            &'static Serial,
+            &'static mut Order,
+            Option<&'static mut Path>,
+        ),
+    >,
+    inbox: ResMut<'w, OrderInbox>,
+}
+
+/// Adds the latest edits to the backlog, and begins on them unless older ones are waiting.
 pub fn check_orders(
     ActiveGrid { grid, mut state }: ActiveGrid,
-    mut orders: Query<(Entity, &mut Order, Option<&mut Path>)>,
-    mut inbox: ResMut<OrderInbox>,
+    mut orders: Orders,
     mut account: ResMut<BudgetAccount>,
 ) {
     let now = grid.as_ref().map(|grid| grid.version());
@@ -35,50 +58,112 @@ pub fn check_orders(
     if before == now {
         return;
     }
-    account.charge(|| {
-        match grid
-            .zip(before)
-            .filter(|(grid, before)| before.is_same_grid(grid.version()))
-        {
-            Some((grid, before)) => {
-                let changes = Changes::since(&grid, before).indexed(&grid);
-                for (entity, mut order, path) in &mut orders {
-                    let cause = match path {
-                        _ if !order.is_active() => None,
-                        Some(mut path) => {
-                            let own_obstacle = || state.obstacle(entity);
-                            let harm = changes.harm(
-                                &grid,
-                                &order.bounds,
-                                &order.setbacks,
-                                path.reborrow(),
-                                own_obstacle,
-                            );
-                            harm.or_else(|| {
-                                changes
-                                    .openings
-                                    .around
-                                    .filter(|_| order.state().has_final_path())?;
-                                let bounds = &mut order.bypass_change_detection().bounds;
-                                let serving =
-                                    changes.openings.serving(bounds, &path, own_obstacle());
-                                serving.map(Cause::WayOpened)
-                            })
-                        }
-                        None if order.state().has_failed() => {
-                            changes.after_failure(order.searched.start)
-                        }
-                        None => None,
-                    };
-                    inbox.extend(cause.map(|cause| (entity, OrderInput::Invalidated(cause))));
-                }
+    let is_same = |(grid, before): &(ResMut<NavGrid>, _)| grid.version().is_same_grid(*before);
+    account.charge(|| match grid.zip(before).filter(is_same) {
+        Some((grid, before)) => {
+            let backlog = &mut state.backlog;
+            backlog
+                .fresh
+                .extend(grid.bounds(), &grid.edits_since(before));
+            if matches!(backlog.stage, Stage::Idle) {
+                backlog.take_next_batch(0);
+                orders.sweep(&grid, &mut state, &mut WorkBudget::steps(STEPS_AT_ONCE));
             }
-            None => {
-                for (entity, _, path) in &mut orders {
-                    path.into_iter().for_each(|mut path| path.halt());
-                    inbox.invalidate(entity, Cause::GridReplaced);
-                }
+        }
+        None => {
+            state.backlog = Backlog::default();
+            for (entity, _, _, path) in &mut orders.all {
+                path.into_iter().for_each(|mut path| path.halt());
+                orders.inbox.invalidate(entity, Cause::GridReplaced);
             }
         }
     });
+}
+
+/// Goes on with the backlog, within the budget. It must directly follow [`check_orders`].
+pub fn catch_up(
+    ActiveGrid { grid, mut state }: ActiveGrid,
+    mut orders: Orders,
+    mut account: ResMut<BudgetAccount>,
+) {
+    let Some(grid) = grid else { return };
+    match &mut state.backlog.stage {
+        Stage::Idle => return,
+        Stage::Resting(runs @ 1..) => return *runs -= 1,
+        Stage::Resting(_) => {}
+        Stage::Sweeping { runs, .. } => *runs += 1,
+    }
+    let mut sweep = |budget: &mut WorkBudget| orders.sweep(&grid, &mut state, budget);
+    if account.spend(QUARTER, &mut sweep).is_none() {
+        account.charge(|| sweep(&mut WorkBudget::steps(STEPS_AT_ONCE)));
+    }
+}
+
+impl Orders<'_, '_> {
+    /// Checks orders against the batch that is due, for as long as the budget lasts.
+    fn sweep(&mut self, grid: &NavGrid, state: &mut GridState, budget: &mut WorkBudget) {
+        let GridState {
+            backlog, obstacles, ..
+        } = state;
+        let changes = &backlog.due;
+        let mut openings = Openings::new(grid, changes.openings.clone());
+        openings.are_the_latest = backlog.fresh.openings.is_empty();
+        if let Stage::Resting(_) = backlog.stage {
+            let is_concerned = |entity, order: &Order| {
+                order.state().has_failed()
+                    || changes.may_harm(&order.bounds)
+                    || (order.state().has_final_path()
+                        && openings.may_serve(&order.bounds, || obstacles.contains_key(&entity)))
+            };
+            let mut orders = Vec::new();
+            self.all.iter().for_each(|(entity, &serial, order, _)| {
+                if is_concerned(entity, order) {
+                    orders.push((serial, entity));
+                }
+            });
+            orders.sort_by_key(|&(serial, _)| serial);
+            let orders = orders.into_iter().rev().map(|(_, entity)| entity).collect();
+            backlog.stage = Stage::Sweeping { orders, runs: 0 };
+        }
+        let Stage::Sweeping { orders, runs } = &mut backlog.stage else {
+            return;
+        };
+        while let Some(entity) = orders.pop_if(|_| !budget.is_spent()) {
+            budget.spend(STEPS_PER_ORDER);
+            let Ok((_, _, mut order, path)) = self.all.get_mut(entity) else {
+                continue;
+            };
+            let (order, own_obstacle) = (
+                order.bypass_change_detection(),
+                obstacles.get(&entity).copied(),
+            );
+            let cause = match path {
+                _ if !order.is_active() => None,
+                Some(mut path) => {
+                    budget.spend(path.plan.line.points.len() as u64);
+                    let harm = changes.harm(
+                        grid,
+                        &mut Checked::new(order, path.reborrow(), own_obstacle),
+                    );
+                    harm.or_else(|| {
+                        let bounds = order
+                            .state()
+                            .has_final_path()
+                            .then_some(&mut order.bounds)?;
+                        openings
+                            .serving(bounds, &path, own_obstacle)
+                            .map(Cause::WayOpened)
+                    })
+                }
+                None if order.state().has_failed() => changes.after_failure(order.searched.start),
+                None => None,
+            };
+            self.inbox
+                .extend(cause.map(|cause| (entity, OrderInput::Invalidated(cause))));
+        }
+        if orders.is_empty() {
+            let runs = *runs;
+            backlog.take_next_batch(runs);
+        }
+    }
 }

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     grid::nav_grid::NavGrid,
-    map::layout::GridProjection,
+    map::{journal::Revision, layout::GridProjection},
     query::goal::Goal,
     search::cell_path::CellPath,
     smoothing::polyline::Polyline,
@@ -44,6 +44,8 @@ pub struct Plan {
     pub line: Polyline,
     /// The index of the kind of walker that it is for.
     pub kind: usize,
+    /// The state of the grid in which it was made.
+    pub made: Revision,
     pub radius: f32,
     pub projection: GridProjection,
     /// The last waypoint, where the game named a position that cell space would round.
@@ -79,6 +81,7 @@ impl Path {
                 cells,
                 line,
                 kind,
+                made: grid.version().revision(),
                 radius,
                 projection,
                 exact_end: None,

@@ -1,6 +1,6 @@
-//! The edits since some moment, sorted by what they can do to a path.
+//! Some edits, sorted by what they can do to a path.
 
-use std::ops::DerefMut;
+use std::{cell::LazyCell, ops::DerefMut};
 
 use bevy::math::{IRect, IVec2, Vec2};
 
@@ -9,129 +9,179 @@ use super::{
     check::{cut_at_walls, enters},
     footprint::Footprint,
     index::EditIndex,
-    openings::Openings,
 };
 use crate::{
     graph::view::View,
     grid::nav_grid::NavGrid,
     map::{
-        journal::{Edit, Effect, GridVersion},
+        journal::{Edit, Revision},
         limits::MAX_BODY_SIZE,
     },
-    request::{path::Path, resolve::goal_test, setbacks::Setbacks, state::Cause},
+    request::{order::Order, path::Path, resolve::goal_test, setbacks::Setbacks, state::Cause},
+    search::cell_path::Leg,
     topology::area,
 };
 
 /// A door is no further than this from the place where it broke a path. In cells.
 const DOOR_REACH: i32 = 12;
-/// With more harmful edits than this, it is quicker to look them up along each path.
-const MOST_UNINDEXED: usize = 64;
+/// With more harmful edits than this, it is quicker to look them up by place.
+const MOST_UNINDEXED: usize = 8;
+/// An edit of at most this many cells is looked at for having been undone.
+const MOST_READ_CELLS: u64 = 16;
 
-pub struct Changes<'a> {
+#[derive(Default)]
+pub struct Changes {
     /// The edits that closed a cell or raised its cost.
     harmful: Vec<(Footprint, Edit)>,
     all_harmful: Footprint,
     index: Option<EditIndex>,
+    /// The box around the cells that closed.
+    pub closed: Option<IRect>,
     /// The edits that opened a cell or made it cheaper.
-    pub openings: Openings<'a>,
-    /// All edits.
-    pub edits: Openings<'a>,
+    pub openings: Vec<Edit>,
+    /// The box around those.
+    pub opened: Option<IRect>,
 }
 
-impl<'a> Changes<'a> {
-    pub fn since(grid: &'a NavGrid, version: GridVersion) -> Self {
-        let (bounds, edits) = (grid.bounds(), grid.edits_since(version));
-        let such_that = |counts: fn(Effect) -> bool| {
-            Openings::new(
-                grid,
-                edits.iter().copied().filter(|edit| counts(edit.effect)),
-            )
-        };
-        let harmful = edits
-            .iter()
-            .filter(|edit| edit.effect.closed || edit.effect.costlier);
+/// A path, with what its check needs to know of its order.
+pub struct Checked<'a, P> {
+    pub path: P,
+    pub bounds: &'a PathBounds,
+    pub setbacks: &'a Setbacks,
+    pub own_obstacle: Option<IRect>,
+    /// The path has been checked against the edits that led up to this.
+    pub known: Revision,
+}
+
+impl<'a, P: DerefMut<Target = Path>> Checked<'a, P> {
+    /// For the path that an order has.
+    pub fn new(order: &'a Order, path: P, own_obstacle: Option<IRect>) -> Self {
         Self {
-            all_harmful: Footprint::new(bounds, harmful.clone().map(|edit| edit.area)),
-            harmful: harmful
-                .map(|&edit| (Footprint::new(bounds, [edit.area]), edit))
-                .collect(),
-            index: None,
-            openings: such_that(|effect| effect.decreased),
-            edits: such_that(|effect| effect != Effect::NONE),
+            known: path.plan.made,
+            path,
+            bounds: &order.bounds,
+            setbacks: &order.setbacks,
+            own_obstacle,
+        }
+    }
+}
+
+impl Changes {
+    pub fn extend(&mut self, bounds: IRect, edits: &[Edit]) {
+        for &edit in edits {
+            let widen = |around: Option<IRect>| Some(around.unwrap_or(edit.area).union(edit.area));
+            if edit.effect.decreased {
+                self.openings.push(edit);
+                self.opened = widen(self.opened);
+            }
+            if edit.effect.closed {
+                self.closed = widen(self.closed);
+            }
+            if edit.effect.closed || edit.effect.costlier {
+                let footprint = Footprint::new(bounds, [edit.area]);
+                self.all_harmful.add(&footprint);
+                self.harmful.push((footprint, edit));
+            }
+        }
+        if self.harmful.len() > MOST_UNINDEXED {
+            let index = self.index.get_or_insert_with(|| EditIndex::new(bounds));
+            let new = &self.harmful[index.len()..];
+            new.iter().for_each(|(_, edit)| index.push(edit.area));
         }
     }
 
-    /// Prepares for checking many paths.
-    pub fn indexed(self, grid: &NavGrid) -> Self {
-        let areas = self.harmful.iter().map(|(_, edit)| edit.area);
-        let index = (areas.len() > MOST_UNINDEXED).then(|| EditIndex::new(grid.bounds(), areas));
-        Self { index, ..self }
+    pub fn is_empty(&self) -> bool {
+        self.harmful.is_empty() && self.openings.is_empty()
     }
 
-    /// The harmful edits with these numbers, or all of them.
-    fn harmful(&self, numbers: Option<Vec<usize>>) -> impl Iterator<Item = &(Footprint, Edit)> {
-        let all = if numbers.is_some() {
-            &[]
-        } else {
-            &self.harmful[..]
+    /// A glance, which never reads the path.
+    #[inline]
+    pub fn may_harm(&self, bounds: &PathBounds) -> bool {
+        self.all_harmful.meets(&bounds.footprint)
+    }
+
+    /// Visits each edit that closed one of these cells.
+    #[inline]
+    pub fn walls_within(&self, cells: IRect, mut visit: impl FnMut(&Edit)) {
+        let meets = |other| area::overlap(other, cells).is_some();
+        let mut visit = |(_, edit): &(_, Edit)| {
+            if edit.effect.closed && meets(edit.area) {
+                visit(edit);
+            }
         };
-        let chosen = numbers
-            .into_iter()
-            .flatten()
-            .map(|number| &self.harmful[number]);
-        chosen.chain(all)
+        match &self.index {
+            _ if !self.closed.is_some_and(meets) => {}
+            Some(index) => index.within(cells, |number| visit(&self.harmful[number])),
+            None => self.harmful.iter().for_each(visit),
+        }
+    }
+
+    #[inline]
+    pub fn has_wall_within(&self, cells: IRect) -> bool {
+        let mut has_wall = false;
+        self.walls_within(cells, |_| has_wall = true);
+        has_wall
     }
 
     /// Says what has harmed a path, if anything has. The path is written only if it must be cut.
-    #[inline]
     pub fn harm(
         &self,
         grid: &NavGrid,
-        bounds: &PathBounds,
-        setbacks: &Setbacks,
-        mut path: impl DerefMut<Target = Path>,
-        own_obstacle: impl FnOnce() -> Option<IRect>,
+        checked: &mut Checked<impl DerefMut<Target = Path>>,
     ) -> Option<Cause> {
-        let mut worst = None;
-        if self.all_harmful.meets(&bounds.footprint) {
-            let walker = grid.walker_at(path.plan.kind);
-            let overrides = walker.ignoring(own_obstacle());
-            let view = View::new(walker.graph(), &overrides);
-            let beside = self
-                .index
-                .as_ref()
-                .map(|index| index.beside(bounds, &path, walker.size()));
-            for &(_, edit) in self
-                .harmful(beside)
-                .filter(|(it, _)| it.meets(&bounds.footprint))
+        let bounds = Some(checked.bounds).filter(|it| self.may_harm(it))?;
+        let numbers = match &self.index {
+            Some(index) => index.beside(bounds, &checked.path, grid.walker_at(bounds.kind).size()),
+            None => (0..self.harmful.len()).collect(),
+        };
+        let beside = numbers.into_iter().map(|number| &self.harmful[number]);
+        let met = beside.filter(|(it, _)| it.meets(&bounds.footprint));
+        self.harm_by(grid, checked, met.map(|&(_, edit)| edit))
+    }
+
+    /// The same for only some of the edits.
+    pub fn harm_by(
+        &self,
+        grid: &NavGrid,
+        checked: &mut Checked<impl DerefMut<Target = Path>>,
+        edits: impl Iterator<Item = Edit>,
+    ) -> Option<Cause> {
+        let (path, setbacks) = (&mut checked.path, checked.setbacks);
+        let walker = grid.walker_at(path.plan.kind);
+        let overrides = LazyCell::new(|| walker.ignoring(checked.own_obstacle));
+        let (mut worst, mut has_links) = (None, None);
+        for edit in edits.filter(|edit| edit.follows >= checked.known) {
+            let (view, end) = (View::new(walker.graph(), &overrides), path.plan.cells.end());
+            let anchors = area::anchors(edit.area, walker.size());
+            // A link that is removed closes no cell.
+            let still_closes = edit.effect.closed
+                && (area::count(anchors) > MOST_READ_CELLS
+                    || area::cells(anchors).any(|cell| !view.is_walkable(cell))
+                    || *has_links.get_or_insert_with(|| {
+                        let mut legs = path.plan.cells.legs();
+                        !path.plan.line.links.is_empty() || legs.any(|it| it.2 == Leg::Link)
+                    }));
+            // Walls only take cells from a goal, so a path whose end still counts is as good as ever.
+            let loses_goal = |path: &Path| {
+                checked.bounds.gain.shifts_with(anchors)
+                    && !path.plan.shifting_goal.as_ref().is_some_and(|goal| {
+                        goal_test(walker, goal, &overrides).is_some_and(|holds| holds(end))
+                    })
+            };
+            if still_closes
+                && let Some(near) = cut_at_walls(view, path, edit.area, setbacks)
+                    .or_else(|| loses_goal(path).then_some(end))
             {
-                let end = path.plan.cells.end();
-                // Walls only take cells from a goal, so a path whose end still counts is as good as ever.
-                let loses_goal = |path: &Path| {
-                    bounds
-                        .gain
-                        .shifts_with(area::anchors(edit.area, walker.size()))
-                        && !path.plan.shifting_goal.as_ref().is_some_and(|goal| {
-                            goal_test(walker, goal, &overrides).is_some_and(|holds| holds(end))
-                        })
-                };
-                if edit.effect.closed
-                    && let Some(near) = cut_at_walls(view, &mut path, edit.area, setbacks)
-                        .or_else(|| loses_goal(&path).then_some(end))
+                // A wall that only grazes the line must not hide one that breaks the cells.
+                // Nor must a place from which the order has nothing more to learn.
+                if path.plan.cells.end() != end
+                    || !matches!(worst, Some(Cause::PathBlocked(it)) if !setbacks.distrusts(it))
                 {
-                    // A wall that only grazes the line must not hide one that breaks the cells.
-                    // Nor must a place from which the order has nothing more to learn.
-                    if path.plan.cells.end() != end
-                        || !matches!(worst, Some(Cause::PathBlocked(it)) if !setbacks.distrusts(it))
-                    {
-                        worst = Some(Cause::PathBlocked(self.door(edit.area, near)));
-                    }
-                } else if edit.effect.costlier
-                    && worst.is_none()
-                    && enters(view.graph, &path, edit.area)
-                {
-                    worst = Some(Cause::CostRaised(edit.area));
+                    worst = Some(Cause::PathBlocked(self.door(edit.area, near)));
                 }
+            } else if edit.effect.costlier && worst.is_none() && enters(view.graph, path, edit.area)
+            {
+                worst = Some(Cause::CostRaised(edit.area));
             }
         }
         worst
@@ -141,11 +191,8 @@ impl<'a> Changes<'a> {
     #[cold]
     fn door(&self, closed: IRect, near: IVec2) -> IRect {
         let window = area::widened(area::single(near.clamp(closed.min, closed.max)), DOOR_REACH);
-        let nearby = self.index.as_ref().map(|index| index.near(window));
-        let walls = self.harmful(nearby).filter(|(_, edit)| edit.effect.closed);
-        let mut parts: Vec<_> = walls
-            .filter_map(|(_, edit)| area::overlap(edit.area, window))
-            .collect();
+        let mut parts = Vec::new();
+        self.walls_within(window, |edit| parts.push(edit.area.intersect(window)));
         let mut door = closed.intersect(window);
         while let Some(index) = parts
             .iter()
@@ -159,13 +206,10 @@ impl<'a> Changes<'a> {
     /// Says why an order that failed from `start` should be tried again, if it should.
     pub fn after_failure(&self, start: Option<Vec2>) -> Option<Cause> {
         let is_walled_over = start.is_some_and(|start| {
-            let body = area::widened(area::single(area::cell_at(start)), MAX_BODY_SIZE as i32 / 2);
-            let mut walls = self.harmful.iter().filter(|(_, edit)| edit.effect.closed);
-            walls.any(|(_, edit)| area::overlap(edit.area, body).is_some())
+            let cell = area::single(area::cell_at(start));
+            self.has_wall_within(area::widened(cell, MAX_BODY_SIZE as i32 / 2))
         });
-        self.openings
-            .around
-            .or(self.edits.around.filter(|_| is_walled_over))
-            .map(Cause::WayOpened)
+        let changed = self.opened.or(self.closed.filter(|_| is_walled_over));
+        changed.map(Cause::WayOpened)
     }
 }

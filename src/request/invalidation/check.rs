@@ -21,6 +21,8 @@ use crate::{
 
 /// From a cell's centre to its edge, less a little, so that a body may touch it.
 const HALF_CELL: f32 = 0.499;
+/// A line that stays further than this from a cell's centre does not even cut its corner.
+pub const TOUCHING: f32 = HALF_CELL + LEAST_RADIUS;
 
 /// The cell that the entity is on, and about what the path costs from there.
 pub fn remainder(graph: &Graph, path: &Path) -> Remainder {
@@ -148,7 +150,7 @@ fn is_passed(view: View, Segment { from, to, .. }: Segment, cell: IVec2) -> bool
             .movement
             .allows_diagonal(view.is_walkable(opposite).into())
     };
-    entry(HALF_CELL).is_none() && entry(HALF_CELL + LEAST_RADIUS).is_none_or(is_legal_cut)
+    entry(HALF_CELL).is_none() && entry(TOUCHING).is_none_or(is_legal_cut)
 }
 
 /// The moves past `here` that begin or end in `area`, each with the index of its leg.

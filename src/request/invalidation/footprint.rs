@@ -29,6 +29,10 @@ impl Footprint {
         Self(rows)
     }
 
+    pub fn add(&mut self, other: &Self) {
+        self.0 = std::array::from_fn(|row| self.0[row] | other.0[row]);
+    }
+
     #[inline]
     pub fn meets(&self, other: &Self) -> bool {
         (0..SIDE).fold(0, |common, row| common | self.0[row] & other.0[row]) != 0

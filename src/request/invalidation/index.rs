@@ -8,47 +8,52 @@ use crate::{request::path::Path, topology::area};
 /// Blocks have at least this many cells a side. A larger edit counts as beside every path.
 const BLOCK_SIDE: i32 = 8;
 const MOST_BLOCKS_A_SIDE: i32 = 128;
+/// The number of no edit.
+const NONE: u32 = u32::MAX;
 
-/// Edits by the block that holds their first cell.
+/// Edits by the block that holds their first cell. They are numbered as they are added.
 pub struct EditIndex {
     bounds: IRect,
-    side: i32,
+    /// A block has 2 to the power of this cells a side.
+    shift: u32,
     columns: i32,
-    /// For each block, where its edits begin in `small`.
-    firsts: Vec<u32>,
-    /// Each edit's area and number.
-    small: Vec<(IRect, usize)>,
-    /// The greatest extent of those, beyond their first cell.
+    /// The last edit of each block.
+    lasts: Vec<u32>,
+    /// Each edit's area, and the edit before it in its block.
+    edits: Vec<(IRect, u32)>,
+    /// The greatest extent of those in blocks, beyond their first cell.
     extent: IVec2,
     large: Vec<usize>,
 }
 
 impl EditIndex {
-    pub fn new(bounds: IRect, edits: impl Iterator<Item = IRect>) -> Self {
+    pub fn new(bounds: IRect) -> Self {
         let side = BLOCK_SIDE.max(bounds.size().max_element() / MOST_BLOCKS_A_SIDE + 1);
-        let blocks = bounds.size() / side + 1;
-        let (mut small, large): (Vec<_>, Vec<_>) = edits
-            .zip(0..)
-            .partition(|(edit, _)| edit.size().max_element() < BLOCK_SIDE);
-        let extents = small.iter().map(|(edit, _)| edit.size());
-        let mut index = Self {
+        let shift = side.unsigned_abs().next_power_of_two().ilog2();
+        let blocks = (bounds.size() >> shift) + 1;
+        Self {
             bounds,
-            side,
+            shift,
             columns: blocks.x,
-            firsts: vec![0; blocks.element_product() as usize + 1],
-            small: Vec::new(),
-            extent: extents.fold(IVec2::ZERO, IVec2::max),
-            large: large.into_iter().map(|(_, number)| number).collect(),
-        };
-        small.sort_by_key(|(edit, _)| index.place(index.block(edit.min)));
-        for (edit, _) in &small {
-            let place = index.place(index.block(edit.min));
-            index.firsts[place + 1] += 1;
+            lasts: vec![NONE; blocks.element_product() as usize],
+            edits: Vec::new(),
+            extent: IVec2::ZERO,
+            large: Vec::new(),
         }
-        for place in 1..index.firsts.len() {
-            index.firsts[place] += index.firsts[place - 1];
+    }
+
+    pub fn len(&self) -> usize {
+        self.edits.len()
+    }
+
+    pub fn push(&mut self, edit: IRect) {
+        let (number, place) = (self.len(), self.place(self.block(edit.min)));
+        self.edits.push((edit, self.lasts[place]));
+        if edit.size().max_element() < BLOCK_SIDE {
+            (self.lasts[place], self.extent) = (number as u32, self.extent.max(edit.size()));
+        } else {
+            self.large.push(number);
         }
-        Self { small, ..index }
     }
 
     /// The numbers of all edits that could harm the path, and of a few more, in order.
@@ -58,13 +63,13 @@ impl EditIndex {
         let mut look_around = |cells| {
             let IRect { min, max } = area::widened(cells, margin);
             let max = max + body_size - 1;
-            found.extend(self.within(IRect { min, max }));
+            self.small_within(IRect { min, max }, |number| found.push(number));
         };
         let line = path.segments_ahead().map(|it| (it.from, it.to));
         let legs = path.plan.cells.legs();
         for (from, to) in line.chain(legs.map(|(from, to, _)| (from.as_vec2(), to.as_vec2()))) {
             // The box around a long slanting line is mostly far from it.
-            let pieces = (to - from).abs().min_element() as i32 / self.side + 1;
+            let pieces = ((to - from).abs().min_element() as i32 >> self.shift) + 1;
             let cell = |piece| area::cell_at(Vec2::lerp(from, to, piece as f32 / pieces as f32));
             (0..pieces).for_each(|it| look_around(IRect::from_corners(cell(it), cell(it + 1))));
         }
@@ -76,26 +81,39 @@ impl EditIndex {
         found
     }
 
-    /// The numbers of all edits that overlap these cells, and of a few more.
-    pub fn near(&self, cells: IRect) -> Vec<usize> {
-        self.within(cells)
-            .chain(self.large.iter().copied())
-            .collect()
+    /// Visits the number of each edit that overlaps these cells.
+    #[inline]
+    pub fn within(&self, cells: IRect, mut visit: impl FnMut(usize)) {
+        for &number in &self.large {
+            if area::overlap(self.edits[number].0, cells).is_some() {
+                visit(number);
+            }
+        }
+        self.small_within(cells, visit);
     }
 
-    fn within(&self, cells: IRect) -> impl Iterator<Item = usize> {
+    #[inline]
+    fn small_within(&self, cells: IRect, mut visit: impl FnMut(usize)) {
         let (first, last) = (self.block(cells.min - self.extent), self.block(cells.max));
-        let rows = (first.y..=last.y).flat_map(move |y| {
-            let (from, to) = (self.place(first.with_y(y)), self.place(last.with_y(y)) + 1);
-            &self.small[self.firsts[from] as usize..self.firsts[to] as usize]
-        });
-        rows.filter_map(move |&(edit, number)| area::overlap(edit, cells).map(|_| number))
+        for y in first.y..last.y + 1 {
+            let row = self.place(first.with_y(y))..self.place(last.with_y(y)) + 1;
+            for mut number in self.lasts[row].iter().copied() {
+                while let Some(&(edit, before)) = self.edits.get(number as usize) {
+                    if area::overlap(edit, cells).is_some() {
+                        visit(number as usize);
+                    }
+                    number = before;
+                }
+            }
+        }
     }
 
+    #[inline]
     fn block(&self, cell: IVec2) -> IVec2 {
-        (cell.clamp(self.bounds.min, self.bounds.max) - self.bounds.min) / self.side
+        (cell.clamp(self.bounds.min, self.bounds.max) - self.bounds.min) >> self.shift
     }
 
+    #[inline]
     fn place(&self, block: IVec2) -> usize {
         (block.y * self.columns + block.x) as usize
     }

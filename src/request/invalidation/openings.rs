@@ -32,6 +32,10 @@ pub struct Openings<'a> {
     edits: Vec<Edit>,
     /// The box around them all.
     pub around: Option<IRect>,
+    /// Nothing has opened since. A later opening could pass for the way round one of these.
+    pub are_the_latest: bool,
+    /// One that is as new to any path as the newest of them.
+    newest: Option<Edit>,
     kinds: Vec<OnceCell<Vec<Opening<'a>>>>,
 }
 
@@ -42,8 +46,7 @@ struct Opening<'a> {
 }
 
 impl<'a> Openings<'a> {
-    pub fn new(grid: &'a NavGrid, edits: impl Iterator<Item = Edit>) -> Self {
-        let mut edits: Vec<_> = edits.collect();
+    pub fn new(grid: &'a NavGrid, mut edits: Vec<Edit>) -> Self {
         let around = edits.iter().map(|it| it.area).reduce(|a, b| a.union(b));
         if let Some(around) = around.filter(|_| edits.len() > MOST_APART) {
             edits = vec![Edit::unknown(around)];
@@ -55,10 +58,24 @@ impl<'a> Openings<'a> {
         };
         Self {
             grid,
+            newest: edits.iter().copied().min_by_key(|edit| edit.restores),
             edits,
             around,
+            are_the_latest: true,
             kinds: (0..kinds).map(|_| OnceCell::new()).collect(),
         }
+    }
+
+    /// A glance at whether [`Self::serving`] can find anything, which never reads the path.
+    #[inline]
+    pub fn may_serve(&self, bounds: &PathBounds, is_obstacle: impl FnOnce() -> bool) -> bool {
+        self.newest
+            .as_ref()
+            .is_some_and(|newest| match bounds.gain {
+                Gain::None => false,
+                Gain::ToCells(_) => !bounds.proof.covers(newest) || is_obstacle(),
+                Gain::ToZone(_) | Gain::Any => true,
+            })
     }
 
     /// The box around the openings through which the rest of a cheapest path may now be beaten.
@@ -80,7 +97,10 @@ impl<'a> Openings<'a> {
         let (mut serving, mut count, mut is_rest_fresh) = (None::<IRect>, 0, false);
         // Bounds hold for the grid's past states too, so they keep the proof whole.
         let mut is_proof_whole = proof.has_same_bounds(walker);
-        for (edit, opening) in self.of_kind(kind) {
+        for (edit, opening) in self
+            .of_kind(kind)
+            .filter(|(edit, _)| edit.follows >= path.plan.made)
+        {
             let cells = cells_affected(walker.graph(), edit.area);
             let meets = |other| area::overlap(other, cells).is_some();
             if !bounds.gain.shifts_with(cells) {
@@ -103,6 +123,7 @@ impl<'a> Openings<'a> {
                     !confines.contains(bounds.rest.from) && area::overlap(confines, goal).is_none()
                 };
                 if proof.is_unhindered
+                    && self.are_the_latest
                     && own_obstacle.is_none()
                     && self
                         .confines(walker, edit, opening)

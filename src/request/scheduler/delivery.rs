@@ -11,11 +11,17 @@ use super::{
 };
 use crate::{
     grid::nav_grid::NavGrid,
+    map::journal::Effect,
     request::{
         apply::{apply, invalidate},
         events::{Stuck, trigger},
         haunt::Haunt,
-        invalidation::{bounds::PathBounds, changes::Changes, check::passes},
+        invalidation::{
+            bounds::PathBounds,
+            changes::{Changes, Checked},
+            check::passes,
+            openings::Openings,
+        },
         mover::Mover,
         order::{Order, Positions},
         path::{Path, Plan},
@@ -107,19 +113,18 @@ fn judge(world: &World, job: &mut Job) -> Option<Delivery> {
         .get_resource::<NavGrid>()
         .filter(|grid| grid.version().is_same_grid(job.version))?;
     let order = Order::of(world, entity)?;
-    let changes = (grid.version() != job.version).then(|| Changes::since(grid, job.version));
+    let mut edits = grid.edits_since(job.version);
+    edits.retain(|edit| edit.effect != Effect::NONE);
+    let mut changes = Changes::default();
+    changes.extend(grid.bounds(), &edits);
     let fell_short = result
         .as_ref()
         .map_or(true, |it| it.path.plan.cells.is_partial());
     // Pruning can miss the way around a wall that appears during the search.
-    let may_have_missed_a_way = changes.as_ref().is_some_and(|it| {
-        if job.is_thorough {
-            it.openings.around
-        } else {
-            it.edits.around
-        }
-        .is_some()
-    });
+    let may_have_missed_a_way = match job.is_thorough {
+        true => changes.opened.is_some(),
+        false => !edits.is_empty(),
+    };
     let is_doubtful = fell_short && may_have_missed_a_way && order.retries < MOST_RETRIES;
     let is_current = Arc::ptr_eq(&order.request, &job.request) && order.is_for(world.get(entity)?);
     let now = Positions::of(world, grid, entity, &job.request);
@@ -138,7 +143,7 @@ fn judge(world: &World, job: &mut Job) -> Option<Delivery> {
         Err(_) if is_doubtful || !is_current => return Some(inconclusive),
         Err(error) => {
             let moved = (now.start != order.searched.start).then_some(Cause::Retry);
-            let edited = changes.and_then(|changes| changes.after_failure(now.start));
+            let edited = changes.after_failure(now.start);
             return Some(Delivery {
                 outdated: target_moved.or(moved).or(edited),
                 ..OrderInput::SearchFailed(error).into()
@@ -149,15 +154,18 @@ fn judge(world: &World, job: &mut Job) -> Option<Delivery> {
     if !is_joined && !is_no_gain {
         return Some(OrderInput::Invalidated(Cause::OffPath).into());
     }
-    let outdated = changes.and_then(|changes| {
-        let own_obstacle = job.resolved.as_ref().ok().and_then(|it| it.own_obstacle);
-        let harm = changes.harm(grid, &bounds, &order.setbacks, &mut path, || own_obstacle);
-        harm.or_else(|| {
-            let is_misled = changes
-                .edits
-                .may_have_misled(&bounds, job.begun, own_obstacle);
-            is_misled.then_some(Cause::WayOpened(grid.bounds()))
-        })
+    let own_obstacle = job.resolved.as_ref().ok().and_then(|it| it.own_obstacle);
+    let mut checked = Checked {
+        path: &mut path,
+        bounds: &bounds,
+        setbacks: &order.setbacks,
+        own_obstacle,
+        known: job.version.revision(),
+    };
+    let outdated = changes.harm(grid, &mut checked).or_else(|| {
+        let is_misled =
+            Openings::new(grid, edits).may_have_misled(&bounds, job.begun, own_obstacle);
+        is_misled.then_some(Cause::WayOpened(grid.bounds()))
     });
     if !is_current || is_doubtful || matches!(outdated, Some(Cause::PathBlocked(_))) {
         // Nothing is told. A mover that has no better path walks this one until the next search.

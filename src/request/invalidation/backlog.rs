@@ -1,0 +1,123 @@
+//! The edits that not every order has been checked against.
+//!
+//! They are judged in batches. A few orders are checked at once, and the others within the budget.
+//! Meanwhile each mover looks at the stretch that it is about to walk.
+
+use std::ops::DerefMut;
+
+use bevy::prelude::*;
+
+use super::{
+    changes::{Changes, Checked},
+    check::TOUCHING,
+};
+use crate::{
+    grid::nav_grid::NavGrid,
+    map::journal::Edit,
+    request::{path::Path, state::Cause},
+    topology::{area, line},
+};
+
+/// A batch waits for at most this many runs.
+const LONGEST_REST: u32 = 30;
+
+#[derive(Default)]
+pub struct Backlog {
+    /// The batch that is being judged, or is about to be.
+    pub due: Changes,
+    /// The edits since then.
+    pub fresh: Changes,
+    pub stage: Stage,
+}
+
+#[derive(Default)]
+pub enum Stage {
+    #[default]
+    Idle,
+    /// The batch waits for this many runs.
+    Resting(u32),
+    Sweeping {
+        /// The next order comes last.
+        orders: Vec<Entity>,
+        runs: u32,
+    },
+}
+
+impl Backlog {
+    /// The orders that are known to wait for their check, and one for a batch that waits itself.
+    pub fn len(&self) -> usize {
+        match &self.stage {
+            Stage::Idle => 0,
+            Stage::Resting(_) => 1,
+            Stage::Sweeping { orders, .. } => orders.len(),
+        }
+    }
+
+    /// Makes the fresh edits due. Where edits come faster than they are judged, a batch rests for
+    /// as many runs as the last one took. A moving obstacle has left by then, and breaks no path.
+    pub fn take_next_batch(&mut self, runs: u32) {
+        self.due = std::mem::take(&mut self.fresh);
+        self.stage = match self.due.is_empty() {
+            true => Stage::Idle,
+            false => Stage::Resting(runs.min(LONGEST_REST)),
+        };
+    }
+
+    pub fn has_walls(&self) -> bool {
+        self.due.closed.or(self.fresh.closed).is_some()
+    }
+
+    /// A glance at whether [`Self::harm_ahead`] can find anything on a path without links.
+    #[inline]
+    pub fn has_wall_near(&self, point: Vec2, reach: f32, body_size: i32) -> bool {
+        let cells = window(point, reach, body_size);
+        self.due.has_wall_within(cells) || self.fresh.has_wall_within(cells)
+    }
+
+    /// Cuts a path at the new walls that it enters within `reach` cells of `point`, along each axis.
+    pub fn harm_ahead(
+        &self,
+        grid: &NavGrid,
+        checked: &mut Checked<impl DerefMut<Target = Path>>,
+        point: Vec2,
+        reach: f32,
+    ) -> Option<Cause> {
+        let size = grid.walker_at(checked.path.plan.kind).size();
+        let causes = [&self.due, &self.fresh].map(|changes| {
+            let (mut walls, mut here, mut left) = (Vec::new(), point, reach);
+            for segment in checked.path.segments_ahead() {
+                let is_link = checked.path.plan.line.is_link_exit(segment.index);
+                let mut note = |edit: &Edit| {
+                    let anchors = area::anchors(edit.area, size);
+                    if is_link || line::entry(segment.from, segment.to, anchors, TOUCHING).is_some()
+                    {
+                        walls.push(*edit);
+                    }
+                };
+                changes.walls_within(window(here, left, size), &mut note);
+                if is_link {
+                    changes.walls_within(window(segment.to, 0.0, size), note);
+                } else {
+                    left -= (segment.to - here).abs().max_element();
+                }
+                here = segment.to;
+                if left < 0.0 {
+                    break;
+                }
+            }
+            changes.harm_by(grid, checked, walls.into_iter())
+        });
+        causes.into_iter().flatten().last()
+    }
+}
+
+/// The cells that a body can cover within `reach` of `point`.
+#[inline]
+fn window(point: Vec2, reach: f32, body_size: i32) -> IRect {
+    let limit = Vec2::splat(2.0 * area::MAX_COORDINATE as f32);
+    let cell = |point: Vec2| area::cell_at(point.max(-limit).min(limit));
+    IRect {
+        min: cell(point - reach),
+        max: cell(point + reach) + (body_size - 1),
+    }
+}
