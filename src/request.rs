@@ -105,7 +105,7 @@ impl Plugin for RequestPlugin {
             budget::open_account,
             including_disabled(world, intake::notice_requests),
             including_disabled(world, intake::notice_movement),
-            intake::notice_urgency,
+            including_disabled(world, intake::notice_urgency),
             including_disabled(world, invalidation::check_orders)
                 .pipe(including_disabled(world, invalidation::catch_up)),
         );

@@ -44,14 +44,14 @@ impl LastOpen {
             if !self.bounds.contains(first.with_x(self.bounds.min.x)) {
                 return 0;
             }
-            let open = |word: i32| {
-                let closed = usize::try_from(word)
-                    .ok()
-                    .and_then(|word| closed.line(node.y).nth(word));
-                u128::from(!closed.unwrap_or(u64::MAX))
+            let last_node = self.bounds.width() + 1;
+            let open = |x: i32| match (0..=last_node).contains(&x) {
+                true => u128::from(!closed.words_from(node.y, x)[0]),
+                false => 0,
             };
-            let (word, bit) = (node.x.div_euclid(WORD_BITS), node.x.rem_euclid(WORD_BITS));
-            ((open(word + 1) << WORD_BITS | open(word)) >> bit) as u64
+            let bit = node.x.rem_euclid(WORD_BITS);
+            let word = node.x - bit;
+            ((open(word.saturating_add(WORD_BITS)) << WORD_BITS | open(word)) >> bit) as u64
         })
     }
 

@@ -4,15 +4,16 @@ use bevy::{ecs::query::ArchetypeFilter, prelude::*};
 
 use super::{components::Agent, walk::Tick};
 use crate::{
-    ecs::place::{Hierarchy, Places},
+    ecs::place::{Ancestry, Places},
     request::{
-        grid_state::ActiveGrid, inbox::OrderInbox, invalidation::changes::Checked, order::Order,
-        path::Path, state::OrderInput,
+        grid_state::ActiveGrid,
+        inbox::OrderInbox,
+        invalidation::{backlog::FORESIGHT, changes::Checked},
+        order::Order,
+        path::Path,
+        state::OrderInput,
     },
 };
-
-/// An agent looks this far beyond its step, so that it stops with room to turn. In cells.
-const FORESIGHT: f32 = 1.0;
 
 /// Checks the stretch that each of the `Selected` agents is about to walk.
 pub fn look_ahead<Selected: ArchetypeFilter + 'static>(

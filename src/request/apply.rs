@@ -48,6 +48,11 @@ pub fn apply_inbox(world: &mut World, state: &mut GridState) {
                 }
                 OrderInput::Invalidated(Cause::PathRemoved)
                     if world.get::<Path>(entity).is_some() => {}
+                OrderInput::Invalidated(Cause::OffPath) if state.backlog.has_walls() => {
+                    let parts = world.get_resource().zip(world.get(entity));
+                    let wall = parts.and_then(|(grid, path)| state.backlog.wall_beside(grid, path));
+                    invalidate(world, queue, entity, wall.unwrap_or(Cause::OffPath));
+                }
                 OrderInput::Invalidated(cause) => invalidate(world, queue, entity, cause),
                 _ => apply(world, queue, entity, input, None),
             }

@@ -1,6 +1,6 @@
 //! Notices new requests, and the movements that outdate old ones.
 
-use bevy::prelude::*;
+use bevy::{ecs::entity::EntityHashSet, prelude::*};
 
 use super::{
     grid_state::ActiveGrid,
@@ -35,19 +35,32 @@ pub fn notice_requests(
 
 /// A search becomes urgent when its mover nears the break in its path.
 pub fn notice_urgency(
-    active: ActiveGrid,
-    orders: Query<(Entity, &Order, &Path)>,
+    changed: Query<(Entity, Ref<Order>)>,
+    orders: Query<(&Order, &Path)>,
+    mut walking_on: Local<EntityHashSet>,
     mut inbox: ResMut<OrderInbox>,
 ) {
-    if active.state.queue.len() == 0 {
-        return;
-    }
-    for (entity, order, path) in &orders {
-        if order.can_wait && path.ends_soon() {
-            // Any input makes the order take its place in the queue again.
-            inbox.push((entity, OrderInput::Inconclusive));
-        }
-    }
+    let path_of = |entity| {
+        Some(
+            orders
+                .get(entity)
+                .ok()
+                .filter(|(order, _)| order.can_wait)?
+                .1,
+        )
+    };
+    for_each_changed(&changed, [], |entity| {
+        walking_on.extend(path_of(entity).map(|_| entity))
+    });
+    walking_on.retain(|&entity| {
+        let path = path_of(entity);
+        // Any input makes the order take its place in the queue again.
+        inbox.extend(
+            path.is_some_and(Path::ends_soon)
+                .then_some((entity, OrderInput::Inconclusive)),
+        );
+        path.is_some()
+    });
 }
 
 /// A chase follows its target, and an order that failed may succeed from another cell.

@@ -29,8 +29,9 @@ use crate::{ecs::serial::Serial, grid::nav_grid::NavGrid, work::budget::WorkBudg
 
 /// So much is checked whatever the budget. In most games that is every path that an edit is near.
 const STEPS_AT_ONCE: u64 = 1024;
-/// The check of an order counts as this many steps, and one for each waypoint.
+/// The check of an order counts as this many steps, and one for each waypoint that is unharmed.
 const STEPS_PER_ORDER: u64 = 2;
+const STEPS_PER_HARMED_WAYPOINT: u64 = 3;
 
 #[derive(SystemParam)]
 pub struct Orders<'w, 's> {
@@ -62,9 +63,7 @@ pub fn check_orders(
     account.charge(|| match grid.zip(before).filter(is_same) {
         Some((grid, before)) => {
             let backlog = &mut state.backlog;
-            backlog
-                .fresh
-                .extend(grid.bounds(), &grid.edits_since(before));
+            backlog.add(&grid, &grid.edits_since(before));
             if matches!(backlog.stage, Stage::Idle) {
                 backlog.take_next_batch(0);
                 orders.sweep(&grid, &mut state, &mut WorkBudget::steps(STEPS_AT_ONCE));
@@ -140,11 +139,12 @@ impl Orders<'_, '_> {
             let cause = match path {
                 _ if !order.is_active() => None,
                 Some(mut path) => {
-                    budget.spend(path.plan.line.points.len() as u64);
+                    let waypoints = path.plan.line.points.len() as u64;
                     let harm = changes.harm(
                         grid,
                         &mut Checked::new(order, path.reborrow(), own_obstacle),
                     );
+                    budget.spend(waypoints * harm.map_or(1, |_| STEPS_PER_HARMED_WAYPOINT));
                     harm.or_else(|| {
                         let bounds = order
                             .state()

@@ -286,3 +286,72 @@ fn a_new_request_is_soon_answered_among_moving_obstacles() {
         "{waited}, {standing}"
     );
 }
+
+#[test]
+fn hundreds_of_edits_are_judged_within_the_budget() {
+    let (mut game, orders) = with_paths(rooms(96, |_| 1.0), 1000);
+    game.insert_resource(SearchBudget::Steps(2000));
+    let mut random = Random::new(5);
+    for cell in random.cells(game.grid().bounds(), 300..=300) {
+        game.block(cell, cell % 8 != IVec2::ZERO);
+    }
+    game.update();
+    let has_lost_path = |&&(entity, ..): &&(Entity, _, _)| !game.has::<Path>(entity);
+    let judged = orders.iter().filter(has_lost_path).count();
+    assert!((1..=100).contains(&judged), "{judged}");
+    game.settle();
+    assert_cheapest(&game, &orders);
+}
+
+/// The check of any later order waits for these, after an edit of the fourth row.
+fn with_backlog(grid: NavGrid) -> Game {
+    let mut game = Game::new(grid).with_frames_of(1.0 / 60.0).with_budget(200);
+    let end = game.grid().bounds().max.with_y(0);
+    (0..2000).for_each(|_| _ = game.spawn_at(IVec2::ZERO, PathRequest::to(end)));
+    game
+}
+
+#[test]
+fn no_agent_enters_a_new_wall_while_its_path_waits_to_be_checked() {
+    let mut grid = open(32, 32);
+    grid.add_link(Link::one_way(ivec2(3, 30), ivec2(15, 30), 1.0))
+        .unwrap();
+    let mut game = with_backlog(grid);
+    let walkers = [(6, 20.0), (12, 200.0), (18, 1e9), (30, 200.0)].map(|(y, speed)| {
+        let request = PathRequest::to(ivec2(30, y));
+        (
+            game.spawn_at(ivec2(1, y), (Agent::new(0.0), request)),
+            speed,
+        )
+    });
+    game.settle();
+    game.grid_mut()
+        .set_blocked_rect(IRect::new(16, 3, 16, 31), true)
+        .unwrap();
+    for (walker, speed) in walkers {
+        game.agent(walker).speed = speed;
+    }
+    let mut has_noticed = walkers.map(|_| false);
+    for frame in 0..60 {
+        game.update();
+        for (&(walker, _), has_noticed) in walkers.iter().zip(&mut has_noticed) {
+            *has_noticed |= game.status(walker) == Some(PathStatus::Searching);
+            assert!(
+                game.cell(walker).x < 16 || *has_noticed,
+                "{walker} in frame {frame}"
+            );
+        }
+    }
+    assert!(has_noticed.iter().all(|&it| it));
+}
+
+#[test]
+fn an_agent_under_a_flapping_door_is_stuck_however_long_its_path_waits_to_be_checked() {
+    let (mut game, door) = (with_backlog(open(32, 32)), ivec2(16, 3));
+    let walker = game.spawn_at(door, (Agent::new(1.0), PathRequest::to(ivec2(16, 6))));
+    game.update();
+    game.until(60, |game| {
+        game.block(door, !game.grid().is_blocked(door));
+        game.stuck().contains(&walker)
+    });
+}

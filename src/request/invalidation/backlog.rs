@@ -20,6 +20,8 @@ use crate::{
 
 /// A batch waits for at most this many runs.
 const LONGEST_REST: u32 = 30;
+/// A mover looks this far beyond its step, so that it stops with room to turn. In cells.
+pub const FORESIGHT: f32 = 1.0;
 
 #[derive(Default)]
 pub struct Backlog {
@@ -53,6 +55,14 @@ impl Backlog {
         }
     }
 
+    pub fn add(&mut self, grid: &NavGrid, edits: &[Edit]) {
+        self.fresh.extend(grid.bounds(), edits);
+        for opening in edits.iter().filter(|edit| edit.effect.decreased) {
+            self.due.forget_undone(grid, opening);
+            self.fresh.forget_undone(grid, opening);
+        }
+    }
+
     /// Makes the fresh edits due. Where edits come faster than they are judged, a batch rests for
     /// as many runs as the last one took. A moving obstacle has left by then, and breaks no path.
     pub fn take_next_batch(&mut self, runs: u32) {
@@ -70,8 +80,35 @@ impl Backlog {
     /// A glance at whether [`Self::harm_ahead`] can find anything on a path without links.
     #[inline]
     pub fn has_wall_near(&self, point: Vec2, reach: f32, body_size: i32) -> bool {
-        let cells = window(point, reach, body_size);
-        self.due.has_wall_within(cells) || self.fresh.has_wall_within(cells)
+        [&self.due, &self.fresh].into_iter().any(|changes| {
+            // Most points are told apart before they are rounded to cells.
+            let is_near = |it: IRect| {
+                it.as_rect()
+                    .inflate(reach + body_size as f32)
+                    .contains(point)
+            };
+            changes.closed.is_some_and(is_near)
+                && changes.has_wall_within(window(point, reach, body_size))
+        })
+    }
+
+    /// The new wall that has put a mover off its path, if one is that near. Its order must learn
+    /// from that, and will have another path by the time that it is checked.
+    pub fn wall_beside(&self, grid: &NavGrid, path: &Path) -> Option<Cause> {
+        let cells = window(
+            path.point(),
+            FORESIGHT,
+            grid.kinds.get(path.plan.kind)?.layer.graph.profile.size,
+        );
+        [&self.fresh, &self.due].into_iter().find_map(|changes| {
+            let mut wall = None;
+            changes.walls_within(cells, |edit| {
+                wall = wall.or((edit.follows >= path.plan.made).then_some(edit.area));
+            });
+            Some(Cause::PathBlocked(
+                changes.door(wall?, area::cell_at(path.point())),
+            ))
+        })
     }
 
     /// Cuts a path at the new walls that it enters within `reach` cells of `point`, along each axis.

@@ -14,11 +14,10 @@ use crate::{
     graph::view::View,
     grid::nav_grid::NavGrid,
     map::{
-        journal::{Edit, Revision},
+        journal::{Edit, Effect, Revision},
         limits::MAX_BODY_SIZE,
     },
     request::{order::Order, path::Path, resolve::goal_test, setbacks::Setbacks, state::Cause},
-    search::cell_path::Leg,
     topology::area,
 };
 
@@ -90,6 +89,27 @@ impl Changes {
         }
     }
 
+    /// Forgets the walls that this edit has taken away again, such as the trail of an obstacle.
+    pub fn forget_undone(&mut self, grid: &NavGrid, edit: &Edit) {
+        let is_open = |cells| {
+            grid.kinds.iter().all(|kind| {
+                let graph = &kind.layer.graph;
+                area::cells(area::anchors(cells, graph.profile.size))
+                    .all(|it| graph.is_walkable(it))
+            })
+        };
+        let mut undone = Vec::new();
+        self.numbered_walls_within(edit.area, |number, wall| {
+            let is_plain =
+                wall.effect == Effect::CLOSED && area::count(wall.area) <= MOST_READ_CELLS;
+            undone.extend((is_plain && is_open(wall.area)).then_some(number));
+        });
+        for number in undone {
+            self.harmful[number].1.effect = Effect::NONE;
+            self.index.iter_mut().for_each(|index| index.remove(number));
+        }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.harmful.is_empty() && self.openings.is_empty()
     }
@@ -103,16 +123,22 @@ impl Changes {
     /// Visits each edit that closed one of these cells.
     #[inline]
     pub fn walls_within(&self, cells: IRect, mut visit: impl FnMut(&Edit)) {
+        self.numbered_walls_within(cells, |_, edit| visit(edit));
+    }
+
+    #[inline]
+    fn numbered_walls_within(&self, cells: IRect, mut visit: impl FnMut(usize, &Edit)) {
         let meets = |other| area::overlap(other, cells).is_some();
-        let mut visit = |(_, edit): &(_, Edit)| {
+        let visit = |number: usize| {
+            let (_, edit) = &self.harmful[number];
             if edit.effect.closed && meets(edit.area) {
-                visit(edit);
+                visit(number, edit);
             }
         };
         match &self.index {
             _ if !self.closed.is_some_and(meets) => {}
-            Some(index) => index.within(cells, |number| visit(&self.harmful[number])),
-            None => self.harmful.iter().for_each(visit),
+            Some(index) => index.within(cells, visit),
+            None => (0..self.harmful.len()).for_each(visit),
         }
     }
 
@@ -149,18 +175,10 @@ impl Changes {
         let (path, setbacks) = (&mut checked.path, checked.setbacks);
         let walker = grid.walker_at(path.plan.kind);
         let overrides = LazyCell::new(|| walker.ignoring(checked.own_obstacle));
-        let (mut worst, mut has_links) = (None, None);
+        let mut worst = None;
         for edit in edits.filter(|edit| edit.follows >= checked.known) {
             let (view, end) = (View::new(walker.graph(), &overrides), path.plan.cells.end());
             let anchors = area::anchors(edit.area, walker.size());
-            // A link that is removed closes no cell.
-            let still_closes = edit.effect.closed
-                && (area::count(anchors) > MOST_READ_CELLS
-                    || area::cells(anchors).any(|cell| !view.is_walkable(cell))
-                    || *has_links.get_or_insert_with(|| {
-                        let mut legs = path.plan.cells.legs();
-                        !path.plan.line.links.is_empty() || legs.any(|it| it.2 == Leg::Link)
-                    }));
             // Walls only take cells from a goal, so a path whose end still counts is as good as ever.
             let loses_goal = |path: &Path| {
                 checked.bounds.gain.shifts_with(anchors)
@@ -168,7 +186,7 @@ impl Changes {
                         goal_test(walker, goal, &overrides).is_some_and(|holds| holds(end))
                     })
             };
-            if still_closes
+            if edit.effect.closed
                 && let Some(near) = cut_at_walls(view, path, edit.area, setbacks)
                     .or_else(|| loses_goal(path).then_some(end))
             {
@@ -189,7 +207,7 @@ impl Changes {
 
     /// The closed cells near a break, with those that closed beside them: a wide door is many edits.
     #[cold]
-    fn door(&self, closed: IRect, near: IVec2) -> IRect {
+    pub fn door(&self, closed: IRect, near: IVec2) -> IRect {
         let window = area::widened(area::single(near.clamp(closed.min, closed.max)), DOOR_REACH);
         let mut parts = Vec::new();
         self.walls_within(window, |edit| parts.push(edit.area.intersect(window)));

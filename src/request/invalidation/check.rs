@@ -179,14 +179,23 @@ fn moves_near(
 
 /// The leg that is nearest to `here`, and how many of its moves lie behind.
 fn progress(cells: &CellPath, here: Vec2) -> (usize, i32) {
-    let legs = cells.legs().enumerate().map(|(index, (from, to, leg))| {
+    let mut best = (f32::INFINITY, 0, 0.0);
+    for (index, (from, to, leg)) in cells.legs().enumerate() {
         let to = if leg == Leg::Link { from } else { to };
-        let fraction = line::nearest_fraction(from.as_vec2(), to.as_vec2(), here);
-        let nearest = from.as_vec2().lerp(to.as_vec2(), fraction);
-        let done = (fraction * (to - from).abs().max_element() as f32).round() as i32;
-        (nearest.distance_squared(here), (index, done))
-    });
-    legs.min_by(|a, b| a.0.total_cmp(&b.0))
-        .unwrap_or_default()
-        .1
+        let (from, to) = (from.as_vec2(), to.as_vec2());
+        // Most legs are told apart by the box around them.
+        if here
+            .max(from.min(to))
+            .min(from.max(to))
+            .distance_squared(here)
+            < best.0
+        {
+            let fraction = line::nearest_fraction(from, to, here);
+            let distance = from.lerp(to, fraction).distance_squared(here);
+            if distance < best.0 {
+                best = (distance, index, fraction * (to - from).abs().max_element());
+            }
+        }
+    }
+    (best.1, best.2.round() as i32)
 }

@@ -56,6 +56,23 @@ impl EditIndex {
         }
     }
 
+    /// No look-up finds this edit again.
+    pub fn remove(&mut self, number: usize) {
+        self.large.retain(|&large| large != number);
+        let (edit, before) = self.edits[number];
+        let place = self.place(self.block(edit.min));
+        let mut later = self.lasts[place] as usize;
+        if later == number {
+            self.lasts[place] = before;
+        }
+        while let Some((_, next)) = self.edits.get_mut(later) {
+            later = *next as usize;
+            if later == number {
+                *next = before;
+            }
+        }
+    }
+
     /// The numbers of all edits that could harm the path, and of a few more, in order.
     pub fn beside(&self, bounds: &PathBounds, path: &Path, body_size: i32) -> Vec<usize> {
         let mut found = self.large.clone();
