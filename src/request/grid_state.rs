@@ -6,7 +6,7 @@ use bevy::{
 };
 
 use super::{
-    invalidation::backlog::Backlog,
+    invalidation::backlog::EditBacklog,
     scheduler::{queue::Queue, shared_fields::SharedFields, slots::Slots},
 };
 use crate::{grid::nav_grid::NavGrid, map::journal::GridVersion};
@@ -15,7 +15,7 @@ use crate::{grid::nav_grid::NavGrid, map::journal::GridVersion};
 pub struct GridState {
     /// The version of the grid up to which each edit has been judged, or is in the backlog.
     pub checked: Option<GridVersion>,
-    pub backlog: Backlog,
+    pub backlog: EditBacklog,
     /// The grid that the obstacles were put on.
     pub covered_grid: Option<GridVersion>,
     /// The cells that this grid counts for each obstacle.

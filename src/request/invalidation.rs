@@ -13,7 +13,7 @@ mod via;
 use bevy::{ecs::system::SystemParam, prelude::*};
 
 use self::{
-    backlog::{Backlog, Stage},
+    backlog::{BatchStage, EditBacklog},
     changes::Checked,
     openings::Openings,
 };
@@ -64,13 +64,13 @@ pub fn check_orders(
         Some((grid, before)) => {
             let backlog = &mut state.backlog;
             backlog.add(&grid, &grid.edits_since(before));
-            if matches!(backlog.stage, Stage::Idle) {
+            if matches!(backlog.stage, BatchStage::Idle) {
                 backlog.take_next_batch(0);
                 orders.sweep(&grid, &mut state, &mut WorkBudget::steps(STEPS_AT_ONCE));
             }
         }
         None => {
-            state.backlog = Backlog::default();
+            state.backlog = EditBacklog::default();
             for (entity, _, _, path) in &mut orders.all {
                 path.into_iter().for_each(|mut path| path.halt());
                 orders.inbox.invalidate(entity, Cause::GridReplaced);
@@ -87,10 +87,10 @@ pub fn catch_up(
 ) {
     let Some(grid) = grid else { return };
     match &mut state.backlog.stage {
-        Stage::Idle => return,
-        Stage::Resting(runs @ 1..) => return *runs -= 1,
-        Stage::Resting(_) => {}
-        Stage::Sweeping { runs, .. } => *runs += 1,
+        BatchStage::Idle => return,
+        BatchStage::Resting(runs @ 1..) => return *runs -= 1,
+        BatchStage::Resting(_) => {}
+        BatchStage::Sweeping { runs, .. } => *runs += 1,
     }
     let mut sweep = |budget: &mut WorkBudget| orders.sweep(&grid, &mut state, budget);
     if account.spend(QUARTER, &mut sweep).is_none() {
@@ -107,7 +107,7 @@ impl Orders<'_, '_> {
         let changes = &backlog.due;
         let mut openings = Openings::new(grid, changes.openings.clone());
         openings.are_the_latest = backlog.fresh.openings.is_empty();
-        if let Stage::Resting(_) = backlog.stage {
+        if let BatchStage::Resting(_) = backlog.stage {
             let is_concerned = |entity, order: &Order| {
                 order.state().has_failed()
                     || changes.may_harm(&order.bounds)
@@ -122,9 +122,9 @@ impl Orders<'_, '_> {
             });
             orders.sort_by_key(|&(serial, _)| serial);
             let orders = orders.into_iter().rev().map(|(_, entity)| entity).collect();
-            backlog.stage = Stage::Sweeping { orders, runs: 0 };
+            backlog.stage = BatchStage::Sweeping { orders, runs: 0 };
         }
-        let Stage::Sweeping { orders, runs } = &mut backlog.stage else {
+        let BatchStage::Sweeping { orders, runs } = &mut backlog.stage else {
             return;
         };
         while let Some(entity) = orders.pop_if(|_| !budget.is_spent()) {

@@ -24,16 +24,16 @@ const LONGEST_REST: u32 = 30;
 pub const FORESIGHT: f32 = 1.0;
 
 #[derive(Default)]
-pub struct Backlog {
+pub struct EditBacklog {
     /// The batch that is being judged, or is about to be.
     pub due: Changes,
     /// The edits since then.
     pub fresh: Changes,
-    pub stage: Stage,
+    pub stage: BatchStage,
 }
 
 #[derive(Default)]
-pub enum Stage {
+pub enum BatchStage {
     #[default]
     Idle,
     /// The batch waits for this many runs.
@@ -45,13 +45,13 @@ pub enum Stage {
     },
 }
 
-impl Backlog {
+impl EditBacklog {
     /// The orders that are known to wait for their check, and one for a batch that waits itself.
     pub fn len(&self) -> usize {
         match &self.stage {
-            Stage::Idle => 0,
-            Stage::Resting(_) => 1,
-            Stage::Sweeping { orders, .. } => orders.len(),
+            BatchStage::Idle => 0,
+            BatchStage::Resting(_) => 1,
+            BatchStage::Sweeping { orders, .. } => orders.len(),
         }
     }
 
@@ -68,8 +68,8 @@ impl Backlog {
     pub fn take_next_batch(&mut self, runs: u32) {
         self.due = std::mem::take(&mut self.fresh);
         self.stage = match self.due.is_empty() {
-            true => Stage::Idle,
-            false => Stage::Resting(runs.min(LONGEST_REST)),
+            true => BatchStage::Idle,
+            false => BatchStage::Resting(runs.min(LONGEST_REST)),
         };
     }
 

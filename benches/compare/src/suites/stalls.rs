@@ -114,7 +114,6 @@ fn obstacles(rooms: &Rooms, work: &str, report: &mut Report) -> Result<()> {
         waits.push(waited.unwrap_or(LONGEST_WAIT) as f64);
         app.world_mut().despawn(new);
     }
-    eprintln!("{waits:?}");
     let share = 100.0 * standing as f64 / (ROUNDS * AGENTS) as f64;
     let detail = format!("{} a frame", time(percentile(&mut times, 50)));
     report.result(work, "% stand", share, &detail, AtMost(1.0));
