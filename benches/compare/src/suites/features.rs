@@ -4,7 +4,7 @@ mod awkward;
 
 use std::{hint::black_box, iter};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use bevy::prelude::*;
 use bevy_gridpath::prelude::*;
 
@@ -239,7 +239,7 @@ pub fn without_rivals(options: &Options, report: &mut Report) -> Result<()> {
     for (name, feature) in iter::chain(CALLS, REQUESTS).filter(|(name, _)| options.wants(name)) {
         let time_on = |scene| {
             repeated(options, || feature(scene))
-                .context(*name)
+                .map_err(|error| error.context(*name))
                 .map(time)
         };
         rows.push(line(
