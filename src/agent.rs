@@ -15,6 +15,7 @@ mod lookout;
 mod motion;
 mod patrol;
 pub(crate) mod progress;
+pub(crate) mod stairs;
 pub(crate) mod walk;
 pub(crate) mod walls;
 

@@ -1,5 +1,6 @@
 //! One kind of walker's view of the map: its costs, its moves, its regions, and where jumps stop.
 
+pub mod barriers;
 pub mod bitboard;
 pub mod cell_set;
 pub mod labels;

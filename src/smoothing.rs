@@ -2,6 +2,7 @@
 
 pub(crate) mod calls;
 pub(crate) mod clearance;
+pub(crate) mod contact;
 pub(crate) mod funnel;
 pub(crate) mod join;
 pub(crate) mod mode;

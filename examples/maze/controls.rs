@@ -1,7 +1,7 @@
 //! Turns the mouse and the keyboard into the game's events.
 
 use bevy::{
-    input::mouse::{AccumulatedMouseScroll, MouseScrollUnit},
+    input::mouse::{AccumulatedMouseScroll, MouseScrollPixelsPerLine},
     prelude::*,
 };
 use bevy_gridpath::prelude::*;
@@ -134,10 +134,11 @@ fn switches(
     }
 }
 
-fn zoom(scroll: Res<AccumulatedMouseScroll>, mut lens: ResMut<Lens>) {
-    let notches = match scroll.unit {
-        MouseScrollUnit::Line => scroll.delta.y,
-        MouseScrollUnit::Pixel => scroll.delta.y / MouseScrollUnit::SCROLL_UNIT_CONVERSION_FACTOR,
-    };
+fn zoom(
+    scroll: Res<AccumulatedMouseScroll>,
+    line: Res<MouseScrollPixelsPerLine>,
+    mut lens: ResMut<Lens>,
+) {
+    let notches = scroll.to_lines(&line).delta.y;
     lens.zoom *= ops::powf(ZOOM_PER_NOTCH, notches);
 }

@@ -12,6 +12,7 @@ pub mod partition;
 mod seam;
 mod sweep_queue;
 
+use crate::map::numbering::Numbering;
 use std::{
     collections::VecDeque,
     sync::OnceLock,
@@ -81,7 +82,7 @@ impl Hierarchy {
         seeds: Vec<NodeId>,
         most_bytes: usize,
     ) -> Self {
-        seams.extend(base.links().all().iter().flat_map(|it| [it.here, it.there]));
+        seams.extend(base.links().all().flat_map(|it| [it.here, it.there]));
         let of_level = |level| {
             (0..)
                 .zip(&gates.chunks)
@@ -121,6 +122,18 @@ impl Hierarchy {
 
     pub fn usable_landmarks(&self) -> Option<&GateLandmarks> {
         self.landmarks.as_ref().filter(|it| it.are_usable())
+    }
+
+    /// Follows the base graph to other nodes. `None` if there is nothing to keep yet.
+    pub fn renumber(&mut self, old: &Numbering, new: &Numbering) -> Option<()> {
+        self.landmarks
+            .as_mut()?
+            .map_nodes(|node| node.renumbered(old, new))?;
+        self.gates.renumber(old, new);
+        for (due, builder) in self.due.iter_mut().zip(&mut self.builders) {
+            due.extend(builder.take().map(|it| it.chunk));
+        }
+        Some(())
     }
 
     /// Takes note that a cell opened, grew cheaper or gained a link. `None` if the tables are beyond

@@ -9,6 +9,7 @@ pub mod quantizer;
 pub mod selection;
 pub mod table;
 
+use crate::map::numbering::Numbering;
 use std::{
     collections::VecDeque,
     task::{Poll, ready},
@@ -110,6 +111,23 @@ impl Landmarks {
         self.table.bytes()
     }
 
+    /// Follows the graph to other nodes. `None` if there is nothing to keep yet.
+    pub fn renumber(&mut self, old: &Numbering, graph: &Graph) -> Option<()> {
+        matches!(
+            self.stage,
+            BuildStage::Ready(_) | BuildStage::Propagating { .. }
+        )
+        .then_some(())?;
+        let new = |node: NodeId| node.renumbered(old, &graph.numbering);
+        let landmarks = self.landmarks.iter_mut().map(|it| &mut it.node);
+        landmarks
+            .chain(&mut self.decreased)
+            .for_each(|node| *node = new(*node));
+        self.open.map_nodes(new);
+        self.table = self.table.renumbered(old, graph);
+        Some(())
+    }
+
     /// Gives a cell that has opened its first distances.
     pub fn extend_to(&mut self, graph: &Graph, node: NodeId) {
         if !self.landmarks.is_empty() {
@@ -123,7 +141,7 @@ impl Landmarks {
         if self.landmarks.is_empty() {
             return Some(());
         }
-        if !self.table.quantizer.suits(graph) || self.decreased.len() == MOST_DECREASED {
+        if !self.table.quantizer.suits(graph, node) || self.decreased.len() == MOST_DECREASED {
             return None;
         }
         let savings = self.table.savings(graph, affected_by(graph, node));

@@ -1,5 +1,6 @@
 //! One kind of walker's graph with its speed-up tables, kept in step with edits.
 
+use crate::map::{addresses::Addresses, numbering::Numbering};
 use std::{
     sync::atomic::{AtomicU64, Ordering},
     task::{Poll, ready},
@@ -123,6 +124,32 @@ impl NavLayer {
         effect
     }
 
+    /// Reads the edges of `edited` from the map again.
+    pub fn update_sides(&mut self, map: &Map, edited: IRect) {
+        let changed = self.graph.update_sides(map, edited);
+        self.regions.sides_changed(&changed);
+        self.changed += changed.len() as u64;
+        changed
+            .into_iter()
+            .for_each(|node| self.note_decrease(node));
+    }
+
+    /// Gives the cells other nodes. The tables stay if they still fit into `bytes`.
+    pub fn renumber(&mut self, numbering: Numbering, bytes: usize) {
+        self.graph = self.graph.renumbered(numbering);
+        (self.regions, self.rises, self.background) = Default::default();
+        self.tables
+            .take_if(|it| it.renumber(numbering).is_none() || it.bytes() > bytes);
+    }
+
+    /// Takes in more cells, for which there is room. They are closed until they are updated.
+    pub fn grow(&mut self, addresses: Addresses) {
+        self.graph.numbering.addresses = addresses;
+        self.tables
+            .iter_mut()
+            .for_each(|it| it.base.numbering.addresses = addresses);
+    }
+
     /// Adds, reprices or removes one way of a link.
     pub fn set_link(&mut self, from: IVec2, to: IVec2, units: Option<u64>) {
         let ends = self.graph.set_link(from, to, units);
@@ -188,6 +215,7 @@ impl NavLayer {
         };
         let is_done = build.is_done();
         if let Some(mut tables) = build.take() {
+            tables.base.numbering.addresses = self.graph.addresses();
             let caught_up = build
                 .decreased
                 .iter()

@@ -3,6 +3,10 @@
 //! That *base* graph has each cell at the lowest cost that it has had since the tables were begun.
 //! Its distances are lower bounds, so a cell that closes, or opens again, needs no repair.
 
+use crate::{
+    map::numbering::Numbering,
+    topology::{direction::Directions, shape::CellShape},
+};
 use std::task::{Poll, ready};
 
 use super::{
@@ -54,7 +58,7 @@ impl TablePlan {
         if may_be_hierarchy
             && has_room
             && open >= FEWEST_CELLS_FOR_GATES
-            && graph.mean_jump() <= short_jump
+            && (graph.shape() == CellShape::Hex || graph.mean_jump() <= short_jump)
         {
             return Some(Self::Hierarchy(bytes));
         }
@@ -177,7 +181,7 @@ impl Tables {
         view.reopened().len() <= 1 || self.covers(view)
     }
 
-    /// Takes over a cell and its links from the graph, where they are cheaper there. `None` if the
+    /// Takes over a cell, its edges and its links from the graph, where they are cheaper there. `None` if the
     /// tables are beyond repair.
     pub fn follow(&mut self, graph: &Graph, node: NodeId) -> Option<()> {
         if !self.allows(node, graph.cost(node)) {
@@ -187,6 +191,19 @@ impl Tables {
                 landmarks.extend_to(&self.base, node);
             }
             self.note_decrease(node)?;
+        }
+        let sides = self.base.barriers().sides(node) & graph.barriers().sides(node);
+        if self.base.set_sides(node, sides) {
+            // A diagonal can pass the sides of a closed cell.
+            let beside = if self.base.is_open(node) {
+                Directions::NONE
+            } else {
+                self.base.open_neighbours(node)
+            };
+            beside
+                .map(|step| node.step(step))
+                .chain([node])
+                .try_for_each(|it| self.note_decrease(it))?;
         }
         for edge in graph.links().at(node, Flow::Forward) {
             if self
@@ -202,6 +219,17 @@ impl Tables {
             }
         }
         Some(())
+    }
+
+    /// Follows the graph to other nodes. `None` if there is nothing to keep yet.
+    pub fn renumber(&mut self, numbering: Numbering) -> Option<()> {
+        let old = self.base.numbering;
+        self.base = self.base.renumbered(numbering);
+        match &mut self.kind {
+            TableKind::Landmarks(landmarks) => landmarks.renumber(&old, &self.base),
+            TableKind::Partition(..) => None,
+            TableKind::Hierarchy(hierarchy) => hierarchy.renumber(&old, &numbering),
+        }
     }
 
     fn note_decrease(&mut self, node: NodeId) -> Option<()> {

@@ -1,5 +1,7 @@
 //! The components that make an entity walk, and say how.
 
+use super::stairs::Climb;
+use crate::grid::walker_view::WalkerView;
 use bevy::{
     ecs::{lifecycle::HookContext, world::DeferredWorld},
     prelude::*,
@@ -18,7 +20,7 @@ use crate::{
 };
 
 /// Walks its `Transform` along its [`Path`](crate::Path), the same way at any frame rate. It keeps
-/// its height above the grid, which in 2D is its z.
+/// its height above the floor, which in 2D is its z.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Clone, PartialEq)]
@@ -37,10 +39,13 @@ pub struct Agent {
     pub(crate) at_links: AtLinks,
     pub(crate) cell_events: CellEvents,
     pub(crate) velocity: Vec3,
-    /// The exit of the link that the game is showing it cross.
+    /// The exit of the link that it is walking along, or that the game is showing it cross.
     #[reflect(default)]
     #[cfg_attr(feature = "serde", serde(default))]
     pub(crate) link_exit: Option<IVec2>,
+    #[reflect(default)]
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub(crate) climb: Option<Climb>,
     /// What was open around it, while a wall that was built on it still covers it.
     #[reflect(default)]
     #[cfg_attr(feature = "serde", serde(default))]
@@ -122,6 +127,7 @@ impl Agent {
             cell_events: CellEvents::Off,
             velocity: Vec3::ZERO,
             link_exit: None,
+            climb: None,
             surroundings: None,
         }
     }
@@ -231,13 +237,73 @@ impl Agent {
         0.0
     }
 
-    /// Pauses at the entrance of a link, if it is to. Says whether it did.
-    pub(crate) fn wait_at_link(&mut self, exit: IVec2) -> bool {
+    /// Begins to cross a link from this position. Says whether that takes time: it pauses there, or
+    /// the link is walked.
+    pub(crate) fn enter_link(
+        &mut self,
+        walker: WalkerView,
+        from: IVec2,
+        to: IVec2,
+        position: Vec3,
+    ) -> bool {
+        self.climb = Climb::new(walker, from, to, position);
         if self.at_links == AtLinks::Wait {
-            (self.activity, self.velocity, self.link_exit) =
-                (Activity::Paused, Vec3::ZERO, Some(exit));
+            (self.activity, self.velocity) = (Activity::Paused, Vec3::ZERO);
         }
-        self.at_links == AtLinks::Wait
+        self.link_exit = (self.at_links == AtLinks::Wait || self.climb.is_some()).then_some(to);
+        self.link_exit.is_some()
+    }
+
+    /// Spends `distance` on the link that it is walking along, and gives its new position. One that
+    /// the game moves only gets a velocity, which it may keep for `braking_seconds`.
+    pub(crate) fn climb_on(
+        &mut self,
+        walker: WalkerView,
+        position: Vec3,
+        speed: f32,
+        distance: &mut f32,
+        braking_seconds: Option<f32>,
+    ) -> Vec3 {
+        /// One that the game moves has reached the exit when it is this near, in cells.
+        const NEAR_EXIT: f32 = 0.1;
+        let Some((climb, exit)) = self.climb.zip(self.link_exit) else {
+            return position;
+        };
+        let (target, plane) = (climb.position_on(walker, exit), walker.projection().plane());
+        let (heading, left) = (target - position).normalize_and_length();
+        let (reached, is_there) = if let Some(seconds) = braking_seconds {
+            self.velocity = if left > 0.0 {
+                heading * speed.min(left / seconds)
+            } else {
+                Vec3::ZERO
+            };
+            // The game's own ground decides its height.
+            let level = plane.at_height_of(target, position);
+            (
+                position,
+                level.distance(position) <= NEAR_EXIT * walker.grid.layout().cell_length(),
+            )
+        } else {
+            let walked = left.min(*distance);
+            *distance -= walked;
+            self.velocity = if walked > 0.0 {
+                heading * speed
+            } else {
+                Vec3::ZERO
+            };
+            (
+                if walked == left {
+                    target
+                } else {
+                    position + heading * walked
+                },
+                walked == left,
+            )
+        };
+        if is_there {
+            (self.climb, self.link_exit) = (None, None);
+        }
+        reached
     }
 
     /// Takes note of the cell that it is in. Says whether `CellEntered` is due.

@@ -14,10 +14,7 @@ use super::{
     progress::{Cruise, CruiseMode, Pushed},
     walk::{CORNER_REACH, Control, ROUNDING, Tick, Walk},
 };
-use crate::{
-    request::{cursor::Cursor, path::Path},
-    topology::area,
-};
+use crate::request::{cursor::Cursor, path::Path};
 
 pub type FastFollower = (
     Entity,
@@ -213,7 +210,9 @@ fn round_bend(
         control: Control::Exact,
         report: &mut |_| {},
     };
-    *position = walk.advance().unwrap_or(*position);
+    *position = walk
+        .advance(cruise.speed * tick.seconds)
+        .unwrap_or(*position);
     if let Some((target, heading)) = walk.aim() {
         (cruise.target, cruise.mode) = (target, walk.cruise_mode(heading, false));
     }
@@ -237,7 +236,7 @@ fn steer_on(
         && can_cruise(agent)
         && tick.seconds > 0.0
         && stay.seconds < LONGEST_UNWATCHED
-        && area::cell_at(point) == stay.cell
+        && tick.projection.shape.cell_at(point) == stay.cell
         && left > (cruise.speed * tick.braking_seconds).max(CORNER_REACH * tick.cell_length);
     if is_usual {
         (cursor.from, cursor.left) = (point, left);

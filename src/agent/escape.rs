@@ -1,13 +1,9 @@
 //! The way out for an agent that is in a wall, or off the grid.
 
+use crate::{smoothing::contact::barred, topology::shape::CellShape};
 use bevy::{math::FloatOrd, platform::collections::HashMap, prelude::*};
 
-use crate::{
-    graph::view::View,
-    query::nearest::nearest_open_cells,
-    request::path::Path,
-    topology::{area, line},
-};
+use crate::{graph::view::View, query::nearest::nearest_open_cells, request::path::Path};
 
 /// An agent remembers the cells up to this far away. A row of them fits into 64 bits.
 const REMEMBERED: i32 = 31;
@@ -72,15 +68,24 @@ pub fn way_out<R: Ord>(
     surroundings: Option<&Surroundings>,
     rating: impl Fn(IVec2, FloatOrd) -> R,
 ) -> Option<Vec<IVec2>> {
-    let rating = |exit: &IVec2| rating(*exit, FloatOrd(exit.as_vec2().distance_squared(point)));
-    area::cell_in_reach(point)?;
+    let rating = |exit: &IVec2| {
+        rating(
+            *exit,
+            FloatOrd(
+                view.shape()
+                    .to_plane(exit.as_vec2() - point)
+                    .length_squared(),
+            ),
+        )
+    };
+    view.shape().cell_in_reach(point)?;
     let mut way = match surroundings {
         Some(surroundings) => through_new_wall(view, point, surroundings, rating)?,
         None => Vec::new(),
     };
     let last = way.last().map_or(point, |last| last.as_vec2());
-    if !view.is_walkable(area::cell_at(last)) {
-        let mut exit = nearest_open_cells(view, area::cell_at(last)).min_by_key(rating)?;
+    if !view.is_walkable(view.cell_at(last)) {
+        let mut exit = nearest_open_cells(view, view.cell_at(last)).min_by_key(rating)?;
         // From off a cell's centre, the line may cross another open cell and then a wall again.
         while let Some(nearer) = first_open_cell(view, last, exit).filter(|&cell| cell != exit) {
             exit = nearer;
@@ -92,8 +97,12 @@ pub fn way_out<R: Ord>(
 
 /// Whether an agent at `point` is on this way out, and its end is still the first open cell ahead.
 pub fn still_leads_out(view: View, way: &Path, point: Vec2) -> bool {
-    let (cell, to) = (area::cell_at(point), way.cursor.segment(&way.plan.line).to);
-    if !line::crossings(way.point(), to).any(|it| it.cell == cell) {
+    let (cell, to) = (view.cell_at(point), way.cursor.segment(&way.plan.line).to);
+    if !view
+        .shape()
+        .crossings(way.point(), to)
+        .any(|it| it.cell == cell)
+    {
         return false;
     }
     // A body that the game moves is a step ahead of its cursor.
@@ -102,15 +111,24 @@ pub fn still_leads_out(view: View, way: &Path, point: Vec2) -> bool {
         first_open_cell(
             view,
             std::mem::replace(&mut from, it.to),
-            area::cell_at(it.to),
+            view.cell_at(it.to),
         )
     });
-    first_open == way.plan.line.points.last().copied().map(area::cell_at)
+    first_open
+        == way
+            .plan
+            .line
+            .points
+            .last()
+            .copied()
+            .map(|end| view.cell_at(end))
 }
 
 fn first_open_cell(view: View, from: Vec2, to: IVec2) -> Option<IVec2> {
-    let entered =
-        line::crossings(from, to.as_vec2()).filter(|it| it.is_entered(from, to.as_vec2()));
+    let entered = view
+        .shape()
+        .crossings(from, to.as_vec2())
+        .filter(|it| it.is_entered(from, to.as_vec2()));
     entered
         .map(|crossing| crossing.cell)
         .find(|&cell| view.is_walkable(cell))
@@ -123,7 +141,7 @@ fn through_new_wall<R: Ord>(
     surroundings: &Surroundings,
     rating: impl Fn(&IVec2) -> R,
 ) -> Option<Vec<IVec2>> {
-    let (start, steps) = (area::cell_at(point), view.graph.rules.connecting());
+    let (start, steps) = (view.cell_at(point), view.graph.rules.connecting());
     let (mut parents, mut ring) = (HashMap::from([(start, start)]), vec![start]);
     let end = loop {
         let is_end =
@@ -133,11 +151,11 @@ fn through_new_wall<R: Ord>(
         }
         ring.first()?;
         for cell in std::mem::take(&mut ring) {
-            for next in steps.map(|step| cell + step.offset()) {
+            for next in (steps & !barred(view, cell)).map(|step| cell + step.offset()) {
                 let gives_way = view.is_walkable(next)
                     || surroundings
                         .was_open(next)
-                        .unwrap_or(view.graph.bounds().contains(next));
+                        .unwrap_or(view.graph.addresses().contains(next));
                 if gives_way && parents.try_insert(next, cell).is_ok() {
                     ring.push(next);
                 }
@@ -151,7 +169,16 @@ fn through_new_wall<R: Ord>(
     // the diagonal already must not be sent back, or frequent edits would keep it there.
     let is_straight_ahead = |&next: &IVec2| {
         let off_line = (next - start).as_vec2().perp_dot(point - start.as_vec2());
-        next.manhattan_distance(start) == 1 || off_line.abs() <= ON_DIAGONAL
+        match view.shape() {
+            CellShape::Square => {
+                next.manhattan_distance(start) == 1 || off_line.abs() <= ON_DIAGONAL
+            }
+            CellShape::Hex => view
+                .shape()
+                .crossings(point, next.as_vec2())
+                .nth(2)
+                .is_none(),
+        }
     };
     if way.get(1).is_some_and(is_straight_ahead) {
         way.remove(0);

@@ -23,7 +23,7 @@ pub struct CellEntered {
     pub cell: IVec2,
 }
 
-/// The agent has come to a link. It crosses at once, unless it is
+/// The agent has come to a link. It goes on to cross it, unless it is
 /// [`waiting_at_links`](crate::Agent::waiting_at_links).
 #[derive(EntityEvent, Clone, Copy, Debug, PartialEq, Eq)]
 pub struct LinkReached {

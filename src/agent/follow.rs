@@ -3,6 +3,7 @@
 //! Most steps go a short way along a straight segment, and take the fast path in `cruise`. The others are
 //! worked out in full by [`Walk`].
 
+use super::components::AtLinks;
 use bevy::{
     ecs::{
         query::{ArchetypeFilter, QueryData},
@@ -189,7 +190,30 @@ impl FollowerItem<'_, '_> {
             return None;
         }
         let walker = progress.walker(tick.grid);
-        if let Some(exit) = agent.link_exit.take() {
+        let mut distance = speed * tick.seconds;
+        if let Some((climb, exit)) = agent.climb.zip(agent.link_exit) {
+            cruise.mode = CruiseMode::Off;
+            if agent.at_links == AtLinks::Cross
+                && !climb.passes(walker, exit, shown, agent.drive == Drive::Game)
+            {
+                (agent.climb, agent.link_exit, self.mover.start) = (None, None, None);
+                self.path.iter_mut().for_each(|path| path.halt());
+                return Some(WalkEnd::OffPath);
+            }
+            let from = progress.position(shown).as_vec3();
+            progress.step(
+                shown,
+                agent.climb_on(walker, from, speed, &mut distance, tick.braking_for(agent)),
+            );
+            if agent.link_exit.is_some() {
+                return None;
+            }
+            if self.order.is_some() && agent.enter(exit) {
+                report(AgentEvent::CellEntered(exit));
+            }
+            agent.velocity = Vec3::ZERO;
+            self.mover.start.take_if(|_| self.way_out.is_none());
+        } else if let Some(exit) = agent.link_exit.take() {
             progress.step(
                 shown,
                 tick.plane.at_height_of(walker.cell_to_world(exit), shown),
@@ -211,7 +235,7 @@ impl FollowerItem<'_, '_> {
         let mut walk = Walk {
             tick,
             view: View::new(walker.graph(), &overrides),
-            shown,
+            shown: progress.position(shown).as_vec3(),
             speed,
             control: match agent.drive {
                 _ if self.is_pushed && !is_escaping => Control::Pushed,
@@ -263,11 +287,18 @@ impl FollowerItem<'_, '_> {
         {
             walk.speed = 0.0;
         }
-        if let Some(reached) = walk.advance() {
+        // What is left of the tick after the end of stairs.
+        let share = if distance < speed * tick.seconds {
+            distance / (speed * tick.seconds)
+        } else {
+            1.0
+        };
+        if let Some(reached) = walk.advance(walk.speed * tick.seconds * share) {
             progress.step(shown, reached);
         }
-        let pace =
-            walk.speed / walk.agent.gait.drag(walk.view, area::cell_at(point)) / tick.cell_length;
+        let pace = walk.speed
+            / walk.agent.gait.drag(walk.view, walk.view.cell_at(point))
+            / tick.cell_length;
         if walk.control == Control::Exact || walk.speed < speed || speed == 0.0 {
             progress.headway.restart(point);
         } else if !walk.path.is_walked() && progress.headway.watch(point, seconds, pace) {
@@ -281,13 +312,19 @@ impl FollowerItem<'_, '_> {
                 (target, walk.cruise_mode(heading, self.obstacle.is_some()));
         }
         let is_due = self.order.is_some_and(|order| order.state().awaits_end());
-        let end = match walk.path.is_walked() && !walk.agent.is_paused() {
+        let end = match walk.path.is_walked()
+            && !walk.agent.is_paused()
+            && walk.agent.link_exit.is_none()
+        {
             true if is_escaping => Some(WalkEnd::LeftWall),
             true if is_due => Some(WalkEnd::ReachedEnd),
             _ => None,
         };
         let is_done = walk.path.is_walked() && end.is_none() && walk.agent.velocity == Vec3::ZERO;
-        if is_escaping || (cruise.mode == CruiseMode::Resting && !is_done) {
+        if is_escaping
+            || walk.agent.climb.is_some()
+            || (cruise.mode == CruiseMode::Resting && !is_done)
+        {
             cruise.mode = CruiseMode::Off;
         }
         if let Some(exit) = walk.agent.link_exit {

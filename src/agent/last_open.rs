@@ -1,5 +1,6 @@
 //! The cells that were open before the latest edits, which tells a new wall from an older one.
 
+use crate::map::numbering::Numbering;
 use bevy::prelude::*;
 
 use crate::{
@@ -7,7 +8,7 @@ use crate::{
     grid::nav_grid::NavGrid,
     map::{
         journal::{Edit, GridVersion},
-        layout::GridProjection,
+        projection::GridProjection,
     },
     topology::area,
 };
@@ -15,15 +16,14 @@ use crate::{
 /// A copy of one bit a cell for each kind of walker. The journal would not do: it forgets.
 #[derive(Resource, Default)]
 pub struct LastOpen {
-    grid: Option<(GridVersion, GridProjection)>,
-    bounds: IRect,
+    grid: Option<(GridVersion, GridProjection, Numbering)>,
     /// Each kind's name, and its closed nodes by rows.
     kinds: Vec<(Option<String>, Bitboard)>,
 }
 
 impl LastOpen {
     pub fn version(&self) -> Option<GridVersion> {
-        self.grid.map(|(version, _)| version)
+        self.grid.map(|(version, ..)| version)
     }
 
     pub fn kinds(&self) -> usize {
@@ -33,18 +33,22 @@ impl LastOpen {
     /// A bit for each cell that was open to a kind of walker, from one cell to the right.
     /// `None` if the copy is not of these cells.
     pub fn for_kind(&self, grid: &NavGrid, kind: usize) -> Option<impl Fn(IVec2) -> u64> {
-        self.grid
-            .filter(|&(_, projection)| projection == grid.default_walker().projection())?;
+        let (.., numbering) = self
+            .grid
+            .filter(|(_, it, _)| it.agrees_with(&grid.default_walker().projection()))?;
         let (_, closed) = self
             .kinds
             .iter()
             .find(|(name, _)| *name == grid.kinds[kind].name)?;
         Some(move |first: IVec2| {
-            let node = first.saturating_sub(self.bounds.min - 1);
-            if !self.bounds.contains(first.with_x(self.bounds.min.x)) {
+            let node = first.saturating_sub(numbering.offset_at(first));
+            if !numbering
+                .addresses
+                .contains(first.with_x(numbering.addresses.bounds.min.x))
+            {
                 return 0;
             }
-            let last_node = self.bounds.width() + 1;
+            let last_node = numbering.extent().x - 2;
             let open = |x: i32| match (0..=last_node).contains(&x) {
                 true => u128::from(!closed.words_from(node.y, x)[0]),
                 false => 0,
@@ -57,14 +61,16 @@ impl LastOpen {
 
     /// Copies the cells of these edits, or all of them if it is another grid.
     pub fn update(&mut self, grid: &NavGrid, edits: &[Edit]) {
-        let is_same_grid = self
+        let has_same_nodes = self
             .version()
-            .is_some_and(|it| it.is_same_grid(grid.version()));
-        (self.grid, self.bounds) = (
-            Some((grid.version(), grid.default_walker().projection())),
-            grid.bounds(),
-        );
-        if !is_same_grid || edits.iter().any(|edit| edit.area == self.bounds) {
+            .is_some_and(|it| it.has_same_nodes(grid.version()));
+        self.grid = Some((
+            grid.version(),
+            grid.default_walker().projection(),
+            grid.map.numbering,
+        ));
+        let addresses = grid.map.addresses();
+        if !has_same_nodes || edits.iter().any(|edit| edit.area == addresses.span()) {
             let kinds = grid.kinds.iter();
             self.kinds = kinds
                 .map(|kind| {
@@ -80,7 +86,7 @@ impl LastOpen {
             let graph = &kind.layer.graph;
             let areas = edits
                 .iter()
-                .map(|edit| area::anchors(edit.area, graph.profile.size).intersect(self.bounds));
+                .flat_map(|edit| addresses.parts(area::anchors(edit.area, graph.profile.size)));
             for node in areas
                 .flat_map(area::cells)
                 .map(|cell| graph.node_within(cell))

@@ -1,5 +1,7 @@
 //! Notices the agents that an edit or the game has left in a wall, and gives each its way out.
 
+use super::components::AtLinks;
+use crate::{graph::links::Flow, grid::walker_view::WalkerView};
 use std::cmp::Reverse;
 
 use bevy::{ecs::query::QueryData, prelude::*};
@@ -18,7 +20,7 @@ use crate::{
     },
     graph::view::View,
     grid::nav_grid::NavGrid,
-    map::{journal::GridVersion, link::Link},
+    map::journal::GridVersion,
     request::{
         grid_state::ActiveGrid,
         inbox::OrderInbox,
@@ -29,7 +31,6 @@ use crate::{
     },
     search::cell_path::CellPath,
     smoothing::polyline::Polyline,
-    topology::area,
 };
 
 #[derive(QueryData)]
@@ -69,7 +70,7 @@ pub fn locate<const AND_MOVED: bool>(
     let mut due = std::mem::take(&mut unlocated.0);
     let Some(grid) = active.get() else { return };
     let before = last_open.version();
-    let is_new_grid = !before.is_some_and(|before| before.is_same_grid(grid.version()));
+    let is_new_grid = !before.is_some_and(|before| before.shares_history(grid.version()));
     // A request may have named the kind before the grid had it.
     let has_new_kind = last_open.kinds() != grid.kinds.len();
     let edits = grid.edits_since(before.unwrap_or(GridVersion::NO_GRID));
@@ -81,7 +82,10 @@ pub fn locate<const AND_MOVED: bool>(
         let closed = closed.reduce(|a, b| a.union(b));
         let is_walled_over = |progress: &Progress, shown| {
             let walker = progress.walker(grid);
-            let cell = area::cell_at(walker.projection().to_cell_space(progress.position(shown)));
+            let cell = walker
+                .graph()
+                .shape()
+                .cell_at(walker.projection().to_cell_space(progress.position(shown)));
             !walker.is_walkable(cell)
         };
         let is_near = closed.map(|closed| near(grid, closed));
@@ -144,6 +148,43 @@ fn near(grid: &NavGrid, cells: IRect) -> impl Fn(Vec3) -> bool {
     move |position| cells.contains(projection.to_cell_space(position))
 }
 
+/// Ends a crossing that can no longer be made. Says whether the agent has left stairs for that.
+fn review_link(
+    agent: &mut Agent,
+    walker: WalkerView,
+    view: View,
+    shown: Vec3,
+    is_same_grid: bool,
+) -> bool {
+    let Some(exit) = agent.link_exit else {
+        return false;
+    };
+    let Some(climb) = &mut agent.climb else {
+        // The exit may have closed while it waits, and another level may have no such link.
+        let has_link = view
+            .graph
+            .node(exit)
+            .is_some_and(|it| !view.graph.links().at(it, Flow::Backward).is_empty());
+        agent
+            .link_exit
+            .take_if(|_| !has_link || !view.is_walkable(exit));
+        return false;
+    };
+    let is_link = |from, to| walker.grid.map.links.get(from, to).is_some();
+    let is_there = is_same_grid || is_link(climb.from, exit) || is_link(exit, climb.from);
+    let is_on_it = agent.at_links == AtLinks::Wait
+        || climb.passes(walker, exit, shown, agent.drive == Drive::Game);
+    if !(is_there && is_on_it) {
+        (agent.climb, agent.link_exit) = (None, None);
+        return true;
+    }
+    // It turns back, as it cannot stand between floors.
+    if !view.is_walkable(exit) && view.is_walkable(climb.from) {
+        agent.link_exit = Some(std::mem::replace(&mut climb.from, exit));
+    }
+    false
+}
+
 impl LocatedItem<'_, '_> {
     fn update_kind(&mut self, grid: &NavGrid, warnings: &Warnings) {
         let named = match (self.request, self.idle_walker) {
@@ -174,7 +215,7 @@ impl LocatedItem<'_, '_> {
     ) -> bool {
         let is_same_grid = history
             .and_then(LastOpen::version)
-            .is_some_and(|it| it.is_same_grid(grid.version()));
+            .is_some_and(|it| it.shares_history(grid.version()));
         let progress = self.progress.bypass_change_detection();
         let was_moved = std::mem::take(&mut progress.was_displaced) || progress.was_moved(shown);
         progress.note_position(shown);
@@ -188,20 +229,12 @@ impl LocatedItem<'_, '_> {
         );
         let overrides = walker.ignoring(obstacle);
         let view = View::new(walker.graph(), &overrides);
-        // The exit may have closed while it waits, and another level may have no such link.
-        agent.link_exit.take_if(|exit| {
-            !view.is_walkable(*exit)
-                || !grid
-                    .links()
-                    .iter()
-                    .flat_map(Link::ways)
-                    .any(|(_, to)| to == *exit)
-        });
+        let has_left_link = review_link(agent, walker, view, shown, is_same_grid);
         let point = agent.link_exit.map_or_else(
             || walker.projection().to_cell_space(progress.position(shown)),
             |exit| exit.as_vec2(),
         );
-        let cell = area::cell_at(point);
+        let cell = view.cell_at(point);
         let reopened = view.reopened().iter();
         let reopened = reopened.map(|&(node, _)| (kind, view.graph.cell(node)));
         let was_reopened = std::mem::replace(&mut progress.reopened, reopened.collect());
@@ -241,7 +274,7 @@ impl LocatedItem<'_, '_> {
         // The game may keep an idle agent off the grid, or on ground that suits a kind it has not named.
         let wants_out = self.request.is_some()
             || agent.surroundings.is_some()
-            || (grid.bounds().contains(cell)
+            || (grid.map.contains(cell)
                 && (progress.named_kind.is_some() || grid.map.is_solid(cell, obstacle)));
         let to_goal = |exit: IVec2| {
             Some(
@@ -302,6 +335,6 @@ impl LocatedItem<'_, '_> {
         let start = start.map(|cell| cell.as_vec2() + walker.centre_offset());
         let has_new_start = std::mem::replace(&mut mover.start, start) != start && start.is_some();
         let has_new_gait = std::mem::replace(&mut mover.steps_by_cells, self.is_led) != self.is_led;
-        has_new_start || has_new_gait || (is_in_wall && !was_in_wall)
+        has_left_link || has_new_start || has_new_gait || (is_in_wall && !was_in_wall)
     }
 }

@@ -1,5 +1,6 @@
 //! One agent's step along its line, worked out in full.
 
+use crate::smoothing::contact::crosses_edge;
 use bevy::prelude::*;
 
 use super::{
@@ -12,7 +13,7 @@ use crate::{
     graph::view::View,
     grid::nav_grid::NavGrid,
     map::{
-        layout::{GridProjection, Plane},
+        projection::{GridProjection, Plane},
         sight::Sight,
     },
     request::{
@@ -20,7 +21,7 @@ use crate::{
         path::Path,
     },
     smoothing::{clearance::Disc, join::SAME_POINT},
-    topology::{area, line},
+    topology::line,
 };
 
 /// A step that falls short of a waypoint by this share, through rounding, reaches it.
@@ -67,6 +68,11 @@ impl<'a> Tick<'a> {
             cell_length: grid.layout().cell_length(),
         }
     }
+
+    /// `None` for an agent that the plugin moves.
+    pub fn braking_for(&self, agent: &Agent) -> Option<f32> {
+        (agent.drive == Drive::Game).then_some(self.braking_seconds)
+    }
 }
 
 /// Who moves an agent.
@@ -108,9 +114,9 @@ impl Walk<'_> {
                 return point.distance(on_line) <= FURTHEST_OFF_END;
             }
             _ if self.path.is_walked() => {
-                return point.is_finite() && area::cell_at(point) == area::cell_at(on_line);
+                return point.is_finite() && self.view.cell_at(point) == self.view.cell_at(on_line);
             }
-            _ if line.is_link_exit(index) => area::cell_at(point) == area::cell_at(from),
+            _ if line.is_link_exit(index) => self.view.cell_at(point) == self.view.cell_at(from),
             _ => {
                 let off = point.distance(from.lerp(to, line::nearest_fraction(from, to, point)));
                 off <= FURTHEST_OFF_LINE
@@ -136,8 +142,8 @@ impl Walk<'_> {
         let (grid, size) = (self.tick.grid, self.view.graph.profile.size);
         let target = grid.world_to_point(target);
         let eye = target.clamp(point, point + (size - 1) as f32);
-        let (from, to) = (area::cell_at(eye), area::cell_at(target));
-        let gap = eye.distance(target) - (distance - IN_PLACE);
+        let (from, to) = (self.view.cell_at(eye), self.view.cell_at(target));
+        let gap = self.view.shape().length(target - eye) - (distance - IN_PLACE);
         let shortest_side = grid
             .layout()
             .x_axis
@@ -146,7 +152,7 @@ impl Walk<'_> {
         let pace = gap.max(0.0) * shortest_side / self.tick.seconds;
         // The target may be nearer than that, and yet around a corner.
         if pace < self.speed
-            && grid.bounds().contains(to)
+            && grid.map.contains(to)
             && grid.map.sight(from, to, own_obstacle) == Sight::Clear
         {
             // Chasers that all pressed on to the very distance would never come to rest.
@@ -155,14 +161,14 @@ impl Walk<'_> {
         }
         let is_pushed_off = self.control != Control::Exact
             && self.path.is_walked()
-            && area::cell_at(point) != area::cell_at(self.path.point());
+            && self.view.cell_at(point) != self.view.cell_at(self.path.point());
         !(is_pushed_off && gap > 0.0)
     }
 
-    /// Walks for the length of the tick, or sets the velocity of an agent that something else
+    /// Walks this far, or sets the velocity of an agent that something else
     /// moves. Returns the position to which the agent must be moved, if there is one.
-    pub fn advance(&mut self) -> Option<Vec3> {
-        let (mut distance, mut reached) = (self.speed * self.tick.seconds, None);
+    pub fn advance(&mut self, mut distance: f32) -> Option<Vec3> {
+        let mut reached = None;
         let can_move = distance > 0.0;
         while !self.path.is_walked() {
             let Segment { index, from, to } = self.path.cursor.segment(&self.path.plan.line);
@@ -170,15 +176,15 @@ impl Walk<'_> {
                 if !can_move {
                     break;
                 }
-                let waits = self.take_link(area::cell_at(from), area::cell_at(to));
+                let exit = self.take_link(self.view.cell_at(from), index, reached, &mut distance);
                 self.path.head_for(index + 1, to);
-                if waits {
+                reached = exit.or(reached);
+                if self.agent.link_exit.is_some() {
                     break;
                 }
-                reached = Some(self.waypoint(index));
             } else if self.control != Control::Exact {
                 let point = self.path.cursor.from;
-                self.enter(area::cell_at(point));
+                self.enter(self.view.cell_at(point));
                 if !self.is_done_with_segment(point) {
                     self.steer(point, to);
                     break;
@@ -228,8 +234,14 @@ impl Walk<'_> {
             self.path.point(),
             self.path.cursor.segment(&self.path.plan.line).to,
         );
-        let first = line::crossings(from * 2.0 - 0.5, to * 2.0 - 0.5).next();
-        self.path.cursor.left * (1.0 - first.map_or(0.0, |crossing| crossing.leaves))
+        let leaves = |shift| {
+            self.view
+                .shape()
+                .crossings(from + shift, to + shift)
+                .next()
+                .map_or(0.0, |it| it.leaves)
+        };
+        self.path.cursor.left * (1.0 - f32::min(leaves(0.0), leaves(0.5)))
             + IN_PLACE * self.tick.cell_length
     }
 
@@ -255,7 +267,7 @@ impl Walk<'_> {
             }
             _ if line::nearest_fraction(from, to, point) == 1.0 => CruiseMode::Off,
             _ => CruiseMode::InCell(CellStay {
-                cell: area::cell_at(point),
+                cell: self.view.cell_at(point),
                 seconds: 0.0,
                 centre_offset: (graph.profile.size - 1) as f32 / 2.0,
             }),
@@ -271,7 +283,7 @@ impl Walk<'_> {
             return (walked, drag);
         }
         let from = self.path.point();
-        for crossing in line::crossings(from, to) {
+        for crossing in self.view.shape().crossings(from, to) {
             if crossing.is_entered(from, to) {
                 self.enter(crossing.cell);
             }
@@ -296,17 +308,20 @@ impl Walk<'_> {
             Drive::Plugin => self.tick.seconds,
             Drive::Game => self.tick.braking_seconds,
         };
-        let reach = self.speed / self.agent.gait.drag(self.view, area::cell_at(point)) * seconds;
+        let reach =
+            self.speed / self.agent.gait.drag(self.view, self.view.cell_at(point)) * seconds;
         let shift = (to - point) * (reach / self.path.cursor.left).min(1.0);
         let velocity = |shift| (projection.span(shift) / seconds).clamp_length_max(self.speed);
-        let walls = Walls::new(self.view, STEERED_CLEARANCE);
+        let walls = Walls::new(self.view, STEERED_CLEARANCE).heading_for(to);
         self.agent.velocity = if self.control == Control::Steered && walls.are_beside(point) {
             let slid = velocity(walls.slide(point, shift) - point);
             let end = point + projection.span_to_cell_space(slid) * seconds;
             // A slide through a diagonal gap may be too long for one tick. From the centre, none is.
-            match walls.is_open(end) || !walls.is_open(point) {
+            match (walls.is_open(end) && !crosses_edge(self.view, point, end))
+                || !walls.is_open(point)
+            {
                 true => slid,
-                false => velocity(area::cell_at(point).as_vec2() - point),
+                false => velocity(self.view.cell_at(point).as_vec2() - point),
             }
         } else {
             velocity(shift)
@@ -320,16 +335,16 @@ impl Walk<'_> {
         let distance = point.distance(to);
         let Some(after) = plan.line.walked_to(index + 1) else {
             // Walls may keep a pushed body from a point that the game has named.
-            let centre = area::cell_at(to).as_vec2();
+            let centre = self.view.cell_at(to).as_vec2();
             let nearest = || Walls::new(self.view, plan.radius).slide(centre, to - centre);
             return distance <= NEAR_STOP
                 || (self.control == Control::Pushed
                     && distance <= CORNER_REACH
-                    && area::cell_at(point) == area::cell_at(to)
+                    && self.view.cell_at(point) == self.view.cell_at(to)
                     && point.distance(nearest()) <= NEAR_STOP);
         };
         // On the way out of a wall, a cut corner may be an older wall.
-        if !self.view.is_walkable(area::cell_at(to)) {
+        if !self.view.is_walkable(self.view.cell_at(to)) {
             return distance <= IN_PLACE / 2.0;
         }
         let disc = |radius| Disc {
@@ -341,6 +356,7 @@ impl Walk<'_> {
         distance <= NEAR_BEND
             || (self.control == Control::Pushed
                 && distance <= CORNER_REACH
+                && !crosses_edge(self.view, point, after)
                 && !disc(CORNER_ROOM).clears(to, to))
             || (may_turn && disc(plan.radius).clears(point, after))
     }
@@ -351,14 +367,35 @@ impl Walk<'_> {
         }
     }
 
-    /// Says whether the agent waits at the entrance for the game.
-    fn take_link(&mut self, from: IVec2, to: IVec2) -> bool {
+    /// Crosses the link to the waypoint of this index, or begins to. Returns where that gets the agent.
+    fn take_link(
+        &mut self,
+        from: IVec2,
+        index: usize,
+        reached: Option<Vec3>,
+        distance: &mut f32,
+    ) -> Option<Vec3> {
+        let to = self.view.cell_at(self.path.plan.line.points[index]);
         self.enter(from);
         (self.report)(AgentEvent::LinkReached { from, to });
-        let waits = self.agent.wait_at_link(to);
-        if !waits {
+        let (walker, position) = (
+            self.tick.grid.walker_at(self.path.plan.kind),
+            reached.unwrap_or(self.shown),
+        );
+        let end = match self.agent.enter_link(walker, from, to, position) {
+            false => self.waypoint(index),
+            true if self.agent.is_paused() => return None,
+            true => self.agent.climb_on(
+                walker,
+                position,
+                self.speed,
+                distance,
+                self.tick.braking_for(self.agent),
+            ),
+        };
+        if self.agent.link_exit.is_none() {
             self.enter(to);
         }
-        waits
+        Some(end)
     }
 }

@@ -1,4 +1,4 @@
-//! Local avoidance, for soft bodies. The `solver` moves them in cell space.
+//! Local avoidance, for soft bodies. The `solver` moves them in the plane of `CellShape`.
 
 mod body;
 mod gathering;

@@ -1,5 +1,6 @@
 //! Draws the ground in square chunks, so that a frame's work has a limit on a grid of any size.
 
+use crate::map::addresses::Addresses;
 use bevy::{
     platform::collections::{HashMap, HashSet},
     prelude::*,
@@ -37,7 +38,10 @@ pub fn draw(
         return;
     }
     if settings.walls {
-        pen.frame(pen.grid.bounds(), colours::WALL);
+        let addresses = pen.grid.map.addresses();
+        addresses
+            .parts(addresses.span())
+            .for_each(|floor| pen.frame(floor, colours::WALL));
     }
     let grid = &*pen.grid;
     let kind = grid.kind_named(settings.walker.as_deref());
@@ -53,13 +57,18 @@ pub fn draw(
     };
 
     let active = cameras.iter().filter(|(camera, _)| camera.is_active);
+    let floors = 0..grid.floors() as i32;
     let mut views: Vec<_> = active
-        .filter_map(|(camera, eye)| CameraView::of(grid, camera, eye))
+        .flat_map(|(camera, eye)| {
+            floors
+                .clone()
+                .filter_map(|floor| CameraView::of(grid, floor, camera, eye))
+        })
         .collect();
     if cameras.is_empty() {
-        views.push(CameraView::everything(grid));
+        views.extend(floors.map(|floor| CameraView::everything(grid, floor)));
     }
-    let shown = cache.within_limit(in_sight(&views, grid.bounds()));
+    let shown = cache.within_limit(in_sight(&views, grid.map.addresses()));
     cache.refresh(&shown, grid.walker_at(kind), &settings);
     for chunk in shown.iter().filter_map(|place| cache.chunks.get(place)) {
         for &(from, to, colour) in &chunk.lines {
@@ -69,16 +78,22 @@ pub fn draw(
 }
 
 /// The chunks that can be seen, from the middle of the views outwards.
-fn in_sight(views: &[CameraView], bounds: IRect) -> Vec<IVec2> {
+fn in_sight(views: &[CameraView], addresses: Addresses) -> Vec<IVec2> {
     let chunk_of = |cell: IVec2| cell.div_euclid(IVec2::splat(CHUNK_SIDE));
     let mut ranked = Vec::new();
     for sight in views {
         let seen =
             IRect::from_corners(area::cell_at(sight.area.min), area::cell_at(sight.area.max));
-        let Some(seen) = area::overlap(seen, bounds) else {
+        let lift = addresses.lift(sight.floor);
+        let Some(seen) = area::overlap(area::moved(seen, lift), addresses.floor(sight.floor))
+        else {
             continue;
         };
-        let focus = chunk_of(area::cell_at(sight.focus).clamp(seen.min, seen.max));
+        let focus = chunk_of(
+            area::cell_at(sight.focus)
+                .saturating_add(lift)
+                .clamp(seen.min, seen.max),
+        );
         let seen = IRect::from_corners(chunk_of(seen.min), chunk_of(seen.max));
         let near = seen.intersect(area::widened(area::single(focus), REACH));
         ranked.extend(area::cells(near).map(|place| (place.distance_squared(focus), place)));
@@ -115,7 +130,8 @@ impl ChunkCache {
         due.retain(|place| known(place).is_none_or(|chunk| chunk.version != version));
         due.sort_by_key(|place| known(place).map(|chunk| chunk.built_in));
         for place in due.into_iter().take(MOST_BUILDS_A_FRAME) {
-            let cells = area::footprint(place * CHUNK_SIDE, CHUNK_SIDE).intersect(grid.bounds());
+            let cells = area::footprint(place * CHUNK_SIDE, CHUNK_SIDE);
+            let cells = cells.intersect(grid.map.addresses().floor_around(cells.min));
             let strokes = ground::strokes(walker, cells, settings).into_iter();
             let lines = strokes.map(|stroke| {
                 let [from, to] = [stroke.from, stroke.to].map(|end| grid.point_to_world(end));

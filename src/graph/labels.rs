@@ -1,4 +1,4 @@
-//! Which cells reach each other on foot, in a form that is quick to repair.
+//! Which cells reach each other by steps that can be taken back, in a form that is quick to repair.
 //!
 //! The graph is cut into tiles, which are gathered into ever larger blocks. Each square knows its
 //! connected pieces. After an edit one tile is read again, and each block around it is joined again
@@ -7,13 +7,15 @@
 pub mod rim;
 mod squares;
 
+use crate::topology::{area, shape::CellShape};
+use bevy::math::IRect;
 use std::{collections::VecDeque, task::Poll};
 
 use bevy::math::{IVec2, ivec2};
 
 use self::{
     rim::{Joiner, Piece, Rim},
-    squares::{BLOCK_SIDE, Block, LabelledTile, TILE_SIDE, open_runs},
+    squares::{BLOCK_SIDE, Block, LabelledTile, TILE_SIDE},
 };
 use super::{node::NodeId, walker_graph::Graph};
 use crate::{topology::direction::Directions, work::budget::WorkBudget};
@@ -24,7 +26,7 @@ const PARTS_PER_STEP: u64 = 4;
 /// About what a tile costs, with its share of the blocks around it.
 const STEPS_PER_TILE: u64 = 64;
 /// No square has more pieces than this for each cell along its side.
-const PIECES_PER_SIDE_CELL: u32 = TILE_SIDE as u32 / 2;
+const PIECES_PER_SIDE_CELL: u32 = TILE_SIDE as u32 + 3;
 
 /// A piece, by a number that no other piece of any square has.
 pub type PieceId = u32;
@@ -115,16 +117,26 @@ impl Labels {
 
     /// Takes note that a cell opened or closed, which the graph already shows.
     pub fn flipped(&mut self, graph: &Graph, node: NodeId, is_alone: bool) {
-        let (tier, place) = (&self.tiers[0], tile_of(node));
-        let index = tier.index(place);
-        if tier.is_due[index] {
-            return;
-        }
+        let index = self.tiers[0].index(tile_of(node));
         let within = node.xy() % TILE_SIDE;
         let is_inner = within.min_element() > 0 && within.max_element() < TILE_SIDE - 1;
-        if !(is_alone && is_inner && leaves_pieces(graph, &self.tiles[index], node)) {
-            self.tiers[0].make_due(place);
+        let is_plain = graph.shape() == CellShape::Square && !graph.is_near_edge(node);
+        if !(is_alone
+            && is_inner
+            && is_plain
+            && (self.tiers[0].is_due[index] || leaves_pieces(graph, &self.tiles[index], node)))
+        {
+            self.outdate(node);
         }
+    }
+
+    /// Makes every tile due that has the node.
+    pub fn outdate(&mut self, node: NodeId) {
+        let tiles = IRect {
+            min: (node.xy() - 1) / TILE_SIDE,
+            max: tile_of(node),
+        };
+        area::cells(tiles).for_each(|place| self.tiers[0].make_due(place));
     }
 
     /// Makes the squares that are due again, from the bottom up.
@@ -146,7 +158,7 @@ impl Labels {
                         let inner: IVec2 = place * BLOCK_SIDE + within;
                         (inner.cmplt(below.size).all()).then(|| &below.rims[below.index(inner)])
                     };
-                    put(&mut tier.blocks, index, Block::join(graph, rim_at, joiner)).parts()
+                    put(&mut tier.blocks, index, Block::join(rim_at, joiner)).parts()
                 } else {
                     put(
                         &mut self.tiles,
@@ -201,7 +213,7 @@ impl Labels {
         let mut pieces = Vec::new();
         for (index, tile) in self.tiles.iter().enumerate() {
             pieces.resize(tile.parts(), None);
-            for (first, cells) in open_runs(graph, self.tiers[0].place(index)) {
+            for (first, cells) in tile.open_runs(graph, self.tiers[0].place(index)) {
                 let piece = tile.piece(first).expect("an open cell has a piece");
                 pieces[piece as usize].get_or_insert((first, 0)).1 += cells;
             }

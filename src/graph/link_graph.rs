@@ -1,5 +1,7 @@
-//! The links between components, as a small graph of their own.
+//! The links and one-way steps between components, as a small graph of their own.
 
+use super::node::NodeId;
+use crate::topology::direction::Directions;
 use std::{borrow::Cow, sync::OnceLock};
 
 use super::{
@@ -29,7 +31,25 @@ pub struct LinkGraph {
 
 impl LinkGraph {
     pub fn new(graph: &Graph, labels: &Labels) -> Self {
-        let ends = graph.links().all().iter().map(|it| [it.here, it.there]);
+        let around = |node: NodeId| {
+            Directions::ALL
+                .map(move |step| node.step(step))
+                .chain([node])
+        };
+        let steps = graph
+            .barriers()
+            .one_way()
+            .flat_map(around)
+            .filter(|&it| graph.is_open(it))
+            .flat_map(|node| {
+                (graph.moves(node) & !graph.moves_into(node))
+                    .map(move |step| [node, node.step(step)])
+            });
+        let ends = graph
+            .links()
+            .all()
+            .map(|it| [it.here, it.there])
+            .chain(steps);
         let open = ends.filter(|ends| ends.iter().all(|&end| graph.is_open(end)));
         let ways = open.map(|ends| ends.map(|end| labels.component(end)));
         let ways = sorted(ways.filter(|[from, to]| from != to));

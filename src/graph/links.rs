@@ -1,6 +1,16 @@
 //! A graph's links, indexed by either end.
 
+use std::{collections::BTreeMap, sync::OnceLock};
+
+use bevy::prelude::*;
+
 use super::node::NodeId;
+use crate::topology::area;
+
+/// Entrances and exits are bounded in this many groups at most. Those of entrances are read for
+/// every estimate, and those of exits once for a search.
+const ENTRANCE_GROUPS: usize = 8;
+const EXIT_GROUPS: usize = 64;
 
 /// One way of a link, seen from one of its ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -17,12 +27,16 @@ pub enum Flow {
     Backward,
 }
 
+/// A rectangle of nodes around some ends of links, and the lowest cost among those.
+pub type LinkGroup = (IRect, u64);
+
 #[derive(Clone, Default)]
 pub struct Links {
-    /// The sorted edges for each [`Flow`].
-    edges: [Vec<LinkEdge>; 2],
+    /// For each [`Flow`], the sorted edges of each node that has any.
+    edges: [BTreeMap<NodeId, Vec<LinkEdge>>; 2],
     /// How many edges have none back.
     one_way: usize,
+    groups: [OnceLock<Vec<LinkGroup>>; 2],
 }
 
 impl Links {
@@ -31,15 +45,16 @@ impl Links {
         self.edges[0].is_empty()
     }
 
-    pub fn all(&self) -> &[LinkEdge] {
-        &self.edges[Flow::Forward as usize]
+    pub fn all(&self) -> impl Iterator<Item = &LinkEdge> + Clone {
+        self.edges[Flow::Forward as usize].values().flatten()
     }
 
     /// The edges that leave `node`, or that enter it.
+    #[inline]
     pub fn at(&self, node: NodeId, flow: Flow) -> &[LinkEdge] {
-        let edges = &self.edges[flow as usize];
-        let rest = &edges[edges.partition_point(|edge| edge.here < node)..];
-        &rest[..rest.partition_point(|edge| edge.here == node)]
+        self.edges[flow as usize]
+            .get(&node)
+            .map_or(&[], Vec::as_slice)
     }
 
     /// The edges that leave or enter `node`.
@@ -49,8 +64,8 @@ impl Links {
     }
 
     pub fn cost(&self, from: NodeId, to: NodeId) -> Option<u64> {
-        let mut leaving = self.at(from, Flow::Forward).iter();
-        leaving.find(|edge| edge.there == to).map(|edge| edge.units)
+        let leaving = self.at(from, Flow::Forward);
+        Some(leaving[leaving.binary_search_by_key(&to, |edge| edge.there).ok()?].units)
     }
 
     /// Adds, reprices or removes the edge from one node to another.
@@ -58,19 +73,35 @@ impl Links {
         let has_way_back = self.cost(to, from).is_some();
         self.one_way += usize::from(units.is_some() != has_way_back);
         self.one_way -= usize::from(self.cost(from, to).is_some() != has_way_back);
-        for (edges, (here, there)) in self.edges.iter_mut().zip([(from, to), (to, from)]) {
-            let place = edges.binary_search_by_key(&(here, there), |edge| (edge.here, edge.there));
-            if let Ok(index) = place {
-                edges.remove(index);
-            }
-            if let Some(units) = units {
-                let (Ok(index) | Err(index)) = place;
-                edges.insert(index, LinkEdge { here, there, units });
+        self.groups = Default::default();
+        for (by_node, (here, there)) in self.edges.iter_mut().zip([(from, to), (to, from)]) {
+            let edges = by_node.entry(here).or_default();
+            let place = edges.binary_search_by_key(&there, |edge| edge.there);
+            let (Ok(index) | Err(index)) = place;
+            let replaced = index..index + usize::from(place.is_ok());
+            edges.splice(replaced, units.map(|units| LinkEdge { here, there, units }));
+            if edges.is_empty() {
+                by_node.remove(&here);
             }
         }
     }
 
     pub fn has_one_way(&self) -> bool {
         self.one_way > 0
+    }
+
+    /// All entrances, or all exits, in a few groups.
+    pub fn groups(&self, flow: Flow) -> &[LinkGroup] {
+        self.groups[flow as usize].get_or_init(|| {
+            let edges = Vec::from_iter(self.edges[flow as usize].values().flatten());
+            let most = [ENTRANCE_GROUPS, EXIT_GROUPS][flow as usize];
+            let groups = edges
+                .chunks(edges.len().div_ceil(most).max(1))
+                .filter_map(|group| {
+                    let cheapest = group.iter().map(|edge| edge.units).min();
+                    area::around(group.iter().map(|edge| edge.here.xy())).zip(cheapest)
+                });
+            groups.collect()
+        })
     }
 }

@@ -1,5 +1,6 @@
 //! Cells in the compact form that searches use.
 
+use crate::map::numbering::Numbering;
 use bevy::math::{IVec2, ivec2};
 
 use crate::topology::direction::{Direction, OFFSETS};
@@ -21,6 +22,20 @@ impl NodeId {
     #[inline]
     pub const fn at(xy: IVec2) -> Self {
         Self::new(xy.x, xy.y)
+    }
+
+    /// `None` for a cell that is out of bounds.
+    #[inline]
+    pub fn of(numbering: &Numbering, cell: IVec2) -> Option<Self> {
+        numbering
+            .addresses
+            .contains(cell)
+            .then(|| Self::at(numbering.place(cell)))
+    }
+
+    /// The same cell's node in another numbering.
+    pub fn renumbered(self, old: &Numbering, new: &Numbering) -> Self {
+        Self::at(old.place_in(new, self.xy()))
     }
 
     /// An id that is no cell's, for a node that its graph knows by a number.

@@ -1,5 +1,6 @@
 //! The cells that one query sees differently from the graph. The graph itself is only read.
 
+use crate::topology::{direction::Direction, shape::CellShape};
 use std::{
     cmp::Reverse,
     task::{Poll, ready},
@@ -39,6 +40,8 @@ pub struct Overrides {
     pub fringe: CellSet,
     /// The cells under the obstacle of the entity that asks.
     pub own_obstacle: Option<IRect>,
+    /// The steps across edges that the query keeps off. They are few.
+    avoided_steps: Vec<(NodeId, Direction)>,
 }
 
 impl Overrides {
@@ -51,15 +54,23 @@ impl Overrides {
         excepted: impl IntoIterator<Item = IVec2>,
         own_obstacle: Option<IRect>,
     ) -> Option<Box<Self>> {
-        let mut builder = OverridesBuilder::new(map, graph, own_obstacle, Turns::One);
-        builder.except(graph, excepted);
-        WorkBudget::finish(|budget| builder.end_exceptions(budget));
-        builder.add(graph, cells);
-        WorkBudget::finish(|budget| builder.finish(budget))
+        let builder = OverridesBuilder::new(map, graph, own_obstacle, Turns::One);
+        builder.build(graph, cells, excepted)
     }
 
     pub fn reopened(&self) -> &[(NodeId, Cost)] {
         &self.reopened
+    }
+
+    #[inline]
+    pub(super) fn avoids_steps(&self) -> bool {
+        !self.avoided_steps.is_empty()
+    }
+
+    #[inline]
+    pub(super) fn avoided_steps(&self, node: NodeId) -> Directions {
+        let own = self.avoided_steps.iter().filter(|it| it.0 == node);
+        own.fold(Directions::NONE, |all, it| all.with(it.1))
     }
 
     /// The cost of a cell to this query, given its cost in the graph.
@@ -126,6 +137,7 @@ pub struct OverridesBuilder {
     fringe: CellSetBuilder,
     reopened: Vec<(NodeId, Cost)>,
     own_obstacle: Option<IRect>,
+    avoided_steps: Vec<(NodeId, Direction)>,
 }
 
 impl OverridesBuilder {
@@ -147,14 +159,56 @@ impl OverridesBuilder {
             fringe: CellSetBuilder::new(turns),
             reopened,
             own_obstacle,
+            avoided_steps: Vec::new(),
         }
+    }
+
+    /// Treats the edge between two cells as a wall that no diagonal passes.
+    pub fn avoid_edge(&mut self, graph: &Graph, cells: [IVec2; 2]) {
+        let [Some(a), Some(b)] = cells.map(|cell| graph.node(cell)) else {
+            return;
+        };
+        let [first, second] =
+            cells.map(|cell| area::anchors(area::single(cell), graph.profile.size));
+        if let Some(straddling) = area::overlap(first, second) {
+            let nodes = area::cells(straddling).filter_map(|cell| graph.node(cell));
+            self.entries
+                .extend(nodes.map(|node| (node, Reverse(BLOCKED))));
+            return;
+        }
+        let across = Direction::towards(cells[1] - cells[0]);
+        let turns: &[i8] = if graph.shape() == CellShape::Hex {
+            &[0]
+        } else {
+            &[-1, 0, 1]
+        };
+        for (node, across) in [(a, across), (b, across.opposite())] {
+            self.entries.extend([(node, Reverse(0))]);
+            for step in turns.iter().map(|&turn| across.turned(turn)) {
+                self.avoided_steps
+                    .extend([(node, step), (node.step(step), step.opposite())]);
+            }
+        }
+    }
+
+    /// Does all of the rest at once. The arguments are those of [`Overrides::new`].
+    pub fn build(
+        mut self,
+        graph: &Graph,
+        cells: impl Iterator<Item = (IVec2, Cost)>,
+        excepted: impl IntoIterator<Item = IVec2>,
+    ) -> Option<Box<Overrides>> {
+        self.except(graph, excepted);
+        WorkBudget::finish(|budget| self.end_exceptions(budget));
+        self.add(graph, cells);
+        WorkBudget::finish(|budget| self.finish(budget))
     }
 
     /// Leaves out the cells under a body on any of `anchors`. Returns the steps of work.
     pub fn except(&mut self, graph: &Graph, anchors: impl IntoIterator<Item = IVec2>) -> usize {
         let inside = anchors
             .into_iter()
-            .filter(|&at| graph.bounds().contains(at));
+            .filter(|&at| graph.addresses().contains(at));
         let under = inside.flat_map(|at| area::cells(area::footprint(at, graph.profile.size)));
         self.excepted.extend(under.map(Into::into))
     }
@@ -209,6 +263,7 @@ impl OverridesBuilder {
                 surcharges: std::mem::take(&mut self.surcharges),
                 reopened: std::mem::take(&mut self.reopened),
                 own_obstacle: self.own_obstacle,
+                avoided_steps: std::mem::take(&mut self.avoided_steps),
             })
         }))
     }
@@ -216,7 +271,9 @@ impl OverridesBuilder {
 
 /// The nodes on which a body covers a cell of `area`.
 fn anchors(graph: &Graph, area: IRect) -> impl Iterator<Item = NodeId> {
-    let inside = area::overlap(area::anchors(area, graph.profile.size), graph.bounds());
+    let inside = graph
+        .addresses()
+        .clip(area::anchors(area, graph.profile.size));
     let cells = inside.into_iter().flat_map(area::cells);
     cells.map(|cell| graph.node_within(cell))
 }

@@ -16,7 +16,7 @@ use super::{
     view::View,
     walker_graph::{Change, Graph},
 };
-use crate::{map::cost::CLOSED, topology::direction::Directions, work::budget::WorkBudget};
+use crate::{map::cost::CLOSED, work::budget::WorkBudget};
 
 /// The turns to wait after a repair that did not fit in one, so that constant edits starve nothing.
 const REST_TURNS: u32 = 7;
@@ -86,7 +86,7 @@ impl Regions {
     pub fn connects(&self, graph: &Graph, from: NodeId, to: NodeId) -> bool {
         let labels = self.labels(graph);
         labels.share_component(from, to)
-            || !graph.links().is_empty()
+            || (!graph.links().is_empty() || graph.has_one_way())
                 && (self.link_graph(graph)).lead(labels.component(from), labels.component(to))
     }
 
@@ -138,12 +138,22 @@ impl Regions {
         for change in changes {
             if change.before == CLOSED || change.after == CLOSED {
                 labels.flipped(graph, change.node, changes.len() == 1);
-                if graph.links().touching(change.node).next().is_some() {
+                if graph.is_near_edge(change.node)
+                    || graph.links().touching(change.node).next().is_some()
+                {
                     self.relinked();
                 }
             }
         }
         self.keep(labels);
+    }
+
+    /// Takes note that other sides of these nodes are barred.
+    pub fn sides_changed(&mut self, nodes: &[NodeId]) {
+        if let Some(mut labels) = self.take_labels() {
+            nodes.iter().for_each(|&node| labels.outdate(node));
+            self.keep(labels);
+        }
     }
 
     /// Takes note that a link came or went.
@@ -188,7 +198,10 @@ impl Regions {
 }
 
 fn adjoining(graph: &Graph, node: NodeId) -> impl Iterator<Item = NodeId> {
-    let steps = Directions(graph.rules.connecting().0 & graph.open_neighbours(node).0);
+    let steps = match graph.is_near_edge(node) {
+        true => graph.open_neighbours(node),
+        false => graph.open_neighbours(node) & graph.rules.connecting(),
+    };
     let linked = graph.links().touching(node).map(|edge| edge.there);
     let linked = linked.filter(|&there| graph.is_open(there));
     steps.map(move |step| node.step(step)).chain(linked)

@@ -4,6 +4,7 @@
 //! *sweeping* steps first: diagonals, or in four-way movement verticals. That ordering is the basis
 //! of jump point search (Harabor and Grastien, 2011).
 
+use crate::topology::shape::CellShape;
 use std::sync::LazyLock;
 
 use crate::topology::{
@@ -28,18 +29,20 @@ impl Rules {
     pub fn of(movement: GridMovement) -> &'static Self {
         use CornerCutting::*;
         use GridMovement::*;
-        static RULES: LazyLock<[Rules; 4]> = LazyLock::new(|| {
+        static RULES: LazyLock<[Rules; 5]> = LazyLock::new(|| {
             [
                 FourWay,
                 EightWay(Never),
                 EightWay(PastOneWall),
                 EightWay(Always),
+                Hex,
             ]
             .map(Rules::new)
         });
         match movement {
             FourWay => &RULES[0],
             EightWay(rule) => &RULES[1 + rule as usize],
+            Hex => &RULES[4],
         }
     }
 
@@ -47,7 +50,9 @@ impl Rules {
         let vertical = Directions(0).with(Direction::NORTH).with(Direction::SOUTH);
         let (sweeps, branch) = match movement {
             GridMovement::FourWay => (vertical, 2),
-            GridMovement::EightWay(_) => (Directions(!Directions::STRAIGHT.0), 1),
+            GridMovement::EightWay(_) => (!Directions::STRAIGHT, 1),
+            // Hexes are searched step by step.
+            GridMovement::Hex => (Directions::NONE, 0),
         };
         let mut rules = Self {
             movement,
@@ -61,7 +66,11 @@ impl Rules {
             let moves = Directions::such_that(|step| {
                 let sides =
                     u8::from(open.has(step.turned(1))) + u8::from(open.has(step.turned(-1)));
-                open.has(step) && (!step.is_diagonal() || movement.allows_diagonal(sides))
+                open.has(step)
+                    && match movement {
+                        GridMovement::Hex => Directions::HEX.has(step),
+                        _ => !step.is_diagonal() || movement.allows_diagonal(sides),
+                    }
             });
             rules.moves[index] = moves;
             for arrival in Directions::ALL {
@@ -78,7 +87,12 @@ impl Rules {
 
     fn natural_turns(&self, arrival: Direction) -> Directions {
         let ahead = Directions(0).with(arrival);
-        if self.sweeps.has(arrival) {
+        if self.movement == GridMovement::Hex {
+            // After a sharper turn, the cell before is itself beside the next one, whatever the costs.
+            Directions::such_that(|step| {
+                CellShape::Hex.length_squared(step.offset() - arrival.offset()) <= 1
+            })
+        } else if self.sweeps.has(arrival) {
             let (left, right) = (arrival.turned(self.branch), arrival.turned(-self.branch));
             ahead.with(left).with(right)
         } else {
@@ -92,6 +106,7 @@ impl Rules {
         [1, -1].into_iter().fold(Directions(0), |forced, side| {
             let [slant, beside, behind] = [1, 2, 3].map(|turn| arrival.turned(turn * side));
             match (cuts_corners, self.sweeps.has(arrival)) {
+                _ if self.movement == GridMovement::Hex => forced,
                 (false, false) if !open.has(behind) => forced.with(beside).with(slant),
                 (true, false) if !open.has(beside) => forced.with(slant),
                 (true, true) if !open.has(behind) => forced.with(beside),
@@ -103,10 +118,9 @@ impl Rules {
     /// The steps that connect cells. A diagonal joins nothing that straight steps do not, unless it
     /// may pass between two walls.
     pub fn connecting(&self) -> Directions {
-        if self.movement.allows_diagonal(0) {
-            Directions::ALL
-        } else {
-            Directions::STRAIGHT
+        match self.movement {
+            GridMovement::EightWay(CornerCutting::Always) => Directions::ALL,
+            movement => movement.shape().sides(),
         }
     }
 

@@ -1,6 +1,8 @@
 //! A graph as one query sees it, with some cells closed or more costly.
 
+use crate::topology::shape::CellShape;
 use bevy::math::IVec2;
+use bevy::math::Vec2;
 
 use super::{bitboard::LineAxis, node::NodeId, overrides::Overrides, walker_graph::Graph};
 use crate::{
@@ -94,7 +96,43 @@ impl<'a> View<'a> {
 
     #[inline]
     pub fn moves(&self, node: NodeId) -> Directions {
-        self.graph.rules.moves(self.open_neighbours(node))
+        self.graph.rules.moves(self.open_neighbours(node)) & !self.barred(node)
+    }
+
+    /// The neighbours from which a step leads to `node`.
+    pub fn moves_into(&self, node: NodeId) -> Directions {
+        let barred = self.graph.barriers().inward(node) | self.avoided(node);
+        self.graph.rules.moves(self.open_neighbours(node)) & !barred
+    }
+
+    /// The steps that edges bar, whatever is open.
+    #[inline(always)]
+    pub fn barred(&self, node: NodeId) -> Directions {
+        self.graph.barriers().at(node).barred | self.avoided(node)
+    }
+
+    #[inline(always)]
+    fn avoided(&self, node: NodeId) -> Directions {
+        self.overrides
+            .map_or(Directions::NONE, |it| it.avoided_steps(node))
+    }
+
+    /// Whether an edge may bar a step among the cell and its neighbours.
+    #[inline]
+    pub fn is_near_edge(&self, node: NodeId) -> bool {
+        self.graph.is_near_edge(node)
+            || (self.overrides.is_some_and(Overrides::avoids_steps) && self.is_altered(node))
+    }
+
+    #[inline]
+    pub fn shape(&self) -> CellShape {
+        self.graph.shape()
+    }
+
+    /// The cell that holds a point of cell space.
+    #[inline]
+    pub fn cell_at(&self, point: Vec2) -> IVec2 {
+        self.shape().cell_at(point)
     }
 
     /// Whether a line holds a cell that is closed or has a surcharge, from `first` to `last`.

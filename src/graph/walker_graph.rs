@@ -1,5 +1,10 @@
 //! One kind of walker's view of the map: its costs, its moves, and where its jumps stop.
 
+use super::barriers::Barriers;
+use crate::{
+    map::{addresses::Addresses, numbering::Numbering},
+    topology::shape::CellShape,
+};
 use std::collections::BTreeMap;
 
 use bevy::math::{IRect, IVec2};
@@ -25,7 +30,8 @@ use crate::{
     },
 };
 
-/// The flag, stored with the cost, of a cell that has a link, or an open neighbour of another cost.
+/// The flag, stored with the cost, of a cell that has a link, an edge near it, or an open neighbour
+/// of another cost.
 const UNEVEN: u16 = 1 << 15;
 
 /// A cell whose cost an edit changed.
@@ -51,10 +57,7 @@ impl Change {
 pub struct Graph {
     pub profile: Profile,
     pub rules: &'static Rules,
-    bounds: IRect,
-    /// The cell of node (0, 0).
-    offset: IVec2,
-    stride: usize,
+    pub numbering: Numbering,
     /// The lengths of a straight step and of a diagonal one.
     lengths: [u64; 2],
     costs: Vec<u16>,
@@ -62,9 +65,11 @@ pub struct Graph {
     /// The closed cells, for each [`LineAxis`].
     closed: [Bitboard; 2],
     stops: Stops,
-    /// By rows, the cells whose cost differs from that of the cell to their west.
+    /// By rows, the cells that begin a stretch: their cost differs from that to their west, or one of
+    /// the two is near an edge.
     seams: Bitboard,
     links: Links,
+    barriers: Barriers,
     /// How many open cells have each cost.
     histogram: BTreeMap<Cost, u32>,
     cheapest: Cost,
@@ -76,32 +81,16 @@ pub struct Graph {
 
 impl Graph {
     pub fn new(map: &Map, profile: Profile) -> Self {
-        let bounds = map.bounds();
-        let padded = map.size().as_ivec2() + 2;
-        let rows = Bitboard::new(padded.y, padded.x);
-        let columns = Bitboard::new(padded.x, padded.y);
-        let diagonal = (f64::from(map.diagonal_cost) * STRAIGHT as f64).round() as u64;
-        let mut graph = Self {
-            profile,
-            rules: Rules::of(map.movement),
-            bounds,
-            offset: bounds.min - 1,
-            stride: padded.x as usize,
-            lengths: [STRAIGHT, diagonal],
-            costs: vec![CLOSED; padded.element_product() as usize],
-            neighbours: vec![Directions(0); padded.element_product() as usize],
-            closed: [rows.clone(), columns],
-            stops: Stops::new(padded),
-            seams: rows,
-            links: Links::default(),
-            histogram: BTreeMap::new(),
-            cheapest: cost::ONE,
-            open_cells: 0,
-            uneven_cells: 0,
-            stop_count: 0,
+        let diagonal = match map.movement.shape() {
+            CellShape::Square => (f64::from(map.diagonal_cost) * STRAIGHT as f64).round() as u64,
+            CellShape::Hex => STRAIGHT,
         };
-        graph.update(map, bounds, |_| {});
-        for link in &map.links {
+        let mut graph = Self::all_closed(map.numbering, profile, Rules::of(map.movement), diagonal);
+        graph.update(map, map.addresses().span(), |_| {});
+        if map.has_edges() {
+            graph.update_sides(map, map.addresses().span());
+        }
+        for link in map.links.all() {
             for (from, to) in link.ways() {
                 graph.set_link(from, to, Some(cost::link_units(link.cost)));
             }
@@ -109,17 +98,104 @@ impl Graph {
         graph
     }
 
+    /// A copy whose cells have other nodes.
+    pub fn renumbered(&self, numbering: Numbering) -> Self {
+        let mut graph =
+            Self::all_closed(numbering, self.profile.clone(), self.rules, self.lengths[1]);
+        let addresses = self.addresses();
+        for floor in addresses.parts(addresses.span()) {
+            graph.set_costs(floor, |_, cell| self.cost(self.node_within(cell)), |_| {});
+        }
+        for cell in addresses.cells().take_while(|_| self.barriers.exist()) {
+            graph.set_sides(
+                graph.node_within(cell),
+                self.barriers.sides(self.node_within(cell)),
+            );
+        }
+        for edge in self.links.all() {
+            graph.set_link(
+                self.cell(edge.here),
+                self.cell(edge.there),
+                Some(edge.units),
+            );
+        }
+        graph
+    }
+
+    fn all_closed(
+        numbering: Numbering,
+        profile: Profile,
+        rules: &'static Rules,
+        diagonal: u64,
+    ) -> Self {
+        let extent = numbering.extent();
+        let rows = Bitboard::new(extent.y, extent.x);
+        Self {
+            profile,
+            rules,
+            numbering,
+            lengths: [STRAIGHT, diagonal],
+            costs: vec![CLOSED; numbering.count()],
+            neighbours: vec![Directions::NONE; numbering.count()],
+            closed: [rows.clone(), Bitboard::new(extent.x, extent.y)],
+            stops: Stops::new(extent),
+            seams: rows,
+            links: Links::default(),
+            barriers: Barriers::new(extent, rules.movement),
+            histogram: BTreeMap::new(),
+            cheapest: cost::ONE,
+            open_cells: 0,
+            uneven_cells: 0,
+            stop_count: 0,
+        }
+    }
+
     /// Reads the cells of `edited` from the map again, and reports each whose cost changed.
-    pub fn update(&mut self, map: &Map, edited: IRect, report: impl FnMut(Change)) {
-        if let Some(anchors) = area::overlap(area::anchors(edited, self.profile.size), self.bounds)
+    pub fn update(&mut self, map: &Map, edited: IRect, mut report: impl FnMut(Change)) {
+        for anchors in self
+            .addresses()
+            .parts(area::anchors(edited, self.profile.size))
         {
             let mut sweep = CostSweep::new(anchors);
             self.set_costs(
                 anchors,
                 |profile, cell| sweep.cost(profile, map, cell),
-                report,
+                &mut report,
             );
         }
+    }
+
+    /// Reads the edges of `edited` from the map again. Gives the nodes whose barred sides changed.
+    pub fn update_sides(&mut self, map: &Map, edited: IRect) -> Vec<NodeId> {
+        let anchors = self
+            .addresses()
+            .parts(area::anchors(edited, self.profile.size));
+        let changed = anchors.flat_map(area::cells).filter_map(|cell| {
+            let node = self.node_within(cell);
+            self.set_sides(node, self.profile.barred(map, cell))
+                .then_some(node)
+        });
+        changed.collect()
+    }
+
+    /// Says whether that changes anything.
+    pub fn set_sides(&mut self, node: NodeId, sides: Directions) -> bool {
+        let differs = self.barriers.sides(node) != sides;
+        if differs {
+            self.barriers.set_sides(node, sides);
+            let cell = area::single(self.cell(node));
+            for cell in self
+                .addresses()
+                .clip(area::widened(cell, 1))
+                .into_iter()
+                .flat_map(area::cells)
+            {
+                self.barriers.derive(self.node_within(cell));
+            }
+            // A cell's stretch also depends on whether the one to its west is near an edge.
+            self.derive_around(area::widened(cell, 1));
+        }
+        differs
     }
 
     pub fn set_cost(&mut self, node: NodeId, cost: Cost) {
@@ -155,8 +231,13 @@ impl Graph {
         if batch.2 > 0 {
             self.recount(batch);
             self.cheapest = *self.histogram.keys().next().unwrap_or(&cost::ONE);
-            let beside = area::widened(anchors, 1).intersect(self.bounds);
-            area::cells(beside).for_each(|cell| self.derive(self.node_within(cell)));
+            self.derive_around(anchors);
+        }
+    }
+
+    fn derive_around(&mut self, cells: IRect) {
+        if let Some(beside) = self.addresses().clip(area::widened(cells, 1)) {
+            area::cells(self.nodes_of(beside)).for_each(|place| self.derive(NodeId::at(place)));
         }
     }
 
@@ -186,7 +267,8 @@ impl Graph {
     #[inline]
     fn derive(&mut self, node: NodeId) {
         let (index, cost) = (self.index(node), self.cost(node));
-        let [below, level, above] = [index - self.stride, index, index + self.stride]
+        let [below, level, above] = self
+            .rows_around(index)
             .map(|middle| &self.costs[middle - 1..middle + 2]);
         let around = [
             level[2], above[2], above[1], above[0], level[0], below[0], below[1], below[2],
@@ -195,7 +277,8 @@ impl Graph {
         let open = Directions::such_that(|step| around[step.index()] != CLOSED);
         let alike = Directions::such_that(|step| around[step.index()] == cost);
         let linked = !self.links.is_empty() && self.links.touching(node).next().is_some();
-        let uneven = cost != CLOSED && (open != alike || linked);
+        let is_near_edge = self.is_near_edge(node);
+        let uneven = cost != CLOSED && (open != alike || linked || is_near_edge);
 
         self.uneven_cells += u64::from(uneven);
         self.uneven_cells -= u64::from(self.is_uneven(node));
@@ -204,7 +287,9 @@ impl Graph {
         let (x, y) = (node.x(), node.y());
         self.closed[0].set(y, x, cost == CLOSED);
         self.closed[1].set(x, y, cost == CLOSED);
-        self.seams.set(y, x, !alike.has(Direction::WEST));
+        let follows_edge = is_near_edge || self.is_near_edge(node.step(Direction::WEST));
+        self.seams
+            .set(y, x, !alike.has(Direction::WEST) || follows_edge);
         let stops = if uneven {
             Directions::ALL
         } else {
@@ -214,43 +299,57 @@ impl Graph {
     }
 
     #[inline]
-    pub fn bounds(&self) -> IRect {
-        self.bounds
+    pub fn addresses(&self) -> Addresses {
+        self.numbering.addresses
     }
 
-    /// The cell of node (0, 0).
     #[inline]
-    pub fn offset(&self) -> IVec2 {
-        self.offset
+    pub fn shape(&self) -> CellShape {
+        self.rules.movement.shape()
     }
 
-    /// The width and height in nodes, border included.
+    /// The width and height in nodes, borders included.
     #[inline]
     pub fn extent(&self) -> IVec2 {
-        self.bounds.size() + 3
+        self.numbering.extent()
     }
 
     #[inline]
     pub fn node(&self, cell: IVec2) -> Option<NodeId> {
-        self.bounds.contains(cell).then(|| self.node_within(cell))
+        NodeId::of(&self.numbering, cell)
     }
 
     /// The node of a cell known to be in bounds.
     #[inline]
     pub fn node_within(&self, cell: IVec2) -> NodeId {
-        debug_assert!(self.bounds.contains(cell));
-        NodeId::new(cell.x - self.offset.x, cell.y - self.offset.y)
+        debug_assert!(self.addresses().contains(cell));
+        NodeId::at(self.numbering.place(cell))
+    }
+
+    /// The rectangle of nodes for one of cells that are in bounds.
+    #[inline]
+    pub fn nodes_of(&self, cells: IRect) -> IRect {
+        IRect {
+            min: self.numbering.place(cells.min),
+            max: self.numbering.place(cells.max),
+        }
     }
 
     #[inline]
     pub fn cell(&self, node: NodeId) -> IVec2 {
-        node.xy() + self.offset
+        self.numbering.cell(node.xy())
     }
 
     /// Numbers the nodes row by row.
     #[inline]
     pub fn index(&self, node: NodeId) -> usize {
-        node.y() as usize * self.stride + node.x() as usize
+        self.numbering.index(node.xy())
+    }
+
+    #[inline]
+    fn rows_around(&self, index: usize) -> [usize; 3] {
+        let width = self.extent().x as usize;
+        [index - width, index, index + width]
     }
 
     pub fn bytes(&self) -> usize {
@@ -259,6 +358,7 @@ impl Graph {
             + size_of_val(&*self.neighbours)
             + boards.sum::<usize>()
             + self.stops.bytes()
+            + self.barriers.bytes()
     }
 
     pub fn node_count(&self) -> usize {
@@ -279,19 +379,20 @@ impl Graph {
         self.node(cell).is_some_and(|node| self.is_open(node))
     }
 
-    /// Whether a cell and its neighbours cost the same in another state of this graph.
+    /// Whether the steps from a cell are the same, at the same costs, in another state of this graph.
     #[inline]
     pub fn is_alike_around(&self, other: &Self, node: NodeId) -> bool {
-        let index = self.index(node);
-        [index - self.stride, index, index + self.stride]
-            .into_iter()
-            .all(|middle| {
-                let [ours, theirs] = [self, other].map(|it| &it.costs[middle - 1..middle + 2]);
-                (0..3).fold(0, |differ, at| differ | ours[at] ^ theirs[at]) & !UNEVEN == 0
-            })
+        self.barriers.at(node) == other.barriers.at(node)
+            && self
+                .rows_around(self.index(node))
+                .into_iter()
+                .all(|middle| {
+                    let [ours, theirs] = [self, other].map(|it| &it.costs[middle - 1..middle + 2]);
+                    (0..3).fold(0, |differ, at| differ | ours[at] ^ theirs[at]) & !UNEVEN == 0
+                })
     }
 
-    /// Whether the cell has a link, or an open neighbour of another cost.
+    /// Whether the cell has a link, an edge near it, or an open neighbour of another cost.
     #[inline]
     pub fn is_uneven(&self, node: NodeId) -> bool {
         self.costs[self.index(node)] & UNEVEN != 0
@@ -304,7 +405,28 @@ impl Graph {
 
     #[inline]
     pub fn moves(&self, node: NodeId) -> Directions {
-        self.rules.moves(self.open_neighbours(node))
+        self.rules.moves(self.open_neighbours(node)) & !self.barriers.at(node).barred
+    }
+
+    /// The neighbours from which a step leads to `node`.
+    #[inline]
+    pub fn moves_into(&self, node: NodeId) -> Directions {
+        self.rules.moves(self.open_neighbours(node)) & !self.barriers.inward(node)
+    }
+
+    #[inline]
+    pub fn barriers(&self) -> &Barriers {
+        &self.barriers
+    }
+
+    #[inline]
+    pub fn is_near_edge(&self, node: NodeId) -> bool {
+        self.barriers.at(node).is_near
+    }
+
+    /// Whether some link or step cannot be taken back.
+    pub fn has_one_way(&self) -> bool {
+        self.links.has_one_way() || self.barriers.has_one_way()
     }
 
     #[inline]

@@ -1,5 +1,6 @@
 //! Changes to some cells. Each costs in proportion to the cells that it changes.
 
+use crate::map::edge::Edge;
 use bevy::math::{IRect, IVec2};
 
 use super::nav_grid::NavGrid;
@@ -70,6 +71,51 @@ impl NavGrid {
         })
     }
 
+    /// Says what lies between two cells that share a side. A diagonal has two ways round its corner:
+    /// [`Never`](crate::CornerCutting::Never) needs both free of edges, and the other rules one. A
+    /// large walker cannot stand across a thin wall.
+    ///
+    /// ```
+    /// # use bevy::prelude::*;
+    /// # use bevy_gridpath::prelude::*;
+    /// let mut grid = NavGrid::new(2, 1);
+    /// grid.set_edge(ivec2(0, 0), ivec2(1, 0), Edge::OneWay)?;
+    /// assert!(grid.is_connected(ivec2(0, 0), ivec2(1, 0)));
+    /// assert!(!grid.is_connected(ivec2(1, 0), ivec2(0, 0)));
+    /// # Ok::<(), GridError>(())
+    /// ```
+    pub fn set_edge(&mut self, from: IVec2, to: IVec2, edge: Edge) -> Result<(), GridError> {
+        self.map.check(area::single(from))?;
+        self.map.check(area::single(to))?;
+        let side = self.movement().shape().side_between(from, to);
+        let side = side.ok_or(GridError::NotNeighbours { from, to })?;
+        let (mut effect, area) = (Effect::NONE, IRect::from_corners(from, to));
+        for ((cell, side), is_barred) in [(from, side), (to, side.opposite())]
+            .into_iter()
+            .zip(edge.bars())
+        {
+            if self.map.set_barred(cell, side, is_barred) {
+                effect |= if is_barred {
+                    Effect::CLOSED
+                } else {
+                    Effect::DECREASED
+                };
+            }
+        }
+        if effect != Effect::NONE {
+            for kind in &mut self.kinds {
+                kind.layer.update_sides(&self.map, area);
+                kind.layer.update(&self.map, area, |_| {});
+            }
+            self.journal.push(Edit {
+                effect,
+                edge: Some([from, to]),
+                ..Edit::unknown(area)
+            });
+        }
+        Ok(())
+    }
+
     /// Edits each cell with `apply`, which says whether it changed the cell. `hidden` is the effect
     /// of a change that no graph shows.
     fn edit(
@@ -79,8 +125,7 @@ impl NavGrid {
         mut apply: impl FnMut(&mut Map, IVec2) -> bool,
     ) -> Result<(), GridError> {
         let area = area::ordered(area);
-        self.map.check(area.min)?;
-        self.map.check(area.max)?;
+        self.map.check(area)?;
         let changed = area::cells(area).filter(|&cell| {
             let changed = apply(&mut self.map, cell);
             if changed && self.map.is_under_obstacle(cell) {
@@ -122,10 +167,14 @@ impl NavGrid {
     /// Publishes the cells of a terrain whose ground has changed: one by one if they are few, so
     /// that paths elsewhere are left alone.
     pub(super) fn publish_terrain(&mut self, terrain: TerrainId) {
-        let cells = area::cells(self.bounds()).filter(|&cell| self.map.terrain(cell) == terrain);
+        let cells = self
+            .map
+            .addresses()
+            .cells()
+            .filter(|&cell| self.map.terrain(cell) == terrain);
         let cells: Vec<_> = cells.take(MOST_SINGLE_CELLS + 1).collect();
         if cells.len() > MOST_SINGLE_CELLS {
-            return self.publish(self.bounds(), Effect::NONE);
+            return self.publish(self.map.addresses().span(), Effect::NONE);
         }
         for cell in cells {
             let hidden = if self.map.is_under_obstacle(cell) {
@@ -140,7 +189,7 @@ impl NavGrid {
     /// Adds a link. It replaces any other that leads the same way between its two cells.
     pub fn add_link(&mut self, link: Link) -> Result<(), GridError> {
         for cell in [link.from, link.to] {
-            self.map.check(cell)?;
+            self.map.check(area::single(cell))?;
             if self.is_blocked(cell) {
                 return Err(GridError::LinkIntoWall { cell });
             }
@@ -151,7 +200,7 @@ impl NavGrid {
         if !(0.0..=MAX_LINK_COST).contains(&link.cost) {
             return Err(GridError::BadLinkCost { cost: link.cost });
         }
-        if !self.map.links.contains(&link) {
+        if self.map.links.get(link.from, link.to) != Some(&link) {
             for (from, to) in link.ways() {
                 self.remove_link(from, to);
             }
@@ -163,9 +212,7 @@ impl NavGrid {
 
     /// Removes the link that leads from one cell to the other, both ways if it has two.
     pub fn remove_link(&mut self, from: IVec2, to: IVec2) -> Option<Link> {
-        let leads_there = |link: &Link| link.ways().any(|way| way == (from, to));
-        let index = self.map.links.iter().position(leads_there)?;
-        let link = self.map.links.remove(index);
+        let link = self.map.links.remove(from, to)?;
         // Another between the same cells may take its place, at a higher cost.
         let mut effect = Effect::CLOSED;
         effect |= Effect::COSTLIER;

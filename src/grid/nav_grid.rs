@@ -1,5 +1,6 @@
 //! [`NavGrid`]: the map with every walker's graph and tables, kept in step with edits.
 
+use crate::{map::edge::Edge, topology::area};
 use std::task::{Poll, ready};
 
 #[cfg(feature = "serde")]
@@ -17,9 +18,9 @@ use crate::{
         cells::Map,
         cost,
         journal::{Edit, GridVersion, Journal, Revision},
-        layout::{GridLayout, GridProjection},
         link::Link,
         terrain::Walker,
+        {layout::GridLayout, projection::GridProjection},
     },
     search::error::PathError,
     topology::movement::GridMovement,
@@ -86,14 +87,14 @@ impl std::fmt::Debug for NavGrid {
 }
 
 impl NavGrid {
-    /// The width and height in cells.
+    /// The width and height of a floor, in cells.
     pub fn size(&self) -> UVec2 {
-        self.map.size()
+        area::size(self.bounds())
     }
 
-    /// From the lowest, leftmost cell to the highest, rightmost one.
+    /// From the lowest, leftmost cell to the highest, rightmost one, on floor 0.
     pub fn bounds(&self) -> IRect {
-        self.map.bounds()
+        self.map.addresses().bounds
     }
 
     /// Which steps walkers may take.
@@ -123,31 +124,47 @@ impl NavGrid {
 
     /// Whether the cell is a wall. Obstacles and closed terrain are not walls.
     pub fn is_blocked(&self, cell: IVec2) -> bool {
-        self.bounds().contains(cell) && self.map.tile(cell).is_wall()
+        self.map.contains(cell) && self.map.tile(cell).is_wall()
     }
 
     /// The cell's own cost, which a wall keeps too. Its terrain's cost multiplies it.
     pub fn cost(&self, cell: IVec2) -> Option<f32> {
-        let inside = self.bounds().contains(cell);
+        let inside = self.map.contains(cell);
         inside.then(|| cost::to_f32(self.map.tile(cell).cost()))
     }
 
     /// The name of the cell's terrain.
     pub fn terrain(&self, cell: IVec2) -> Option<&str> {
-        let inside = self.bounds().contains(cell);
+        let inside = self.map.contains(cell);
         inside.then(|| self.map.terrains.name(self.map.terrain(cell)))
     }
 
-    /// A number that a walkable cell shares with those connected to it, whichever way links lead.
+    /// What a step from one cell to the other meets. A one-way edge that leads the other way reads
+    /// as a wall. `None` unless they are cells that share a side.
+    pub fn edge(&self, from: IVec2, to: IVec2) -> Option<Edge> {
+        let side = self.movement().shape().side_between(from, to)?;
+        let edge = match (
+            self.map.barred(from).has(side),
+            self.map.barred(to).has(side.opposite()),
+        ) {
+            (true, _) => Edge::Wall,
+            (false, true) => Edge::OneWay,
+            (false, false) => Edge::Open,
+        };
+        (self.map.contains(from) && self.map.contains(to)).then_some(edge)
+    }
+
+    /// A number that a walkable cell shares with those connected to it, whichever way links
+    /// and edges lead.
     /// Any edit may change the numbers.
     pub fn region(&self, cell: IVec2) -> Option<u32> {
         let NavLayer { graph, regions, .. } = &self.kinds[0].layer;
         Some(regions.id(graph, graph.node(cell).filter(|&node| graph.is_open(node))?))
     }
 
-    /// Every link.
+    /// Every link, in no particular order.
     pub fn links(&self) -> &[Link] {
-        &self.map.links
+        self.map.links.all()
     }
 
     /// The centre of a cell.
@@ -155,7 +172,7 @@ impl NavGrid {
         self.default_walker().cell_to_world(cell)
     }
 
-    /// The cell under a position, at whatever height. `None` outside the grid.
+    /// The cell under a position. Its height only decides the floor. `None` outside the grid.
     pub fn world_to_cell(&self, position: Vec3) -> Option<IVec2> {
         self.default_walker().world_to_cell(position)
     }
@@ -185,13 +202,18 @@ impl NavGrid {
         tables.map(Tables::bytes).sum()
     }
 
+    /// The cell under a position, inside the grid or not.
+    pub(crate) fn cell_under(&self, position: Vec3) -> IVec2 {
+        self.projection.shape.cell_at(self.world_to_point(position))
+    }
+
     /// Each kind of walker's graph.
     pub(crate) fn graphs(&self) -> Vec<&Graph> {
         self.kinds.iter().map(|kind| &kind.layer.graph).collect()
     }
 
     pub(crate) fn edits_since(&self, version: GridVersion) -> Vec<Edit> {
-        self.journal.since(version, self.bounds())
+        self.journal.since(version, self.map.addresses().span())
     }
 
     /// Works on regions and tables. `turn` rotates which walker comes first.

@@ -1,20 +1,21 @@
 //! Making a grid, and the changes that concern all of it.
 
-use bevy::math::{IRect, IVec2, Vec3, uvec2};
+use crate::map::addresses::Addresses;
+use bevy::math::{IVec2, Vec3, uvec2};
 
 use super::nav_grid::{NavGrid, WalkerKind};
 use crate::{
     accel::layer::NavLayer,
     map::{
-        cells::{Map, Tile, check_walkers, checked_bounds},
+        cells::{Map, Tile},
         error::GridError,
         journal::{Effect, Journal, Revision},
-        layout::{GridLayout, GridProjection},
         profile::Profile,
         terrain::{Ground, Walker},
+        {layout::GridLayout, projection::GridProjection},
     },
     search::scratch::ScratchPool,
-    topology::{area, movement::GridMovement},
+    topology::movement::GridMovement,
 };
 
 const DEFAULT_TABLE_MEMORY: usize = 128 << 20;
@@ -32,7 +33,7 @@ impl NavGrid {
 
     /// Like [`new`](Self::new). A grid has from 1 to 16,384 cells a side, and at most 2^26 in all.
     pub fn try_new(width: u32, height: u32) -> Result<Self, GridError> {
-        Self::from_map(Map::new(IVec2::ZERO, uvec2(width, height))?)
+        Self::from_map(Map::new(Addresses::new(IVec2::ZERO, uvec2(width, height))?))
     }
 
     /// Makes a grid by asking `ground` about each cell.
@@ -41,8 +42,8 @@ impl NavGrid {
         height: u32,
         mut ground: impl FnMut(IVec2) -> Ground,
     ) -> Result<Self, GridError> {
-        let mut map = Map::new(IVec2::ZERO, uvec2(width, height))?;
-        for cell in area::cells(map.bounds()) {
+        let mut map = Map::new(Addresses::new(IVec2::ZERO, uvec2(width, height))?);
+        for cell in map.addresses().cells() {
             *map.tile_mut(cell) = Tile::new(ground(cell))?;
         }
         Self::from_map(map)
@@ -75,7 +76,7 @@ impl NavGrid {
         let profile = Profile::new(&walker, &map.terrains)?;
         let layer = NavLayer::new(&map, profile, ScratchPool::default());
         Ok(Self {
-            projection: GridProjection::new(layout, map.bounds())?,
+            projection: GridProjection::new(layout, &map)?,
             layout,
             map,
             kinds: vec![WalkerKind {
@@ -96,7 +97,7 @@ impl NavGrid {
         self
     }
 
-    /// Makes both axes of the layout this long.
+    /// Makes both axes of the layout this long. That is the distance between the centres of neighbours.
     ///
     /// # Panics
     ///
@@ -173,6 +174,7 @@ impl NavGrid {
     /// Changes which steps walkers may take. Every order is planned again.
     pub fn set_movement(&mut self, movement: GridMovement) {
         if std::mem::replace(&mut self.map.movement, movement) != movement {
+            self.projection.shape = movement.shape();
             self.rebuild();
         }
     }
@@ -190,7 +192,7 @@ impl NavGrid {
 
     /// Moves the cells in the world. Every order is planned again.
     pub fn set_layout(&mut self, layout: GridLayout) -> Result<(), GridError> {
-        self.projection = GridProjection::new(layout, self.bounds())?;
+        self.projection = GridProjection::new(layout, &self.map)?;
         if std::mem::replace(&mut self.layout, layout) != layout {
             self.journal = Journal::default();
         }
@@ -200,25 +202,8 @@ impl NavGrid {
     /// Renumbers the cells. All must lie within ±32,768.
     pub fn set_first_cell(&mut self, first: IVec2) -> Result<(), GridError> {
         if first != self.bounds().min {
-            self.map.renumber(first)?;
-            self.projection = GridProjection::new(self.layout, self.bounds())?;
-            self.rebuild();
-        }
-        Ok(())
-    }
-
-    /// Adds open cells until the grid covers `area`. Its cells keep their numbers and their places
-    /// in the world, and agents keep their orders.
-    pub fn grow(&mut self, area: IRect) -> Result<(), GridError> {
-        let area = area::ordered(area);
-        let grown = self.bounds().union(area);
-        if grown != self.bounds() {
-            check_walkers(
-                checked_bounds(grown.min, area::size(grown))?,
-                self.kinds.len(),
-            )?;
-            self.map.grow(area)?;
-            self.layout.origin = Some(self.projection.origin);
+            self.map.set_first_cell(first)?;
+            self.projection = GridProjection::new(self.layout, &self.map)?;
             self.rebuild();
         }
         Ok(())
@@ -250,7 +235,7 @@ impl NavGrid {
             return Ok(());
         }
         if known.is_err() {
-            check_walkers(self.bounds(), self.kinds.len() + 1)?;
+            self.map.addresses().check_walkers(self.kinds.len() + 1)?;
         }
         let profile = Profile::new(&walker, &self.map.terrains)?;
         let kind = WalkerKind {
@@ -264,7 +249,8 @@ impl NavGrid {
             self.journal = Journal::default();
         } else {
             self.kinds.push(kind);
-            self.journal.record(self.map.bounds(), Effect::DECREASED);
+            self.journal
+                .record(self.map.addresses().span(), Effect::DECREASED);
             // The new walker gets its share of the memory.
             self.drop_tables();
         }
@@ -278,7 +264,7 @@ impl NavGrid {
     }
 
     /// Makes every graph again. To its readers, this is then another grid.
-    fn rebuild(&mut self) {
+    pub(super) fn rebuild(&mut self) {
         for kind in &mut self.kinds {
             let NavLayer { graph, pool, .. } = &kind.layer;
             kind.layer = NavLayer::new(&self.map, graph.profile.clone(), pool.clone());
@@ -288,7 +274,7 @@ impl NavGrid {
 }
 
 #[track_caller]
-fn or_panic<T>(result: Result<T, GridError>) -> T {
+pub(super) fn or_panic<T>(result: Result<T, GridError>) -> T {
     match result {
         Ok(value) => value,
         Err(error) => panic!("{error}"),

@@ -6,9 +6,8 @@ use super::nav_grid::NavGrid;
 use crate::{
     accel::layer::NavLayer,
     graph::{overrides::Overrides, walker_graph::Graph},
-    map::layout::GridProjection,
+    map::projection::GridProjection,
     search::error::PathError,
-    topology::area,
 };
 
 /// The grid as one kind of walker sees it. It comes from [`NavGrid::walker`].
@@ -82,8 +81,10 @@ impl<'a> WalkerView<'a> {
     /// The cell on which the walker stands at a position. `None` outside the grid.
     pub fn world_to_cell(&self, position: Vec3) -> Option<IVec2> {
         let point = self.projection().to_cell_space(position);
-        let cell = point.is_finite().then(|| area::cell_at(point))?;
-        self.grid.bounds().contains(cell).then_some(cell)
+        let cell = point
+            .is_finite()
+            .then(|| self.graph().shape().cell_at(point))?;
+        self.grid.map.contains(cell).then_some(cell)
     }
 
     #[inline]

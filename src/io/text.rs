@@ -7,6 +7,7 @@ mod print;
 mod rows;
 mod span;
 
+use crate::map::addresses::Addresses;
 use bevy::math::{IVec2, UVec2};
 
 use super::text::{
@@ -19,7 +20,7 @@ use super::text::{
 use crate::{
     grid::nav_grid::NavGrid,
     map::{
-        cells::{Map, Tile, checked_bounds},
+        cells::{Map, Tile},
         error::GridError,
         terrain::TerrainId,
     },
@@ -133,7 +134,7 @@ impl MapReader {
             None => widths.next().unwrap_or(0),
         };
         let size = UVec2::from([width, rows.len()].map(|n| n.try_into().unwrap_or(u32::MAX)));
-        checked_bounds(IVec2::ZERO, size).map_err(|error| rows.start().error(error))?;
+        Addresses::new(IVec2::ZERO, size).map_err(|error| rows.start().error(error))?;
         rows.iter().try_for_each(|row| self.read_row(row, width))?;
         header.map_or(Ok(()), |header| header.check_height(rows))?;
         Ok(size)
@@ -181,7 +182,7 @@ impl MapReader {
     }
 
     fn build(&self, size: UVec2) -> Result<TextMap, GridError> {
-        let mut map = Map::new(IVec2::ZERO, size)?;
+        let mut map = Map::new(Addresses::new(IVec2::ZERO, size)?);
         let paints = self.symbols.iter().map(|symbol| match &symbol.meaning {
             Meaning::Terrain(name) => {
                 map.terrains.define(name, symbol.ground)?;
@@ -191,7 +192,7 @@ impl MapReader {
         });
         let paints: Vec<_> = paints.collect::<Result<_, GridError>>()?;
         let mut markers = Markers(Vec::new());
-        for (cell, &position) in area::cells_as_read(map.bounds()).zip(&self.cells) {
+        for (cell, &position) in area::cells_as_read(map.addresses().bounds).zip(&self.cells) {
             let (tile, terrain) = paints[position as usize];
             *map.tile_mut(cell) = tile;
             map.set_terrain(cell, terrain);

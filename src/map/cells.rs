@@ -1,7 +1,9 @@
 //! The cells as the game has described them.
 
+use super::{addresses::Addresses, link_list::LinkList, numbering::Numbering};
+use crate::topology::direction::{Direction, Directions};
 use bevy::{
-    math::{IRect, IVec2, UVec2},
+    math::{IRect, IVec2},
     platform::collections::HashMap,
 };
 
@@ -9,11 +11,9 @@ use super::{
     cost,
     cost::Cost,
     error::GridError,
-    limits::{MAX_CELLS, MAX_SIDE, most_walkers},
-    link::Link,
     terrain::{Ground, TerrainId, Terrains},
 };
-use crate::topology::{area, area::MAX_COORDINATE, movement::GridMovement};
+use crate::topology::{area, movement::GridMovement};
 
 /// A cell's own cost and wall, in two bytes.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -50,67 +50,126 @@ impl Tile {
 /// Everything the game has said about its cells. Methods that take a cell expect it in bounds.
 #[derive(Clone)]
 pub struct Map {
-    bounds: IRect,
+    pub numbering: Numbering,
+    /// From one floor to the next, in world units.
+    pub floor_height: f32,
     /// What has been added to the number of each cell since the map was made.
     pub renumbered_by: IVec2,
     tiles: Vec<Tile>,
     /// Empty until a cell is given a terrain.
     terrain: Vec<TerrainId>,
+    /// For each cell, the sides across which edges let nobody leave. Empty until there is an edge.
+    barred: Vec<Directions>,
     /// How many obstacles cover each covered cell.
     pub obstacles: HashMap<IVec2, u32>,
     pub terrains: Terrains,
-    pub links: Vec<Link>,
+    pub links: LinkList,
     pub movement: GridMovement,
     pub diagonal_cost: f32,
 }
 
 impl Map {
-    pub fn new(first: IVec2, size: UVec2) -> Result<Self, GridError> {
-        Ok(Self {
-            bounds: checked_bounds(first, size)?,
+    pub fn new(addresses: Addresses) -> Self {
+        let numbering = Numbering::new(addresses);
+        Self {
+            numbering,
+            floor_height: 1.0,
             renumbered_by: IVec2::ZERO,
-            tiles: vec![Tile::OPEN; size.element_product() as usize],
+            tiles: vec![Tile::OPEN; numbering.count()],
             terrain: Vec::new(),
+            barred: Vec::new(),
             obstacles: HashMap::default(),
             terrains: Terrains::default(),
-            links: Vec::new(),
+            links: LinkList::default(),
             movement: GridMovement::default(),
             diagonal_cost: std::f32::consts::SQRT_2,
-        })
+        }
     }
 
-    pub fn bounds(&self) -> IRect {
-        self.bounds
+    #[inline]
+    pub fn addresses(&self) -> Addresses {
+        self.numbering.addresses
     }
 
-    pub fn size(&self) -> UVec2 {
-        area::size(self.bounds)
+    #[inline]
+    pub fn contains(&self, cell: IVec2) -> bool {
+        self.addresses().contains(cell)
     }
 
-    pub fn check(&self, cell: IVec2) -> Result<(), GridError> {
-        let bounds = self.bounds;
-        let inside = bounds.contains(cell).then_some(());
-        inside.ok_or(GridError::OutOfBounds { cell, bounds })
+    /// Whether both corners are cells of one floor.
+    pub fn check(&self, area: IRect) -> Result<(), GridError> {
+        let bounds = self.addresses().floor_around(area.min);
+        let outside = [area.min, area.max]
+            .into_iter()
+            .find(|&it| !bounds.contains(it));
+        outside.map_or(Ok(()), |cell| Err(GridError::OutOfBounds { cell, bounds }))
     }
 
+    #[inline]
+    fn index(&self, cell: IVec2) -> usize {
+        debug_assert!(self.contains(cell));
+        self.numbering.index(self.numbering.place(cell))
+    }
+
+    #[inline]
     pub fn tile(&self, cell: IVec2) -> Tile {
-        self.tiles[area::index(self.bounds, cell)]
+        self.tiles[self.index(cell)]
     }
 
     pub fn tile_mut(&mut self, cell: IVec2) -> &mut Tile {
-        &mut self.tiles[area::index(self.bounds, cell)]
+        let index = self.index(cell);
+        &mut self.tiles[index]
     }
 
+    #[inline]
     pub fn terrain(&self, cell: IVec2) -> TerrainId {
-        let terrain = self.terrain.get(area::index(self.bounds, cell));
-        terrain.copied().unwrap_or_default()
+        self.terrain
+            .get(self.index(cell))
+            .copied()
+            .unwrap_or_default()
     }
 
     pub fn set_terrain(&mut self, cell: IVec2, terrain: TerrainId) {
         if self.terrain(cell) != terrain {
+            let index = self.index(cell);
             self.terrain.resize(self.tiles.len(), TerrainId::default());
-            self.terrain[area::index(self.bounds, cell)] = terrain;
+            self.terrain[index] = terrain;
         }
+    }
+
+    /// False only if no cell has an edge.
+    #[inline]
+    pub fn has_edges(&self) -> bool {
+        !self.barred.is_empty()
+    }
+
+    /// The sides across which edges let nobody leave a cell, which may be out of bounds.
+    #[inline]
+    pub fn barred(&self, cell: IVec2) -> Directions {
+        match self.has_edges() && self.contains(cell) {
+            true => self.barred[self.index(cell)] & self.movement.shape().sides(),
+            false => Directions::NONE,
+        }
+    }
+
+    /// Those of the barred sides that are thin walls.
+    #[inline]
+    pub fn walled(&self, cell: IVec2) -> Directions {
+        let is_mutual = |side: &Direction| self.barred(cell + side.offset()).has(side.opposite());
+        self.barred(cell)
+            .filter(is_mutual)
+            .fold(Directions::NONE, Directions::with)
+    }
+
+    /// Says whether that changes anything.
+    pub fn set_barred(&mut self, cell: IVec2, side: Direction, is_barred: bool) -> bool {
+        let differs = self.barred(cell).has(side) != is_barred;
+        if differs {
+            let index = self.index(cell);
+            self.barred.resize(self.tiles.len(), Directions::NONE);
+            self.barred[index].0 ^= Directions::NONE.with(side).0;
+        }
+        differs
     }
 
     /// Whether a wall, an obstacle or the edge of the grid is there. The cell may be out of bounds.
@@ -118,7 +177,7 @@ impl Map {
     #[inline]
     pub fn is_solid(&self, cell: IVec2, own_obstacle: Option<IRect>) -> bool {
         let own = || u32::from(own_obstacle.is_some_and(|own| own.contains(cell)));
-        !self.bounds.contains(cell)
+        !self.contains(cell)
             || self.tile(cell).is_wall()
             || (self.is_under_obstacle(cell) && self.obstacles[&cell] > own())
     }
@@ -139,53 +198,31 @@ impl Map {
         }
     }
 
-    /// Renumbers the cells so that the lowest, leftmost one is `first`.
-    pub fn renumber(&mut self, first: IVec2) -> Result<(), GridError> {
-        let bounds = checked_bounds(first, self.size())?;
-        let shift = first - self.bounds.min;
-        self.bounds = bounds;
-        self.renumbered_by += shift;
+    /// Changes every address, so that the lowest, leftmost cell is `first`.
+    pub fn set_first_cell(&mut self, first: IVec2) -> Result<(), GridError> {
+        let old = self.addresses();
+        let addresses = old.with_bounds(first, area::size(old.bounds))?;
+        self.renumber(Numbering::new(old));
+        self.numbering = Numbering::new(addresses);
+        self.renumbered_by += first - old.bounds.min;
         self.obstacles.clear();
-        for link in &mut self.links {
-            link.from += shift;
-            link.to += shift;
-        }
+        self.links.shift(first - old.bounds.min);
         Ok(())
     }
 
-    /// Adds open cells until the map covers `area`.
-    pub fn grow(&mut self, area: IRect) -> Result<(), GridError> {
-        let bounds = self.bounds.union(area);
-        let mut grown = Self::new(bounds.min, area::size(bounds))?;
-        for cell in area::cells(self.bounds) {
-            *grown.tile_mut(cell) = self.tile(cell);
-            grown.set_terrain(cell, self.terrain(cell));
+    /// Stores the cells in other places. Any others that `numbering` has are open.
+    pub fn renumber(&mut self, numbering: Numbering) {
+        fn copied<T: Copy>(old: &Numbering, new: &Numbering, list: &[T], blank: T) -> Vec<T> {
+            if list.is_empty() {
+                return Vec::new();
+            }
+            let mut copy = vec![blank; new.count()];
+            old.copy_to(new, 1, list, &mut copy);
+            copy
         }
-        (self.bounds, self.tiles, self.terrain) = (grown.bounds, grown.tiles, grown.terrain);
-        Ok(())
+        let old = std::mem::replace(&mut self.numbering, numbering);
+        self.tiles = copied(&old, &numbering, &self.tiles, Tile::OPEN);
+        self.terrain = copied(&old, &numbering, &self.terrain, TerrainId::default());
+        self.barred = copied(&old, &numbering, &self.barred, Directions::NONE);
     }
-}
-
-/// The corner cells of a grid, if it is within the limits.
-pub fn checked_bounds(first: IVec2, size: UVec2) -> Result<IRect, GridError> {
-    if size.min_element() == 0 {
-        return Err(GridError::Empty { size });
-    }
-    if size.max_element() > MAX_SIDE || size.as_u64vec2().element_product() > MAX_CELLS {
-        return Err(GridError::TooLarge { size });
-    }
-    let last = first.saturating_add(size.as_ivec2() - 1);
-    if first.min_element() < -MAX_COORDINATE || last.max_element() > MAX_COORDINATE {
-        return Err(GridError::TooFarOut { first });
-    }
-    Ok(IRect::from_corners(first, last))
-}
-
-/// Whether a grid of these bounds may have this many kinds of walker.
-pub fn check_walkers(bounds: IRect, count: usize) -> Result<(), GridError> {
-    let (size, limit) = (area::size(bounds), most_walkers(area::count(bounds)));
-    if count > limit {
-        return Err(GridError::TooManyWalkers { count, size, limit });
-    }
-    Ok(())
 }

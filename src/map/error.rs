@@ -23,6 +23,23 @@ pub enum GridError {
     /// The grid would have cells too far from (0, 0).
     #[error("a grid that starts at {first} has coordinates beyond ±{MAX_COORDINATE}")]
     TooFarOut { first: IVec2 },
+    /// There would be no floor, or too many cells on all of them.
+    #[error("a grid of {} x {} cannot have {count} floors: it needs at least one, and at most {MAX_CELLS} cells on all", size.x, size.y)]
+    BadFloorCount { count: u32, size: UVec2 },
+    /// The floors would have more rows than their addresses leave room for.
+    #[error(
+        "these floors have room for {limit} rows, not {rows}: use fewer floors, or begin with a larger grid"
+    )]
+    FloorsTooLong { rows: u32, limit: u32 },
+    /// The height of a floor is not finite and above zero.
+    #[error("{height} is not the height of a floor: use a finite number above zero")]
+    BadFloorHeight { height: f32 },
+    /// The grid has another number of floors, whose cells and addresses would be lost.
+    #[error("the grid has {count} floors already: make a new grid for another number")]
+    HasFloors { count: u32 },
+    /// The two cells of an edge share no side.
+    #[error("cells {from} and {to} share no side, so no edge lies between them")]
+    NotNeighbours { from: IVec2, to: IVec2 },
     /// The cell is not in the grid.
     #[error("cell {cell} is outside the grid, which runs from {} to {}", bounds.min, bounds.max)]
     OutOfBounds { cell: IVec2, bounds: IRect },

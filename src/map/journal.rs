@@ -68,6 +68,8 @@ pub struct Edit {
     pub restores: Option<Revision>,
     /// The state that it changed. For an edit that stands for many, later than any.
     pub follows: Revision,
+    /// The two cells, if the edit was of the edge between them.
+    pub edge: Option<[IVec2; 2]>,
 }
 
 impl Edit {
@@ -78,6 +80,7 @@ impl Edit {
             effect: Effect::ALL,
             restores: None,
             follows: Revision(u64::MAX),
+            edge: None,
         }
     }
 }
@@ -95,12 +98,17 @@ type CostKey = (usize, IVec2);
 pub struct GridVersion {
     identity: u64,
     revision: u64,
+    /// How often the grid has grown, and how often that has moved its cells in memory.
+    growths: u32,
+    numberings: u32,
 }
 
 impl GridVersion {
     pub(crate) const NO_GRID: Self = Self {
         identity: u64::MAX,
         revision: 0,
+        growths: 0,
+        numberings: 0,
     };
 
     pub(crate) fn revision(self) -> Revision {
@@ -109,7 +117,19 @@ impl GridVersion {
 
     /// Whether both are states of one grid, with the same bounds, layout and movement.
     pub fn is_same_grid(self, other: Self) -> bool {
+        self.shares_history(other) && self.growths == other.growths
+    }
+
+    /// Whether edits and growth lead from one state to the other.
+    #[inline]
+    pub(crate) fn shares_history(self, other: Self) -> bool {
         self.identity == other.identity
+    }
+
+    /// Whether the nodes of one state stand for the same cells in the other.
+    #[inline]
+    pub(crate) fn has_same_nodes(self, other: Self) -> bool {
+        self.shares_history(other) && self.numberings == other.numberings
     }
 }
 
@@ -123,9 +143,12 @@ pub struct Journal {
 impl Default for Journal {
     fn default() -> Self {
         static IDENTITIES: AtomicU64 = AtomicU64::new(0);
-        let (identity, revision) = (IDENTITIES.fetch_add(1, Ordering::Relaxed), 0);
+        let identity = IDENTITIES.fetch_add(1, Ordering::Relaxed);
         Self {
-            version: GridVersion { identity, revision },
+            version: GridVersion {
+                identity,
+                ..GridVersion::NO_GRID
+            },
             edits: VecDeque::new(),
             earlier_costs: Default::default(),
         }
@@ -146,6 +169,15 @@ impl Journal {
 
     pub fn revision(&self) -> Revision {
         self.version.revision()
+    }
+
+    pub fn note_growth(&mut self) {
+        self.version.growths += 1;
+    }
+
+    pub fn note_renumbering(&mut self) {
+        self.version.numberings += 1;
+        self.earlier_costs = Default::default();
     }
 
     /// Remembers the cost of a cell that the next edit closes or makes more costly.
@@ -184,7 +216,7 @@ impl Journal {
     pub fn since(&self, version: GridVersion, bounds: IRect) -> Vec<Edit> {
         let oldest = self.version.revision - self.edits.len() as u64;
         let first = version.revision.checked_sub(oldest);
-        match first.filter(|_| version.is_same_grid(self.version)) {
+        match first.filter(|_| version.shares_history(self.version)) {
             Some(first) => self.edits.range(first as usize..).copied().collect(),
             None => vec![Edit::unknown(bounds)],
         }

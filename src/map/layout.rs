@@ -1,11 +1,10 @@
 //! Where the cells lie in the world.
 
+use bevy::math::{vec2, vec3};
 use bevy::{
-    math::{DMat3, DVec3, IRect, Vec2, Vec3},
+    math::{Vec2, Vec3},
     reflect::Reflect,
 };
-
-use super::error::GridError;
 
 /// Where a grid's cells lie in the world: one step along each of its two axes, and an origin.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
@@ -17,6 +16,17 @@ pub struct GridLayout {
     pub y_axis: Vec3,
     /// The centre of cell (0, 0). Without one, the grid is centred on the world's origin.
     pub origin: Option<Vec3>,
+}
+
+/// Which way up hexes are.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub enum HexOrientation {
+    /// A corner is at the top, and hexes lie in rows.
+    #[default]
+    Pointy,
+    /// A side is at the top, and hexes lie in columns.
+    Flat,
 }
 
 impl Default for GridLayout {
@@ -42,6 +52,28 @@ impl GridLayout {
     pub fn isometric(tile_size: Vec2) -> Self {
         let half = tile_size / 2.0;
         Self::from_axes(Vec3::new(half.x, -half.y, 0.0), half.extend(0.0))
+    }
+
+    /// Hexes in the XY plane, for [`GridMovement::Hex`](crate::GridMovement::Hex). `tile_size` is
+    /// the bounding box of one. The axes are those of `bevy_ecs_tilemap`'s `Row` and `Column` maps.
+    pub fn hex(orientation: HexOrientation, tile_size: Vec2) -> Self {
+        let axes = match orientation {
+            HexOrientation::Pointy => [Vec2::X, vec2(0.5, 0.75)],
+            HexOrientation::Flat => [vec2(0.75, 0.5), Vec2::Y],
+        };
+        let [x_axis, y_axis] = axes.map(|axis| (axis * tile_size).extend(0.0));
+        Self::from_axes(x_axis, y_axis)
+    }
+
+    /// Lays cells of the XY plane on the XZ ground, as [`xz`](Self::xz) does with squares.
+    #[must_use]
+    pub fn in_xz(self) -> Self {
+        let [x_axis, y_axis] = [self.x_axis, self.y_axis].map(|it| vec3(it.x, it.z, 0.0 - it.y));
+        Self {
+            x_axis,
+            y_axis,
+            ..self
+        }
     }
 
     /// Any other arrangement of equal parallelograms.
@@ -80,83 +112,5 @@ impl GridLayout {
     #[inline]
     pub(crate) fn cell_length(&self) -> f32 {
         f32::max(self.x_axis.length_squared(), self.y_axis.length_squared()).sqrt()
-    }
-}
-
-/// A layout applied to a grid: converts between the world and cell space.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct GridProjection {
-    pub origin: Vec3,
-    axes: DMat3,
-    inverse: DMat3,
-}
-
-impl GridProjection {
-    pub fn new(layout: GridLayout, bounds: IRect) -> Result<Self, GridError> {
-        let (x_axis, y_axis) = (layout.x_axis.as_dvec3(), layout.y_axis.as_dvec3());
-        let normal = x_axis.cross(y_axis).try_normalize();
-        let axes = DMat3::from_cols(x_axis, y_axis, normal.ok_or(GridError::BadLayout)?);
-        let middle = (bounds.min + bounds.max).as_dvec2() / 2.0;
-        let centred = Vec3::ZERO - (axes * middle.extend(0.0)).as_vec3();
-        let origin = layout.origin.unwrap_or(centred);
-        let projection = Self {
-            origin,
-            axes,
-            inverse: axes.inverse(),
-        };
-        let finite = origin.is_finite();
-        finite.then_some(projection).ok_or(GridError::BadLayout)
-    }
-
-    /// The projection for a body of this size, which stands centred on its footprint.
-    pub fn for_body(mut self, size: i32) -> Self {
-        if size > 1 {
-            self.origin = self.to_world(Vec2::splat((size - 1) as f32 / 2.0));
-        }
-        self
-    }
-
-    pub fn plane(&self) -> Plane {
-        Plane(self.axes.z_axis.as_vec3())
-    }
-
-    pub fn to_world(self, point: Vec2) -> Vec3 {
-        (self.origin.as_dvec3() + self.axes * point.as_dvec2().extend(0.0)).as_vec3()
-    }
-
-    /// Converts a displacement or a velocity to the world.
-    #[inline]
-    pub fn span(&self, span: Vec2) -> Vec3 {
-        (self.axes * span.as_dvec2().extend(0.0)).as_vec3()
-    }
-
-    /// Converts a displacement or a velocity to cell space.
-    #[inline]
-    pub fn span_to_cell_space(self, span: Vec3) -> Vec2 {
-        (self.inverse * span.as_dvec3()).truncate().as_vec2()
-    }
-
-    /// Drops the height above the grid.
-    #[inline]
-    pub fn to_cell_space(self, position: impl Into<DVec3>) -> Vec2 {
-        let offset = position.into() - self.origin.as_dvec3();
-        (self.inverse * offset).truncate().as_vec2()
-    }
-}
-
-/// The direction of the grid's plane, by its normal.
-#[derive(Clone, Copy)]
-pub struct Plane(Vec3);
-
-impl Plane {
-    pub fn normal(self) -> Vec3 {
-        self.0
-    }
-
-    /// Moves `point` along the normal to the height of `other`. On a grid that lies along the
-    /// world's axes, nothing is rounded.
-    #[inline]
-    pub fn at_height_of(self, point: Vec3, other: Vec3) -> Vec3 {
-        point - self.0 * point.dot(self.0) + self.0 * other.dot(self.0)
     }
 }

@@ -17,3 +17,6 @@ pub const MAX_WALKER_CELLS: u64 = 1 << 28;
 pub fn most_walkers(cells: u64) -> usize {
     MAX_WALKERS.min((MAX_WALKER_CELLS / cells) as usize)
 }
+
+/// The fewest rows of addresses between two floors. Nothing that looks around a cell sees as far.
+pub const FLOOR_GAP: u32 = 64;

@@ -16,6 +16,10 @@ pub struct Link {
     pub cost: f32,
     /// Whether the link also leads back.
     pub direction: LinkDirection,
+    /// How an agent gets from end to end.
+    #[reflect(default)]
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub crossing: LinkCrossing,
 }
 
 /// Which ways a [`Link`] can be taken.
@@ -28,6 +32,17 @@ pub enum LinkDirection {
     TwoWay,
 }
 
+/// How an agent gets from one end of a [`Link`] to the other.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub enum LinkCrossing {
+    /// At once.
+    #[default]
+    Jump,
+    /// In a straight line, at its own speed.
+    Walk,
+}
+
 impl Link {
     /// A link that cannot be taken back.
     pub fn one_way(from: IVec2, to: IVec2, cost: f32) -> Self {
@@ -36,6 +51,7 @@ impl Link {
             to,
             cost,
             direction: LinkDirection::OneWay,
+            crossing: LinkCrossing::Jump,
         }
     }
 
@@ -45,6 +61,14 @@ impl Link {
             direction: LinkDirection::TwoWay,
             ..Self::one_way(from, to, cost)
         }
+    }
+
+    /// Makes it stairs or a ramp: an agent walks from end to end instead of jumping.
+    #[must_use]
+    #[doc(alias("stairs", "ramp", "ladder"))]
+    pub fn walked(mut self) -> Self {
+        self.crossing = LinkCrossing::Walk;
+        self
     }
 
     /// Each way in which the link can be taken, as entrance and exit.

@@ -1,5 +1,6 @@
 //! What each cell costs one kind of walker.
 
+use crate::topology::direction::Directions;
 use bevy::math::{IRect, IVec2, ivec2};
 
 use super::{
@@ -37,17 +38,43 @@ impl Profile {
         if self.size == 1 {
             return self.cell_cost(map, anchor, own_obstacle);
         }
+        if self.straddles_wall(map, anchor) {
+            return CLOSED;
+        }
         let mut costs = area::cells(area::footprint(anchor, self.size))
             .map(|cell| self.cell_cost(map, cell, own_obstacle));
         let costliest = costs.try_fold(CLOSED, |max, cost| (cost != CLOSED).then(|| cost.max(max)));
         costliest.unwrap_or(CLOSED)
     }
 
+    /// Whether a thin wall runs under the body.
+    #[inline]
+    pub fn straddles_wall(&self, map: &Map, anchor: IVec2) -> bool {
+        let body = area::footprint(anchor, self.size);
+        let is_cut = |cell: IVec2| {
+            map.walled(cell)
+                .any(|side| body.contains(cell + side.offset()))
+        };
+        map.has_edges() && area::cells(body).any(is_cut)
+    }
+
+    /// The sides across which edges keep the walker from leaving `anchor`.
+    pub fn barred(&self, map: &Map, anchor: IVec2) -> Directions {
+        if self.size == 1 {
+            return map.barred(anchor);
+        }
+        // To cross a wall in a straight step, a large body would have to straddle it first.
+        let barred = |cell| map.barred(cell) & !(map.walled(cell) & Directions::STRAIGHT);
+        area::cells(area::footprint(anchor, self.size))
+            .fold(Directions::NONE, |all, cell| all | barred(cell))
+    }
+
     /// Whether the walker could stand on `anchor` if there were no obstacles.
     pub fn suits_ground(&self, map: &Map, anchor: IVec2) -> bool {
-        map.bounds().contains(anchor)
+        map.contains(anchor)
+            && !self.straddles_wall(map, anchor)
             && area::cells(area::footprint(anchor, self.size)).all(|cell| {
-                map.bounds().contains(cell)
+                map.contains(cell)
                     && !map.tile(cell).is_wall()
                     && self.factors[usize::from(map.terrain(cell).index())] != CLOSED
             })
@@ -102,7 +129,10 @@ impl CostSweep {
         }
         let size = profile.size as usize;
         let column = &self.rows[(anchor.x - self.anchors.min.x) as usize * size..][..size];
-        highest(column).wrapping_add(1)
+        match profile.straddles_wall(map, anchor) {
+            true => CLOSED,
+            false => highest(column).wrapping_add(1),
+        }
     }
 
     fn read_row(&mut self, profile: &Profile, map: &Map, y: i32) {

@@ -1,5 +1,6 @@
 //! A search from a start towards a target.
 
+use crate::topology::shape::CellShape;
 use std::task::{Poll, ready};
 
 use bevy::math::IRect;
@@ -39,7 +40,10 @@ impl Expansion {
     #[inline]
     pub fn fastest(graph: &Graph) -> Self {
         match Pruning::best_for(graph) {
-            Pruning::Canonical if graph.uneven_cells() * UNEVEN_DIVISOR <= graph.open_cells() => {
+            Pruning::Canonical
+                if graph.shape() == CellShape::Square
+                    && graph.uneven_cells() * UNEVEN_DIVISOR <= graph.open_cells() =>
+            {
                 Self::Jumps
             }
             pruning => Self::Steps(pruning),
@@ -145,7 +149,7 @@ impl AStar {
     #[inline]
     pub fn trace(&self, graph: &Graph, end: NodeId) -> Trace {
         let store = &self.scratch.store;
-        Trace::new(store, end, graph.offset(), graph.rules, Flow::Forward)
+        Trace::new(store, end, graph.numbering, graph.rules, Flow::Forward)
     }
 }
 

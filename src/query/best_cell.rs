@@ -2,7 +2,7 @@
 
 use std::task::{Poll, ready};
 
-use super::{goal::Goal, nearest::distance_squared, path_query::PathQuery};
+use super::{goal::Goal, nearest::remoteness, path_query::PathQuery};
 use crate::{
     graph::{links::Flow, metric::Metric, node::NodeId, walker_graph::Graph},
     map::cost,
@@ -82,7 +82,12 @@ impl BestCell {
                     distance => u64::MAX - distance,
                 },
                 (_, Goal::Wander { .. }) if node == self.start => u64::MAX,
-                (_, &Goal::Wander { seed, .. }) => random::hash([seed, graph.index(node) as u64]),
+                (_, &Goal::Wander { seed, .. }) => {
+                    // Not by the node, which depends on how the grid has grown.
+                    let place = graph.cell(node) - graph.addresses().bounds.min + 1;
+                    let width = graph.addresses().bounds.width() + 3;
+                    random::hash([seed, (place.y * width + place.x) as u64])
+                }
                 (_, goal) => nearness(graph, goal, node),
             };
             if score < self.best.0 {
@@ -109,15 +114,13 @@ impl Threat {
     fn distance(&self, graph: &Graph, node: NodeId) -> u64 {
         match self.dijkstra.settled(node) {
             Some(record) => record.g,
-            None => {
-                self.limit + Metric::of(graph.into()).across((node.xy() - self.node.xy()).abs())
-            }
+            None => self.limit + Metric::of(graph.into()).across(node.xy() - self.node.xy()),
         }
     }
 }
 
-/// The squared distance from a node to the goal.
+/// The [`remoteness`] of a node from the goal.
 pub fn nearness(graph: &Graph, goal: &Goal, node: NodeId) -> u64 {
-    let distance = |area| distance_squared(graph.cell(node), graph.profile.size, area);
+    let distance = |area| remoteness(graph, graph.cell(node), graph.profile.size, area);
     goal.areas().map(distance).min().unwrap_or(u64::MAX)
 }

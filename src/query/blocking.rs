@@ -27,7 +27,7 @@ pub struct BlockCheck<'a> {
 }
 
 impl<'a> BlockCheck<'a> {
-    /// Gives `None` if a link is one-way, or unless all `starts` reach `goal` without the walls.
+    /// Gives `None` if a link or an edge is one-way, or unless all `starts` reach `goal` without the walls.
     pub fn new(
         query: PathQuery<'a>,
         walls: &'a Overrides,
@@ -36,7 +36,7 @@ impl<'a> BlockCheck<'a> {
     ) -> Option<Self> {
         let (graph, regions) = (&query.layer.graph, &query.layer.regions);
         let joined = |start| graph.is_open(start) && regions.connects(graph, start, goal);
-        let applies = !graph.links().has_one_way() && graph.is_open(goal) && starts.all(joined);
+        let applies = !graph.has_one_way() && graph.is_open(goal) && starts.all(joined);
         applies.then_some(Self {
             query: PathQuery {
                 overrides: Some(walls),
@@ -75,7 +75,8 @@ impl<'a> BlockCheck<'a> {
                 pending.push(first);
             }
             while let Some(node) = pending.pop() {
-                let beside = Directions::STRAIGHT.map(|step| node.step(step));
+                let beside =
+                    (Directions::STRAIGHT & !view.barred(node)).map(|step| node.step(step));
                 pending.extend(beside.filter(|&next| {
                     let index = fringe.find(next);
                     index.is_some_and(|index| std::mem::take(&mut unclaimed[index]))

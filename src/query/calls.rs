@@ -1,5 +1,6 @@
 //! The blocking calls. They only read the grid, so any number of threads can make them at once.
 
+use super::nearest::remoteness;
 use bevy::math::IVec2;
 
 use super::{
@@ -70,8 +71,9 @@ impl NavGrid {
         options: &SearchOptions,
     ) -> Result<(usize, CellPath), PathError> {
         let path = self.find_path_to(start, &Goal::AnyOf(goals.to_vec()), options)?;
-        let gap = |index: &usize| area::gap(area::single(goals[*index]), area::single(path.end()));
-        let index = (0..goals.len()).min_by_key(|index| gap(index).as_u64vec2().length_squared());
+        let graph = self.default_walker().graph();
+        let index = (0..goals.len())
+            .min_by_key(|&it| remoteness(graph, path.end(), 1, area::single(goals[it])));
         Ok((index.ok_or(PathError::NoGoals)?, path))
     }
 
@@ -113,7 +115,7 @@ impl NavGrid {
         let query = PathQuery::new(self.walker_for(options)?, &target, options);
         let graph = &query.layer.graph;
         let mut named = cells.iter().chain(starts).chain([&goal]);
-        if !named.all(|&cell| self.bounds().contains(cell)) {
+        if !named.all(|&cell| self.map.contains(cell)) {
             return Err(PathError::OutOfBounds);
         }
         let is_built_over = |end| {
@@ -150,8 +152,8 @@ impl NavGrid {
         Ok(Blocking::Clear)
     }
 
-    /// Looks from the centre of one cell to that of another. Walls, obstacles and the edge of the
-    /// grid block the view; the two cells themselves do not.
+    /// Looks from the centre of one cell to that of another. Walls, thin walls, obstacles and the rim
+    /// of the grid block the view; the two cells themselves do not.
     pub fn line_of_sight(&self, from: IVec2, to: IVec2) -> Sight {
         self.map.sight(from, to, None)
     }
@@ -162,7 +164,7 @@ impl NavGrid {
         self.default_walker().is_connected(from, to)
     }
 
-    /// The walkable cell nearest in a straight line. `cell` may be outside the grid.
+    /// The walkable cell nearest in a straight line, on the same floor. `cell` may be outside the grid.
     pub fn nearest_walkable(&self, cell: IVec2) -> Option<IVec2> {
         self.default_walker().nearest_walkable(cell)
     }

@@ -81,7 +81,7 @@ impl DistanceField {
         let graph = walker.graph();
         if goals.is_empty() {
             return Err(PathError::NoGoals);
-        } else if !goals.iter().all(|&goal| graph.bounds().contains(goal)) {
+        } else if !goals.iter().all(|&goal| graph.addresses().contains(goal)) {
             return Err(PathError::OutOfBounds);
         } else if !goals.iter().any(|&goal| graph.is_walkable(goal)) {
             return Err(PathError::GoalBlocked);
@@ -99,7 +99,7 @@ impl DistanceField {
     /// Works on the next field. Edits in between do not restart it.
     pub(crate) fn refresh(&mut self, walker: WalkerView, budget: &mut WorkBudget) -> Poll<()> {
         self.next
-            .take_if(|next| !next.version.is_same_grid(walker.grid.version()));
+            .take_if(|next| !next.version.has_same_nodes(walker.grid.version()));
         let next = self.next.get_or_insert_with(|| {
             let mut next = GoalField::new(walker, &self.goals, &self.options);
             // Without pruning, the search misses no cell when others close meanwhile.

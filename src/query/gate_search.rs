@@ -123,7 +123,7 @@ impl GateSearch {
         if !self.groups.is_empty() {
             return Poll::Pending;
         }
-        self.uses.has_met_change |= !base.links().is_empty();
+
         // Repairs between two turns change the distances, so these are read in each.
         let landmarks = hierarchy.usable_landmarks().map(|landmarks| {
             (

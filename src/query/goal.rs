@@ -1,5 +1,6 @@
 //! Where a path may end.
 
+use crate::topology::shape::CellShape;
 use bevy::{
     math::{IRect, IVec2},
     reflect::Reflect,
@@ -16,7 +17,7 @@ pub enum Goal {
     /// On whichever of these cells is cheapest to reach. Blocked ones are passed over.
     AnyOf(Vec<IVec2>),
     /// Beside a solid thing that covers these cells, both corners included. A cell at its corner
-    /// counts if the movement rule would allow that diagonal.
+    /// counts if the movement rule would allow that diagonal, and one behind a thin wall does not.
     NextTo(IRect),
     /// Beside whichever of these solid things is cheapest to reach.
     NextToAny(Vec<IRect>),
@@ -79,11 +80,12 @@ impl Goal {
     }
 
     /// Rectangles that hold every cell on which a body of this size can be at the goal.
-    pub(crate) fn zones(&self, size: i32) -> impl Iterator<Item = IRect> {
+    pub(crate) fn zones(&self, size: i32, shape: CellShape) -> impl Iterator<Item = IRect> {
         self.areas().map(move |thing| match *self {
-            Self::Within { distance, .. } => {
-                area::widened(area::anchors(thing, size), distance as i32)
-            }
+            Self::Within { distance, .. } => area::widened(
+                area::anchors(thing, size),
+                shape.along_axis(distance) as i32,
+            ),
             Self::NextTo(_) | Self::NextToAny(_) => area::widened(area::anchors(thing, size), 1),
             _ => thing,
         })

@@ -37,7 +37,7 @@ pub struct GoalHeuristic<'a> {
     /// With the graph that they describe.
     landmarks: Option<(&'a Graph, &'a Landmarks)>,
     first: GoalGroup,
-    /// Absent in the usual case: one group, no links, and the grid's own estimate.
+    /// Absent in the usual case: one group, no link that may help, and the grid's own estimate.
     extras: Option<ExtraTerms<'a>>,
 }
 
@@ -99,24 +99,22 @@ impl<'a> GoalHeuristic<'a> {
             first,
             extras: None,
         };
-        if !(others.is_empty() && graph.links().is_empty() && options.has_own_estimate()) {
-            estimate.add_extras(others, options);
+        let detours = match graph.links().is_empty() {
+            true => LinkBound::default(),
+            false => LinkBound::new(
+                graph,
+                estimate.metric,
+                others.iter().chain([&estimate.first]).map(|it| it.area),
+            ),
+        };
+        if !(others.is_empty() && detours.is_empty() && options.has_own_estimate()) {
+            estimate.extras = Some(ExtraTerms {
+                others,
+                detours,
+                options,
+            });
         }
         estimate
-    }
-
-    fn add_extras(&mut self, others: Vec<GoalGroup>, options: &'a SearchOptions) {
-        let detours = LinkBound::new(self.graph, |exit| {
-            let exit = area::single(exit - self.graph.offset());
-            let groups = others.iter().chain([&self.first]);
-            let walks = groups.map(|group| self.metric.across(area::gap(exit, group.area)));
-            walks.min().unwrap_or(0)
-        });
-        self.extras = Some(ExtraTerms {
-            others,
-            detours,
-            options,
-        });
     }
 
     #[inline(always)]
@@ -124,7 +122,7 @@ impl<'a> GoalHeuristic<'a> {
         if let Some(extras) = &self.extras {
             return self.estimate_with(extras, node);
         }
-        let walking = self.metric.across(self.first.gap(node));
+        let walking = self.metric.across(self.first.span(node));
         walking.max(self.by_landmarks(&self.first, node))
     }
 
@@ -140,24 +138,34 @@ impl<'a> GoalHeuristic<'a> {
 
     #[inline(never)]
     fn estimate_with(&self, extras: &ExtraTerms, node: NodeId) -> u64 {
-        let (graph, cell) = (self.graph, self.graph.cell(node));
-        let here = area::single(cell);
-        let by_links = extras.detours.lower(u64::MAX, self.metric, here);
+        let graph = self.graph;
+        let by_links = extras.detours.from(&self.metric, area::single(node.xy()));
+        if extras.others.is_empty() && extras.options.has_own_estimate() {
+            let walking = self.metric.across(self.first.span(node));
+            return walking
+                .min(by_links)
+                .max(self.by_landmarks(&self.first, node));
+        }
         let estimates = extras.others.iter().chain([&self.first]).map(|group| {
-            let across =
-                |diagonal| Metric::with_diagonal(graph.into(), diagonal).across(group.gap(node));
+            let across = |diagonal| {
+                Metric::with_diagonals(graph.into(), [diagonal; 2]).across(group.span(node))
+            };
             let walking = match extras.options.heuristic {
-                Heuristic::Auto => self.metric.across(group.gap(node)),
+                Heuristic::Auto => self.metric.across(group.span(node)),
                 Heuristic::Manhattan => across(2 * STRAIGHT),
                 Heuristic::Chebyshev => across(STRAIGHT),
                 Heuristic::Octile => across(graph.diagonal_length()),
                 Heuristic::Euclidean => {
                     let step = STRAIGHT * u64::from(graph.cheapest());
-                    (group.gap(node).as_dvec2().length() * step as f64) as u64
+                    ((graph.shape().length_squared(group.span(node)) as f64).sqrt() * step as f64)
+                        as u64
                 }
                 Heuristic::Custom(estimate) => {
                     let goal = node.xy().clamp(group.area.min, group.area.max);
-                    return cost::to_units(estimate(cell, goal + graph.offset()));
+                    return cost::to_units(estimate(
+                        graph.cell(node),
+                        graph.cell(NodeId::at(goal)),
+                    ));
                 }
             };
             walking.min(by_links).max(self.by_landmarks(group, node))
@@ -175,9 +183,9 @@ fn around(nodes: &[NodeId]) -> IRect {
 
 impl GoalGroup {
     #[inline(always)]
-    fn gap(&self, node: NodeId) -> IVec2 {
+    fn span(&self, node: NodeId) -> IVec2 {
         let (at, area) = (node.xy(), self.area);
-        (area.min - at).max(at - area.max).max(IVec2::ZERO)
+        at.max(area.min).min(area.max) - at
     }
 }
 

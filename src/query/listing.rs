@@ -94,7 +94,7 @@ pub struct OverrideListing {
 impl OverrideListing {
     pub fn new(query: PathQuery, start: IVec2, own_obstacle: Option<IRect>) -> Box<Self> {
         let graph = &query.layer.graph;
-        let mut builder = OverridesBuilder::new(query.map, graph, own_obstacle, Turns::Many);
+        let mut builder = query.overrides_builder(own_obstacle, Turns::Many);
         builder.except(graph, [start]);
         Box::new(Self {
             builder,

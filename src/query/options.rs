@@ -18,9 +18,9 @@ pub enum Heuristic {
     /// The best that the grid has, landmark tables included. Always cheapest.
     #[default]
     Auto,
-    /// Cheapest only in four-way movement, or when a diagonal costs 2.
+    /// Cheapest only in four-way movement, or on squares when a diagonal costs 2.
     Manhattan,
-    /// Cheapest unless a diagonal costs less than √2.
+    /// Cheapest unless a diagonal of squares costs less than √2.
     Euclidean,
     /// Always cheapest.
     Chebyshev,
@@ -73,6 +73,10 @@ pub struct SearchOptions {
     /// The cost overrides: cells that are closed, or have an extra cost. Saves use this name.
     pub(crate) hindrances: Vec<(IVec2, Ground)>,
     pub(crate) fallback: Fallback,
+    /// The edges that an order has learnt to keep off.
+    #[reflect(ignore)]
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(crate) avoided_edges: Vec<[IVec2; 2]>,
 }
 
 impl Default for SearchOptions {
@@ -90,6 +94,7 @@ impl SearchOptions {
         max_steps: None,
         hindrances: Vec::new(),
         fallback: Fallback::Fail,
+        avoided_edges: Vec::new(),
     };
 
     /// Searches for a kind of walker that was added with
@@ -154,7 +159,8 @@ impl SearchOptions {
     }
 
     /// If the goal cannot be reached, ends on the reachable cell nearest to it in a straight line,
-    /// and among equals on the cheapest to reach. Under a limit on steps, that is the nearest cell
+    /// and among equals on the cheapest to reach. That is on the goal's floor, unless none of that
+    /// can be reached. Under a limit on steps, that is the nearest cell
     /// that the search had come to.
     #[must_use]
     pub fn or_nearest(mut self) -> Self {
@@ -194,6 +200,7 @@ impl SearchOptions {
             walker: None,
             weight: 1.0,
             hindrances: Vec::new(),
+            avoided_edges: Vec::new(),
             ..*self
         }
     }

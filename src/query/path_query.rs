@@ -1,5 +1,6 @@
 //! Everything that one search reads.
 
+use crate::{graph::overrides::OverridesBuilder, work::sorter::Turns};
 use bevy::math::{IRect, IVec2};
 
 use super::{goal::Goal, options::SearchOptions};
@@ -58,12 +59,27 @@ impl<'a> PathQuery<'a> {
         start: IVec2,
         own_obstacle: Option<IRect>,
     ) -> Option<Box<Overrides>> {
-        if self.options.hindrances.is_empty() && own_obstacle.is_none() {
+        if self.options.hindrances.is_empty()
+            && self.options.avoided_edges.is_empty()
+            && own_obstacle.is_none()
+        {
             return None;
         }
         let excepted = self.goal.cells().iter().copied().chain([start]);
         let (graph, surcharges) = (&self.layer.graph, self.options.surcharges());
-        Overrides::new(self.map, graph, surcharges, excepted, own_obstacle)
+        self.overrides_builder(own_obstacle, Turns::One)
+            .build(graph, surcharges, excepted)
+    }
+
+    /// One that has the own obstacle and the avoided edges.
+    pub fn overrides_builder(&self, own_obstacle: Option<IRect>, turns: Turns) -> OverridesBuilder {
+        let graph = &self.layer.graph;
+        let mut builder = OverridesBuilder::new(self.map, graph, own_obstacle, turns);
+        self.options
+            .avoided_edges
+            .iter()
+            .for_each(|&edge| builder.avoid_edge(graph, edge));
+        builder
     }
 
     /// Whether [`Self::overrides_from`] would take too long for one turn.

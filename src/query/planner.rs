@@ -1,5 +1,6 @@
 //! Answers one query, from its checks to its path, in as many turns as it is given.
 
+use crate::{graph::metric::LinkBound, topology::area};
 use std::task::{Poll, ready};
 
 use bevy::math::IVec2;
@@ -344,7 +345,10 @@ impl PlannerPhase {
     ) -> Result<Self, PathError> {
         let graph = &query.layer.graph;
         Ok(match target {
-            Ok(Target::Cell(goal)) if query.overrides.is_none() && graph.links().is_empty() => {
+            Ok(Target::Cell(goal))
+                if query.overrides.is_none()
+                    && (graph.links().is_empty() || no_link_helps(graph, start, goal)) =>
+            {
                 Self::DirectPath { at: start, goal }
             }
             Ok(target) => Self::AStar(AStar::new(query.layer, start, target, expansion)),
@@ -378,7 +382,14 @@ impl PlannerPhase {
 
 #[inline]
 fn direct_path_cost(graph: &Graph, from: NodeId, to: NodeId) -> u64 {
-    Metric::of(graph.into()).across((to.xy() - from.xy()).abs())
+    Metric::of(graph.into()).across(to.xy() - from.xy())
+}
+
+/// Whether no way by a link costs less than the direct path would.
+fn no_link_helps(graph: &Graph, from: NodeId, to: NodeId) -> bool {
+    let metric = Metric::of(graph.into());
+    let bound = LinkBound::new(graph, metric, [area::single(to.xy())].into_iter());
+    bound.from(&metric, area::single(from.xy())) >= direct_path_cost(graph, from, to)
 }
 
 /// Moves `at` towards `goal`, sweeping first, for as long as cells are of the cheapest kind.

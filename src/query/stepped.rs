@@ -1,12 +1,9 @@
 //! The search, slowed down to be watched.
 
+use crate::{map::numbering::Numbering, topology::shape::CellShape};
 use std::{cell::RefCell, task::Poll};
 
-use bevy::{
-    math::{IRect, IVec2},
-    platform::collections::HashMap,
-    reflect::Reflect,
-};
+use bevy::{math::IVec2, platform::collections::HashMap, reflect::Reflect};
 
 use super::{
     astar::{AStar, Expansion},
@@ -34,7 +31,7 @@ use crate::{
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Algorithm {
-    /// A* that jumps over cells with nothing to decide. Finds a cheapest path.
+    /// A* that jumps over squares with nothing to decide. Finds a cheapest path.
     #[default]
     JumpPoint,
     /// By cost so far plus the estimate. Finds a cheapest path.
@@ -94,10 +91,12 @@ pub struct SearchedCell {
 /// # use bevy_gridpath::prelude::*;
 /// let grid = NavGrid::new(8, 8);
 /// let options = SearchOptions::default();
-/// let mut search = SteppedSearch::new(&grid, ivec2(0, 0), ivec2(7, 3), Algorithm::AStar,
-/// &options)?; while *search.step(&grid, 1) == SearchState::Searching {     let open =
-/// search.cells().filter(|cell| cell.list == SearchList::Open);     println!("at {:?}, with {}
-/// cells open", search.current(), open.count()); }
+/// let (start, goal) = (ivec2(0, 0), ivec2(7, 3));
+/// let mut search = SteppedSearch::new(&grid, start, goal, Algorithm::AStar, &options)?;
+/// while *search.step(&grid, 1) == SearchState::Searching {
+///     let open = search.cells().filter(|cell| cell.list == SearchList::Open);
+///     println!("at {:?}, with {} cells open", search.current(), open.count());
+/// }
 /// # Ok::<(), PathError>(())
 /// ```
 pub struct SteppedSearch {
@@ -106,8 +105,7 @@ pub struct SteppedSearch {
     algorithm: Algorithm,
     options: SearchOptions,
     version: GridVersion,
-    bounds: IRect,
-    offset: IVec2,
+    numbering: Numbering,
     astar: AStar,
     overrides: Option<Box<Overrides>>,
     /// The heuristic's estimate for each cell that has been opened.
@@ -157,7 +155,9 @@ impl SteppedSearch {
         let query = PathQuery::new(grid.walker_for(options)?, &goal, options);
         let (graph, node) = (&query.layer.graph, query.checked_start(start)?);
         let expansion = match (algorithm, Pruning::best_for(graph)) {
-            (Algorithm::JumpPoint, Pruning::Canonical) => Expansion::Jumps,
+            (Algorithm::JumpPoint, Pruning::Canonical) if graph.shape() == CellShape::Square => {
+                Expansion::Jumps
+            }
             _ => Expansion::Steps(Pruning::None),
         };
         // Regions are not asked: the point is to see the search find that a goal is cut off.
@@ -175,8 +175,7 @@ impl SteppedSearch {
             algorithm,
             options: options.clone(),
             version: grid.version(),
-            bounds: grid.bounds(),
-            offset: graph.offset(),
+            numbering: graph.numbering,
             astar,
             estimates: HashMap::default(),
             current: None,
@@ -253,8 +252,7 @@ impl SteppedSearch {
 
     /// One cell, if the search has come to it.
     pub fn cell(&self, cell: IVec2) -> Option<SearchedCell> {
-        let local = self.bounds.contains(cell).then(|| cell - self.offset)?;
-        let node = NodeId::new(local.x, local.y);
+        let node = NodeId::of(&self.numbering, cell)?;
         Some(self.describe(node, self.astar.scratch.store.get(node)?))
     }
 
@@ -263,11 +261,12 @@ impl SteppedSearch {
         let (g, h) = (cost::from_units(record.g), cost::from_units(estimate));
         let is_greedy = self.algorithm == Algorithm::Greedy;
         SearchedCell {
-            cell: node.xy() + self.offset,
+            cell: self.numbering.cell(node.xy()),
             g,
             h,
             f: if is_greedy { h } else { g + h },
-            parent: (record.arrival != Arrival::Start).then(|| record.parent.xy() + self.offset),
+            parent: (record.arrival != Arrival::Start)
+                .then(|| self.numbering.cell(record.parent.xy())),
             list: if record.closed {
                 SearchList::Closed
             } else {

@@ -1,5 +1,6 @@
 //! A goal checked against a graph: the cells on which a search may stop.
 
+use crate::topology::shape::CellShape;
 use bevy::math::{IRect, IVec2, ivec2};
 
 use super::{goal::Goal, path_query::PathQuery};
@@ -56,7 +57,7 @@ impl Target {
             Goal::NextTo(_) | Goal::NextToAny(_) if query.goal.area(0).is_some() => {
                 let mut nodes = Vec::new();
                 for thing in query.goal.areas() {
-                    let thing = area::overlap(thing, graph.bounds());
+                    let thing = graph.addresses().clip(thing);
                     nodes.extend(beside(query, thing.ok_or(PathError::OutOfBounds)?));
                 }
                 several(nodes)
@@ -114,11 +115,12 @@ impl SightTarget {
     ) -> Result<Box<Self>, PathError> {
         let graph = &query.layer.graph;
         let under = area::anchors(area::single(cell), graph.profile.size);
-        let cells = area::widened(under, distance as i32).intersect(graph.bounds());
+        let cells = area::widened(under, graph.shape().along_axis(distance) as i32)
+            .intersect(graph.addresses().floor_around(cell));
         let mut sight = Box::new(Self {
             cell,
             distance,
-            zone: IRect::from_corners(cells.min - graph.offset(), cells.max - graph.offset()),
+            zone: graph.nodes_of(cells),
             candidates: Vec::new(),
         });
         if area::count(cells) <= MOST_LISTED_CELLS {
@@ -135,7 +137,7 @@ impl SightTarget {
         let eye = self.cell.clamp(body.min, body.max);
         // The margin lets a distance of `SQRT_2` reach a diagonal neighbour.
         let reach = self.distance * (1.0 + 4.0 * f32::EPSILON);
-        (eye.distance_squared(self.cell) as f32 <= reach * reach).then_some(eye)
+        (graph.shape().length_squared(eye - self.cell) as f32 <= reach * reach).then_some(eye)
     }
 
     fn is_seen(&self, query: PathQuery, node: NodeId) -> bool {
@@ -170,10 +172,21 @@ fn beside(query: PathQuery, thing: IRect) -> Vec<NodeId> {
     let columns = (min.y + 1..max.y).flat_map(|y| [ivec2(min.x, y), ivec2(max.x, y)]);
     let touching = |cell: IVec2| {
         let node = graph.node(cell)?;
-        let inward = Direction::towards(cell.clamp(overlapping.min, overlapping.max) - cell);
-        let open = graph.open_neighbours(node).0 | query.view().open_neighbours(node).0;
-        let moves = graph.rules.moves(Directions(open).with(inward));
-        moves.has(inward).then_some(node)
+        let is_inward = |step: Direction| overlapping.contains(cell + step.offset());
+        let nearest = Direction::towards(cell.clamp(overlapping.min, overlapping.max) - cell);
+        let inward = match graph.shape() {
+            CellShape::Square => Directions::NONE.with(nearest),
+            CellShape::Hex => Directions::such_that(is_inward),
+        };
+        let open = graph.open_neighbours(node) | query.view().open_neighbours(node) | inward;
+        let mut steps = graph.rules.moves(open) & inward & !graph.barriers().at(node).barred;
+        steps
+            .any(|step| {
+                !graph
+                    .profile
+                    .straddles_wall(query.map, cell + step.offset())
+            })
+            .then_some(node)
     };
     rows.chain(columns).filter_map(touching).collect()
 }

@@ -2,7 +2,7 @@
 
 use bevy::math::Vec2;
 
-use crate::{map::layout::GridProjection, smoothing::polyline::Polyline};
+use crate::{map::projection::GridProjection, smoothing::polyline::Polyline};
 
 /// How far along a [`Polyline`] an entity is.
 #[derive(Clone, Copy, Debug)]

@@ -37,7 +37,7 @@ impl GridState {
     /// removed or replaced it.
     pub fn is_ready(&self, world: &World) -> bool {
         let grid = world.get_resource::<NavGrid>().zip(self.checked);
-        grid.is_some_and(|(grid, checked)| grid.version().is_same_grid(checked))
+        grid.is_some_and(|(grid, checked)| grid.version().shares_history(checked))
     }
 
     /// The cells under the entity's obstacle.
@@ -60,6 +60,6 @@ impl ActiveGrid<'_> {
         let covered = self.state.covered_grid?;
         self.grid
             .as_deref()
-            .filter(|grid| grid.version().is_same_grid(covered))
+            .filter(|grid| grid.version().shares_history(covered))
     }
 }

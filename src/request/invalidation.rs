@@ -59,7 +59,7 @@ pub fn check_orders(
     if before == now {
         return;
     }
-    let is_same = |(grid, before): &(ResMut<NavGrid>, _)| grid.version().is_same_grid(*before);
+    let is_same = |(grid, before): &(ResMut<NavGrid>, _)| grid.version().shares_history(*before);
     account.charge(|| match grid.zip(before).filter(is_same) {
         Some((grid, before)) => {
             let backlog = &mut state.backlog;

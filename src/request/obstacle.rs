@@ -1,5 +1,6 @@
 //! Entities that block the cells under them.
 
+use crate::topology::shape::CellShape;
 use bevy::prelude::*;
 
 use super::grid_state::ActiveGrid;
@@ -9,7 +10,6 @@ use crate::{
         serial::Serial,
     },
     grid::nav_grid::NavGrid,
-    topology::area,
 };
 
 /// Blocks the cells under its entity for everyone else, and frees them when it moves, goes or
@@ -41,12 +41,20 @@ impl Obstacle {
     /// The cells that it covers at this position.
     pub(crate) fn cells_at(self, grid: &NavGrid, position: Vec3) -> Option<IRect> {
         let (middle, size) = (grid.world_to_point(position), self.size.as_dvec2());
-        let first = (middle.as_dvec2() - size / 2.0 + 1.0).floor();
+        let first = match grid.movement().shape() {
+            CellShape::Square => (middle.as_dvec2() - size / 2.0 + 1.0).floor(),
+            shape => shape
+                .cell_at(middle - (size.as_vec2() - 1.0) / 2.0)
+                .as_dvec2(),
+        };
         let area = IRect {
             min: first.as_ivec2(),
             max: (first + size - 1.0).as_ivec2(),
         };
-        area::overlap(area, grid.bounds()).filter(|_| middle.is_finite())
+        grid.map
+            .addresses()
+            .clip(area)
+            .filter(|_| middle.is_finite())
     }
 }
 
@@ -80,12 +88,13 @@ pub fn cover_cells(
         return;
     };
     let before = state.covered_grid.replace(grid.version());
-    let is_new_grid = !before.is_some_and(|before| before.is_same_grid(grid.version()));
-    if is_new_grid {
+    if !before.is_some_and(|before| before.shares_history(grid.version())) {
         // A copy of a grid comes with the obstacles that the original had.
         grid.bypass_change_detection().clear_obstacles();
         state.obstacles.clear();
     }
+    // New land may lie under any of them.
+    let is_new_grid = !before.is_some_and(|before| before.is_same_grid(grid.version()));
     runs.0 += 1;
     let (mut moved, mut on_grid) = (Vec::new(), 0);
     for (entity, &serial, obstacle, transform, parent, mut seen) in &mut obstacles {

@@ -10,7 +10,7 @@ use super::{
     setbacks::Setbacks,
     state::{EndRules, OrderInput, OrderState, Outcome, transition},
 };
-use crate::{ecs::place::Ancestry, grid::nav_grid::NavGrid, topology::area};
+use crate::{ecs::place::Ancestry, grid::nav_grid::NavGrid};
 
 /// Marks the orders that chase an entity, so that no others are looked at in each frame.
 #[derive(Component)]
@@ -37,9 +37,9 @@ pub struct Order {
 /// The positions that an answer depends on.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Positions {
-    /// Of the entity, rounded down to half a cell. While that stays the same, so does the cell on
-    /// which a body of any size stands.
-    pub start: Option<Vec2>,
+    /// The cell of the entity as a body of odd size, and as one of even size. While those stay the
+    /// same, so does the cell on which a body of any size stands.
+    pub start: Option<[IVec2; 2]>,
     /// The cell of the chased entity.
     pub target: Option<IVec2>,
 }
@@ -51,10 +51,11 @@ impl Positions {
         entity: Entity,
         request: &PathRequest,
     ) -> Self {
+        let cell = |point| grid.movement().shape().cell_at(point);
         let point = |entity| places.locate(entity).ok().map(|at| grid.world_to_point(at));
         Self {
-            start: point(entity).map(|point| (point * 2.0).floor() / 2.0),
-            target: request.target().and_then(point).map(area::cell_at),
+            start: point(entity).map(|point| [point, point - 0.5].map(cell)),
+            target: request.target().and_then(point).map(cell),
         }
     }
 }

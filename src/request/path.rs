@@ -15,11 +15,10 @@ use super::{
 };
 use crate::{
     grid::nav_grid::NavGrid,
-    map::{journal::Revision, layout::GridProjection},
+    map::{journal::Revision, projection::GridProjection},
     query::goal::Goal,
     search::cell_path::CellPath,
     smoothing::polyline::Polyline,
-    topology::{area, line},
 };
 
 /// The way to a request's goal. It counts as changed when the route changes, not as an
@@ -137,16 +136,19 @@ impl Path {
     /// The cells that the agent has yet to enter. They lie under the smoothed line, so they can
     /// differ from [`cells`](Self::cells).
     pub fn cells_ahead(&self) -> impl Iterator<Item = IVec2> + use<'_> {
-        let mut previous = area::cell_at(self.point());
+        let shape = self.plan.projection.shape;
+        let mut previous = shape.cell_at(self.point());
         let crossed = self
             .segments_ahead()
-            .flat_map(|Segment { index, from, to }| {
+            .flat_map(move |Segment { index, from, to }| {
                 let from = if self.plan.line.is_link_exit(index) {
                     to
                 } else {
                     from
                 };
-                line::crossings(from, to).filter(move |crossing| crossing.is_entered(from, to))
+                shape
+                    .crossings(from, to)
+                    .filter(move |crossing| crossing.is_entered(from, to))
             });
         let cells = crossed.map(|crossing| crossing.cell);
         cells.filter(move |&cell| std::mem::replace(&mut previous, cell) != cell)
@@ -158,6 +160,11 @@ impl Path {
         let end = self.plan.line.points.last();
         self.is_walked()
             || end.is_none_or(|end| end.distance_squared(self.point()) <= CELLS * CELLS)
+    }
+
+    /// The cell that the entity is in.
+    pub(crate) fn cell(&self) -> IVec2 {
+        self.plan.projection.shape.cell_at(self.point())
     }
 
     pub(crate) fn is_walked(&self) -> bool {

@@ -1,5 +1,9 @@
 //! Reads from the world all that a request's search needs, apart from the grid.
 
+use crate::{
+    smoothing::clearance::LEAST_RADIUS,
+    topology::{direction::Direction, line, shape::CellShape},
+};
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
 
 use super::{
@@ -58,10 +62,10 @@ impl Origin {
         }
     }
 
-    pub fn cell(self) -> IVec2 {
+    pub fn cell(self, shape: CellShape) -> IVec2 {
         match self {
             Self::Cell(cell) => cell,
-            _ => area::cell_at(self.point()),
+            _ => shape.cell_at(self.point()),
         }
     }
 }
@@ -101,7 +105,8 @@ impl ResolvedRequest {
         let kind = grid.kind_named(request.options.walker.as_deref())?;
         let (walker, mover) = (grid.walker_at(kind), world.get::<Mover>(entity));
         let origin = Origin::of(world, walker, entity, request)?;
-        let cell_under = |position| area::cell_at(grid.world_to_point(position));
+        let cell_under = |position| grid.cell_under(position);
+        let shape = walker.graph().shape();
         let near = |cell, distance: Option<f32>| match distance {
             Some(distance) => Goal::Within { cell, distance },
             None => Goal::Cell(cell),
@@ -115,13 +120,15 @@ impl ResolvedRequest {
                 return Err(PathError::BadPosition);
             }
             (&Destination::Point(point), None) => {
-                Goal::Cell(area::cell_at(walker.projection().to_cell_space(point)))
+                Goal::Cell(shape.cell_at(walker.projection().to_cell_space(point)))
             }
             (&Destination::Point(point), within) => near(cell_under(point), within),
             (Destination::Chase(chased), within) => match (obstacles.get(chased), within) {
                 (Some(&solid), None) => Goal::NextTo(solid),
                 // The obstacle's own cells would hide its middle.
-                (Some(solid), within) => near(origin.cell().clamp(solid.min, solid.max), within),
+                (Some(solid), within) => {
+                    near(origin.cell(shape).clamp(solid.min, solid.max), within)
+                }
                 // A large body has caught its target when any part of it is on that cell.
                 (None, _) => near(
                     cell_under(target.unwrap_or_default()),
@@ -134,15 +141,18 @@ impl ResolvedRequest {
 
         let order = world.get::<Order>(entity);
         let avoided = Vec::from_iter(order.into_iter().flat_map(|order| order.setbacks.avoided()));
-        if !avoided.is_empty() {
-            log::trace!("{entity}: its search avoids {avoided:?}");
+        let avoided_edges =
+            Vec::from_iter(order.into_iter().flat_map(|it| it.setbacks.avoided_edges()));
+        let avoids = !(avoided.is_empty() && avoided_edges.is_empty());
+        if avoids {
+            log::trace!("{entity}: its search avoids {avoided:?} and the edges {avoided_edges:?}");
         }
         let haunt = order
             .zip(target)
             .and_then(|(order, at)| order.setbacks.haunt.as_ref()?.goal(cell_under(at)));
         let narrowed = match goal {
             // Each search would pick another cell, so a restless place could turn it back for ever.
-            Goal::Wander { .. } if !avoided.is_empty() => order
+            Goal::Wander { .. } if avoids => order
                 .and_then(|order| order.setbacks.end)
                 .filter(|end| !excluded.contains(end))
                 .filter(|&end| {
@@ -150,18 +160,20 @@ impl ResolvedRequest {
                     !avoided.iter().any(|&cell| body.contains(cell))
                 })
                 .map(Goal::Cell),
-            _ if excluded.is_empty() && avoided.is_empty() => None,
+            _ if excluded.is_empty() && !avoids => None,
             _ => without(
                 excluded,
                 &avoided,
+                &avoided_edges,
                 PathQuery::new(walker, haunt.unwrap_or(&goal), &request.options)
                     .with(&walker.ignoring(own_obstacle)),
             ),
         };
         let narrowed = narrowed.or_else(|| haunt.cloned());
-        let preferred = (narrowed.is_some() || !avoided.is_empty()).then(|| {
+        let preferred = (narrowed.is_some() || avoids).then(|| {
             let mut options = SearchOptions {
                 fallback: Fallback::Fail,
+                avoided_edges,
                 ..request.options.clone()
             };
             if let Goal::Wander { range, .. } = goal {
@@ -267,25 +279,59 @@ pub fn is_at_goal(world: &World, obstacles: &EntityHashMap<IRect>, entity: Entit
     (is_one_cell && Positions::of(world, grid, entity, request).target == order.searched.target)
         || resolved
             .goal_test(grid, &overrides)
-            .is_some_and(|holds| holds(resolved.origin.cell()))
+            .is_some_and(|holds| holds(resolved.origin.cell(grid.movement().shape())))
 }
 
 /// The cells of the query's goal that are not `excluded`, and would still do if `avoided` were walls.
 /// `None` if that leaves all or none. A search would not avoid its own goal cells.
-fn without(excluded: &[IVec2], avoided: &[IVec2], query: PathQuery) -> Option<Goal> {
-    let size = query.layer.graph.profile.size;
+fn without(
+    excluded: &[IVec2],
+    avoided: &[IVec2],
+    edges: &[[IVec2; 2]],
+    query: PathQuery,
+) -> Option<Goal> {
+    let (size, shape) = (query.layer.graph.profile.size, query.layer.graph.shape());
     let unwanted: Vec<_> = avoided
         .iter()
         .flat_map(|&cell| area::cells(area::anchors(area::single(cell), size)))
-        .filter(|&cell| query.goal.zones(size).any(|zone| zone.contains(cell)))
+        .filter(|&cell| {
+            query
+                .goal
+                .zones(size, shape)
+                .any(|zone| zone.contains(cell))
+        })
         .chain(excluded.iter().copied())
         .collect();
-    unwanted.first()?;
+    let is_near_goal = |&cell: &IVec2| {
+        query
+            .goal
+            .zones(size, shape)
+            .any(|zone| area::widened(zone, size).contains(cell))
+    };
+    if unwanted.is_empty() && !edges.as_flattened().iter().any(is_near_goal) {
+        return None;
+    }
+    // The goal must hold without a step or a look across those edges.
+    let is_across_edge = |cell: IVec2| {
+        let body = area::footprint(cell, size);
+        query.goal.cells().is_empty()
+            && query.goal.areas().all(|thing| {
+                let seen = cell.clamp(thing.min, thing.max);
+                let line = [seen.clamp(body.min, body.max), seen]
+                    .map(|it| shape.to_plane((it - cell).as_vec2()));
+                edges.iter().any(|&[a, b]| {
+                    let side = shape
+                        .ends_of(Direction::towards(b - a))
+                        .map(|end| end + shape.to_plane((a - cell).as_vec2()));
+                    line::come_within(line, side, LEAST_RADIUS)
+                })
+            })
+    };
     let (graph, target) = (&query.layer.graph, Target::new(query, |_| true).ok()?);
     let zones = query
         .goal
-        .zones(size)
-        .filter_map(|zone| area::overlap(zone, graph.bounds()));
+        .zones(size, shape)
+        .filter_map(|zone| graph.addresses().clip(zone));
     let listed = zones
         .filter(|&zone| area::count(zone) <= MOST_LISTED_CELLS)
         .flat_map(area::cells);
@@ -304,6 +350,7 @@ fn without(excluded: &[IVec2], avoided: &[IVec2], query: PathQuery) -> Option<Go
     let is_left = |cell: &IVec2| {
         !unwanted.contains(cell)
             && !is_hidden(*cell)
+            && !is_across_edge(*cell)
             && query.view().is_walkable(*cell)
             && target.holds(query, graph.node_within(*cell))
     };

@@ -18,10 +18,16 @@ const STUCK_AFTER: u32 = 8;
 
 struct Setback {
     area: IRect,
-    /// The cells closed. Otherwise they only became more costly.
-    closed: bool,
+    change: PlaceChange,
     /// It has spoiled the path twice.
     is_distrusted: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum PlaceChange {
+    Closed,
+    EdgeClosed([IVec2; 2]),
+    Costlier,
 }
 
 #[derive(Default)]
@@ -40,29 +46,41 @@ pub struct Setbacks {
 impl Setbacks {
     /// Takes note of the cause of a search. Says whether the order is stuck from now on.
     pub fn note(&mut self, cause: Cause) -> bool {
-        let (area, closed) = match cause {
-            Cause::PathBlocked(area) => (area, true),
-            Cause::CostRaised(area) => (area, false),
+        let (area, change) = match cause {
+            Cause::PathBlocked(area) => (area, PlaceChange::Closed),
+            Cause::EdgeClosed([a, b]) => {
+                let (low, high) = if a.to_array() < b.to_array() {
+                    (a, b)
+                } else {
+                    (b, a)
+                };
+                (
+                    IRect::from_corners(a, b),
+                    PlaceChange::EdgeClosed([low, high]),
+                )
+            }
+            Cause::CostRaised(area) => (area, PlaceChange::Costlier),
             _ => return false,
         };
         // Places that overlap share the blame. A box around them could hold the way that stays open.
         let mut is_distrusted = false;
         for place in &mut self.places {
-            if place.closed == closed && area::overlap(place.area, area).is_some() {
+            if place.change == change && area::overlap(place.area, area).is_some() {
                 (place.is_distrusted, is_distrusted) = (true, true);
             }
         }
         self.places
-            .retain(|place| (place.area, place.closed) != (area, closed));
+            .retain(|place| (place.area, place.change) != (area, change));
         if self.places.len() == MOST_PLACES {
             let trusted = self.places.iter().position(|place| !place.is_distrusted);
             self.places.remove(trusted.unwrap_or(0));
         }
         self.places.push(Setback {
             area,
-            closed,
+            change,
             is_distrusted,
         });
+        let closed = change != PlaceChange::Costlier;
         self.in_a_row += u32::from(closed);
         closed && self.in_a_row == STUCK_AFTER
     }
@@ -90,10 +108,19 @@ impl Setbacks {
     /// been quiet for longest may have stopped changing, so it is trusted again.
     pub fn note_cells(&mut self, path: &CellPath, body_size: i32) {
         self.end = Some(path.end());
-        let is_avoided = |place: &Setback| place.closed && place.is_distrusted;
+        let is_avoided =
+            |place: &Setback| place.change != PlaceChange::Costlier && place.is_distrusted;
         let is_entered = |place: &Setback| {
             let anchors = area::anchors(place.area, body_size);
-            !anchors.contains(path.start()) && path.cells().any(|cell| anchors.contains(cell))
+            match place.change {
+                PlaceChange::EdgeClosed(_) => path
+                    .moves()
+                    .any(|(from, to, _)| anchors.contains(from) && anchors.contains(to)),
+                _ => {
+                    !anchors.contains(path.start())
+                        && path.cells().any(|cell| anchors.contains(cell))
+                }
+            }
         };
         let mut avoided = self
             .places
@@ -125,8 +152,23 @@ impl Setbacks {
 
     /// The cells that a search should avoid if it can.
     pub fn avoided(&self) -> impl Iterator<Item = IVec2> {
-        let closed = self.distrusted().filter(|place| place.closed);
+        let closed = self
+            .distrusted()
+            .filter(|place| place.change == PlaceChange::Closed);
         closed.flat_map(|place| area::cells(place.area))
+    }
+
+    /// The same for edges.
+    pub fn avoided_edges(&self) -> impl Iterator<Item = [IVec2; 2]> {
+        self.distrusted().filter_map(|place| match place.change {
+            PlaceChange::EdgeClosed(cells) => Some(cells),
+            _ => None,
+        })
+    }
+
+    pub fn avoids_any(&self) -> bool {
+        self.distrusted()
+            .any(|place| place.change != PlaceChange::Costlier)
     }
 
     fn distrusted(&self) -> impl Iterator<Item = &Setback> {

@@ -53,6 +53,8 @@ pub enum OrderState {
 pub enum Cause {
     /// These cells have closed.
     PathBlocked(IRect),
+    /// The edge between these cells has closed.
+    EdgeClosed([IVec2; 2]),
     GridReplaced,
     /// The entity cannot get back onto its path.
     OffPath,
@@ -161,7 +163,7 @@ fn invalidate(state: OrderState, cause: Cause) -> OrderState {
         (_, PathRemoved) if state.has_failed() => state,
         (_, Retry) if !state.has_failed() => state,
         // A failed order has no path to lose, and keeps its status until the next answer.
-        (_, PathBlocked(_) | OffPath | PathRemoved) if !state.has_failed() => {
+        (_, PathBlocked(_) | EdgeClosed(_) | OffPath | PathRemoved) if !state.has_failed() => {
             Searching(Some(outcome))
         }
         (Replanning(_), _) | (_, TargetMoved | GoalTaken) => Replanning(outcome),

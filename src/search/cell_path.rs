@@ -1,9 +1,7 @@
 //! A path from cell to cell.
 
-use bevy::{
-    math::{IRect, IVec2},
-    reflect::Reflect,
-};
+use crate::graph::walker_graph::Graph;
+use bevy::{math::IVec2, reflect::Reflect};
 
 use crate::{
     graph::{metric::Metric, view::View},
@@ -88,8 +86,14 @@ impl CellPath {
         self.ending == Ending::Short
     }
 
-    pub(crate) fn lies_in(&self, bounds: IRect) -> bool {
-        bounds.contains(self.start) && self.corners.iter().all(|&(cell, _)| bounds.contains(cell))
+    /// Whether it can be a path of this graph.
+    pub(crate) fn lies_in(&self, graph: &Graph) -> bool {
+        let addresses = graph.addresses();
+        addresses.contains(self.start)
+            && self.legs().all(|(from, to, leg)| match leg {
+                Leg::Walk => addresses.floor_around(from).contains(to),
+                Leg::Link => addresses.contains(to),
+            })
     }
 
     #[inline]
@@ -119,7 +123,7 @@ impl CellPath {
         self.ending = Ending::Short;
         let price = |(from, to, leg): (IVec2, IVec2, Leg)| -> u64 {
             if leg == Leg::Walk && view.has_one_cost() {
-                return Metric::of(view).across((to - from).abs());
+                return Metric::of(view).across(to - from);
             }
             move_costs(view, from, to, leg).flatten().sum()
         };

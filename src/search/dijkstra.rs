@@ -1,8 +1,9 @@
 //! Dijkstra's search outward from some cells, which can be resumed and read at any time.
 
+use crate::map::numbering::Numbering;
 use std::task::Poll;
 
-use bevy::math::{IRect, IVec2};
+use bevy::math::IVec2;
 
 use super::{
     best_first::{ByCost, ClosedNode, Visit},
@@ -23,8 +24,7 @@ pub struct Dijkstra {
     pub pruning: Pruning,
     /// The highest cost, in units, at which a cell is reached.
     limit: u64,
-    bounds: IRect,
-    offset: IVec2,
+    numbering: Numbering,
     rules: &'static Rules,
 }
 
@@ -45,8 +45,7 @@ impl Dijkstra {
             flow,
             pruning: Pruning::best_for(graph),
             limit,
-            bounds: graph.bounds(),
-            offset: graph.offset(),
+            numbering: graph.numbering,
             rules: graph.rules,
         }
     }
@@ -91,14 +90,13 @@ impl Dijkstra {
     /// Like [`Self::settled`], for a cell that may be out of bounds.
     #[inline]
     pub fn at(&self, cell: IVec2) -> Option<(NodeId, &NodeRecord)> {
-        let local = self.bounds.contains(cell).then(|| cell - self.offset)?;
-        let node = NodeId::new(local.x, local.y);
+        let node = NodeId::of(&self.numbering, cell)?;
         Some((node, self.settled(node)?))
     }
 
     #[inline]
     pub fn cell(&self, node: NodeId) -> IVec2 {
-        node.xy() + self.offset
+        self.numbering.cell(node.xy())
     }
 
     pub fn cells(&self) -> impl Iterator<Item = (IVec2, u64)> {
@@ -108,7 +106,7 @@ impl Dijkstra {
     }
 
     pub fn trace(&self, node: NodeId) -> Trace {
-        Trace::new(self.store(), node, self.offset, self.rules, self.flow)
+        Trace::new(self.store(), node, self.numbering, self.rules, self.flow)
     }
 
     /// The path between a cell and its nearest seed, in the order of walking.

@@ -44,6 +44,7 @@ impl Successors for Jumps<'_> {
         }
         let uneven = graph.uneven_cells() > 0 && graph.is_uneven(node);
         let directions = match from.arrival {
+            _ if uneven && graph.is_near_edge(node) => graph.moves(node),
             Arrival::Step(arrival) if uneven => turns::across_costs(graph, node, arrival),
             Arrival::Step(arrival) => graph.rules.onward(arrival, graph.open_neighbours(node)),
             _ => graph.moves(node),

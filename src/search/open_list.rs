@@ -68,6 +68,15 @@ impl OpenList {
         self.far.clear();
     }
 
+    /// Gives every entry another node.
+    pub fn map_nodes(&mut self, new: impl Fn(NodeId) -> NodeId) {
+        let entries = Vec::from_iter(std::iter::from_fn(|| self.pop()));
+        self.reset(1 << self.shift);
+        entries
+            .into_iter()
+            .for_each(|(key, node)| self.push(key, new(node)));
+    }
+
     #[inline(always)]
     pub fn push(&mut self, key: u64, node: NodeId) {
         let bucket = key >> self.shift;

@@ -57,6 +57,10 @@ impl<'a> Steps<'a> {
             (Arrival::Step(arrival), Pruning::Canonical) if even => {
                 graph.rules.onward(arrival, graph.open_neighbours(node))
             }
+            _ if !even && view.is_near_edge(node) => match self.flow {
+                Flow::Forward => view.moves(node),
+                Flow::Backward => view.moves_into(node),
+            },
             (Arrival::Step(arrival), Pruning::Canonical) => {
                 if altered || self.flow == Flow::Backward {
                     Directions(view.moves(node).0 & turns::gentle(arrival).0)

@@ -1,5 +1,6 @@
 //! Reads a path back from a search's store.
 
+use crate::map::numbering::Numbering;
 use std::task::Poll;
 
 use bevy::math::{IVec2, ivec2};
@@ -22,8 +23,7 @@ const USUAL_CORNERS: usize = 32;
 pub struct Trace {
     path: CellPath,
     node: NodeId,
-    /// The cell of node (0, 0).
-    offset: IVec2,
+    numbering: Numbering,
     rules: &'static Rules,
     flow: Flow,
 }
@@ -34,17 +34,17 @@ impl Trace {
     pub fn new(
         store: &PagedStore,
         node: NodeId,
-        offset: IVec2,
+        numbering: Numbering,
         rules: &'static Rules,
         flow: Flow,
     ) -> Self {
         debug_assert!(store.get(node).is_some());
-        let mut path = CellPath::at(node.xy() + offset, USUAL_CORNERS);
+        let mut path = CellPath::at(numbering.cell(node.xy()), USUAL_CORNERS);
         path.units = store.get(node).map_or(0, |record| record.g);
         Self {
             path,
             node,
-            offset,
+            numbering,
             rules,
             flow,
         }
@@ -74,7 +74,7 @@ impl Trace {
     #[inline]
     fn follow_parent(&mut self, store: &PagedStore) -> Option<()> {
         let record = store.get(self.node)?;
-        let [cell, parent] = [self.node, record.parent].map(|node| node.xy() + self.offset);
+        let [cell, parent] = [self.node, record.parent].map(|node| self.numbering.cell(node.xy()));
         match record.arrival {
             Arrival::Start => return None,
             Arrival::Shortcut => unreachable!("a search over gates unpacks its own path"),
@@ -98,6 +98,9 @@ pub fn end_of_sweep(rules: &Rules, from: IVec2, to: IVec2) -> IVec2 {
     let span = to - from;
     match rules.movement {
         GridMovement::FourWay => ivec2(from.x, to.y),
-        GridMovement::EightWay(_) => from + span.signum() * span.abs().min_element(),
+        GridMovement::Hex if span.x ^ span.y >= 0 => ivec2(from.x, to.y),
+        GridMovement::EightWay(_) | GridMovement::Hex => {
+            from + span.signum() * span.abs().min_element()
+        }
     }
 }

@@ -13,10 +13,13 @@ use crate::{
     },
 };
 
-/// The steps worth taking from an uneven cell after arriving in this direction.
+/// The steps worth taking from an uneven cell with no edge near it, after arriving in this direction.
 #[inline]
 pub fn across_costs(graph: &Graph, node: NodeId, arrival: Direction) -> Directions {
     let open = graph.open_neighbours(node);
+    if graph.rules.movement == GridMovement::Hex {
+        return graph.rules.onward(arrival, open);
+    }
     let cost = |turn: i8| u64::from(graph.cost(node.step(arrival.turned(turn))));
     let (here, diagonal) = (u64::from(graph.cost(node)), graph.diagonal_length());
     let mut kept = 0;

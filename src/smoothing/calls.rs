@@ -22,7 +22,7 @@ impl WalkerView<'_> {
     /// a body of this radius in cells. A path that leaves the grid has none.
     pub fn smooth(&self, path: &CellPath, smoothing: Smoothing, radius: f32) -> Vec<Vec3> {
         let (graph, projection) = (&self.layer.graph, self.projection());
-        if !path.lies_in(graph.bounds()) {
+        if !path.lies_in(graph) {
             return Vec::new();
         }
         let mut smoother = Smoother::new(graph, path, smoothing, radius);

@@ -1,11 +1,13 @@
 //! Whether a round body can move along a straight line, and what that costs.
 
+use super::contact::{barred, first_contact};
+use crate::topology::{direction::Directions, shape::CellShape};
 use bevy::math::{IVec2, Vec2};
 
 use crate::{
     graph::{bitboard::LineAxis, view::View},
     map::cost::CLOSED,
-    topology::{area, line},
+    topology::line,
 };
 
 /// Even a point keeps this far from walls, so that it never slips through a corner.
@@ -26,14 +28,53 @@ impl Disc<'_> {
     #[inline]
     pub fn may_cut(&self, from: Vec2, bend: Vec2, to: Vec2) -> bool {
         let passing = from.lerp(to, line::nearest_fraction(from, to, bend));
-        self.view.cost_at(area::cell_at(passing)) != CLOSED
+        self.view.cost_at(self.view.cell_at(passing)) != CLOSED
     }
 
-    /// Whether the body stays off cells that are closed or have a surcharge. Each row, or each
-    /// column if there are fewer, is one look at a bitboard.
+    /// Whether the body stays off edges, and off cells that are closed or have a surcharge.
+    #[inline]
     pub fn clears(&self, from: Vec2, to: Vec2) -> bool {
+        match self.view.shape() {
+            CellShape::Square => {
+                self.clears_squares(from, to)
+                    && (!self.view.graph.barriers().exist() || self.clears_sides(from, to))
+            }
+            CellShape::Hex => {
+                !self.is_obstructed(self.view.cell_at(from))
+                    && to.is_finite()
+                    && self.clears_sides(from, to)
+            }
+        }
+    }
+
+    fn is_obstructed(&self, cell: IVec2) -> bool {
+        let node = self.view.graph.node(cell);
+        node.is_none_or(|it| {
+            self.view
+                .is_obstructed(LineAxis::Rows, it.y(), it.x(), it.x())
+        })
+    }
+
+    fn clears_sides(&self, from: Vec2, to: Vec2) -> bool {
+        let solid = |cell| match self.view.shape() == CellShape::Hex && self.is_obstructed(cell) {
+            true => Directions::ALL,
+            false => barred(self.view, cell),
+        };
+        first_contact(
+            self.view,
+            from,
+            to,
+            self.radius.max(LEAST_RADIUS) - TOUCH as f32,
+            solid,
+        )
+        .is_none()
+    }
+
+    /// Each row, or each column if there are fewer, is one look at a bitboard.
+    fn clears_squares(&self, from: Vec2, to: Vec2) -> bool {
         let graph = self.view.graph;
-        let [from, to] = [from, to].map(|point| point.as_dvec2() - graph.offset().as_dvec2());
+        let offset = graph.numbering.offset_at(from.as_ivec2()).as_dvec2();
+        let [from, to] = [from, to].map(|point| point.as_dvec2() - offset);
         let (span, radius) = (to - from, f64::from(self.radius.max(LEAST_RADIUS)) - TOUCH);
         let (low, high) = (from.min(to) - radius + 0.5, from.max(to) + radius + 0.5);
         let inside = low.cmpge([1.0; 2].into()) & high.cmplt((graph.extent() - 1).as_dvec2());
@@ -68,10 +109,10 @@ impl Disc<'_> {
 
     /// Cell cost integrated along the line, in hundredths.
     pub fn cost(&self, from: Vec2, to: Vec2) -> f32 {
-        let parts = line::crossings(from, to).map(|crossing| {
+        let parts = self.view.shape().crossings(from, to).map(|crossing| {
             f64::from(self.view.cost_at(crossing.cell))
                 * f64::from(crossing.leaves - crossing.enters)
         });
-        parts.sum::<f64>() as f32 * from.distance(to)
+        parts.sum::<f64>() as f32 * self.view.shape().length(to - from)
     }
 }

@@ -62,11 +62,16 @@ impl Funnel {
             let gate = (behind.0.max(stretch.0), behind.1.min(stretch.1));
             let (left, right) = (self.at.x().min(next.x()), self.at.x().max(next.x()));
             let is_even = std::mem::replace(&mut cost, ground(next)) == cost && cost != CLOSED;
-            if is_even && gate.0 <= left && right <= gate.1 {
+            if is_even
+                && !view.graph.is_near_edge(next)
+                && !view.graph.is_near_edge(self.at)
+                && gate.0 <= left
+                && right <= gate.1
+            {
                 self.cross(gate, rise, emit);
                 self.at = next;
             } else {
-                // The cost changes, or a corner is cut: this step stays as it is.
+                // The cost changes, an edge is near, or a corner is cut: this step stays as it is.
                 self.pin(emit);
                 self.at = next;
                 self.bend_at(next, emit);

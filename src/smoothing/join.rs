@@ -1,9 +1,10 @@
 //! Leads a body from where it really stands onto a line, without a step back to a cell centre.
 
+use crate::topology::shape::CellShape;
 use bevy::math::Vec2;
 
 use super::{clearance::Disc, mode::Smoothing, polyline::Polyline, smoother::COST_TOLERANCE};
-use crate::topology::{area, line};
+use crate::topology::line;
 
 /// Keeps a point on a cell's border inside that cell.
 const INSIDE: f32 = 0.49;
@@ -38,8 +39,13 @@ impl Polyline {
             next
         } else if body.clears(position, aim) && (body.view.has_one_cost() || costs_no_more()) {
             aim
-        } else if area::cell_at(exit) == area::cell_at(first) && body.clears(position, exit) {
+        } else if body.view.cell_at(exit) == body.view.cell_at(first) && body.clears(position, exit)
+        {
             exit
+        } else if body.view.shape() == CellShape::Hex
+            && body.view.cell_at(beside) != body.view.cell_at(first)
+        {
+            first
         } else {
             beside
         };
@@ -62,7 +68,7 @@ impl Polyline {
             return false;
         };
         let graph = body.view.graph;
-        if area::cell_at(beside) == area::cell_at(position) {
+        if body.view.cell_at(beside) == body.view.cell_at(position) {
             let is_bend = beside.abs_diff_eq(self.points[index], SAME_POINT);
             let lead_in: &[Vec2] = if is_bend { &[] } else { &[beside] };
             self.replace_start(index, lead_in);

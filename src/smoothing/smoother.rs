@@ -3,6 +3,7 @@
 //! A [`Funnel`] pulls the path taut through the ground of one cost that it runs on. Each bend that
 //! is left is then dropped if the body can cut it at no greater cost.
 
+use crate::topology::shape::CellShape;
 use std::task::Poll;
 
 use bevy::math::Vec2;
@@ -73,7 +74,10 @@ impl Smoother {
                     self.bends.line.points.extend(cells);
                 }
                 (_, Smoothing::StraightRuns) => self.bends.line.points.push(to.as_vec2()),
-                _ if radius > CENTRE_CLEARANCE => rows += self.bends.add(body, to.as_vec2()),
+                // The funnel knows only squares, and bodies that fit between the centres and the walls.
+                _ if radius > CENTRE_CLEARANCE || graph.shape() == CellShape::Hex => {
+                    rows += self.bends.add(body, to.as_vec2())
+                }
                 _ => {
                     let mut emit = |node| rows += self.bends.add(body, graph.cell(node).as_vec2());
                     self.funnel.walk_to(view, graph.node_within(to), &mut emit);

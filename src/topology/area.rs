@@ -75,23 +75,33 @@ pub fn footprint(anchor: IVec2, body_size: i32) -> IRect {
     }
 }
 
-/// The columns and rows to cross from one rectangle to the other.
-pub fn gap(a: IRect, b: IRect) -> IVec2 {
-    let apart = a.min.saturating_sub(b.max).max(b.min.saturating_sub(a.max));
-    apart.max(IVec2::ZERO)
+/// The shortest way from one rectangle to the other, along each axis.
+#[inline]
+pub fn span(from: IRect, to: IRect) -> IVec2 {
+    let (up, down) = (
+        to.min.saturating_sub(from.max),
+        to.max.saturating_sub(from.min),
+    );
+    up.max(IVec2::ZERO) + down.clamp(-IVec2::MAX, IVec2::ZERO)
 }
 
-/// The cell that holds a point of cell space, where centres have whole coordinates.
+/// The columns and rows to cross from one rectangle to the other.
+pub fn gap(a: IRect, b: IRect) -> IVec2 {
+    span(a, b).abs()
+}
+
+pub fn moved(area: IRect, shift: IVec2) -> IRect {
+    IRect {
+        min: area.min.saturating_add(shift),
+        max: area.max.saturating_add(shift),
+    }
+}
+
+/// The square that holds a point of cell space, where centres have whole coordinates.
 #[inline]
 pub fn cell_at(point: Vec2) -> IVec2 {
     // `floor` is a library call on the default x86-64 target.
     let shifted = point + 0.5;
     let truncated = shifted.as_ivec2();
     truncated.saturating_sub(truncated.as_vec2().cmpgt(shifted).into())
-}
-
-/// Like [`cell_at`], unless the point is not a number, or is very far outside any possible grid.
-pub fn cell_in_reach(point: Vec2) -> Option<IVec2> {
-    let is_near = point.abs().cmple(Vec2::splat(2.0 * MAX_COORDINATE as f32));
-    is_near.all().then(|| cell_at(point))
 }

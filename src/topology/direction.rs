@@ -1,6 +1,7 @@
-//! The eight directions of a square grid, and sets of them.
+//! The eight directions of a square grid, and sets of them. Hexes use six of them.
 
 use bevy::math::{IVec2, ivec2};
+use std::ops::{BitAnd, BitOr, Not};
 
 pub const OFFSETS: [IVec2; 8] = [
     ivec2(1, 0),
@@ -47,6 +48,11 @@ impl Direction {
         self.0 & 1 == 1
     }
 
+    #[inline]
+    pub const fn opposite(self) -> Self {
+        self.turned(4)
+    }
+
     /// This direction, turned anticlockwise by eighths of a circle.
     #[inline]
     pub const fn turned(self, eighths: i8) -> Self {
@@ -59,8 +65,11 @@ impl Direction {
 pub struct Directions(pub u8);
 
 impl Directions {
+    pub const NONE: Self = Self(0);
     pub const ALL: Self = Self(u8::MAX);
     pub const STRAIGHT: Self = Self(0b0101_0101);
+    /// The steps between hexes, in axial coordinates.
+    pub const HEX: Self = Self(0b1101_1101);
 
     #[inline]
     pub const fn has(self, direction: Direction) -> bool {
@@ -76,6 +85,33 @@ impl Directions {
     #[inline]
     pub fn such_that(mut test: impl FnMut(Direction) -> bool) -> Self {
         Self((0..8).fold(0, |set, bit| set | u8::from(test(Direction(bit))) << bit))
+    }
+}
+
+impl BitAnd for Directions {
+    type Output = Self;
+
+    #[inline]
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
+impl BitOr for Directions {
+    type Output = Self;
+
+    #[inline]
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl Not for Directions {
+    type Output = Self;
+
+    #[inline]
+    fn not(self) -> Self {
+        Self(!self.0)
     }
 }
 

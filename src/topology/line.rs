@@ -21,7 +21,7 @@ impl Crossing {
     }
 }
 
-/// The cells from one point of cell space to another, in order. Where the line passes exactly
+/// The squares from one point of cell space to another, in order. Where the line passes exactly
 /// through a corner, the next cell is the diagonal one.
 #[inline]
 pub fn crossings(from: Vec2, to: Vec2) -> impl Iterator<Item = Crossing> {
@@ -74,4 +74,21 @@ pub fn entry(from: Vec2, to: Vec2, area: IRect, margin: f32) -> Option<f32> {
         (enters, leaves) = (enters.max(a.min(b)), leaves.min(a.max(b)));
     }
     (enters <= leaves).then_some(enters)
+}
+
+/// Whether two straight lines come nearer to each other than `distance`.
+pub fn come_within([a, b]: [Vec2; 2], [c, d]: [Vec2; 2], distance: f32) -> bool {
+    let parts = |from: Vec2, to: Vec2, one: Vec2, other: Vec2| {
+        (to - from).perp_dot(one - from) * (to - from).perp_dot(other - from) < 0.0
+    };
+    let is_near = |from: Vec2, to, point| {
+        from.lerp(to, nearest_fraction(from, to, point))
+            .distance_squared(point)
+            < distance * distance
+    };
+    (parts(a, b, c, d) && parts(c, d, a, b))
+        || is_near(a, b, c)
+        || is_near(a, b, d)
+        || is_near(c, d, a)
+        || is_near(c, d, b)
 }

@@ -82,8 +82,8 @@ fn a_damaged_grid_is_refused_with_its_cause() {
     for (from, to, cause) in [
         (
             "version: 1,\n    first_cell",
-            "version: 2, other",
-            "format version 2",
+            "version: 3, other",
+            "format version 3",
         ),
         ("size: (4, 2)", "size: (8000, 8000)", "has 8 cells"),
         ("size: (4, 2)", "size: (4, 99999)", "too large"),

@@ -1,5 +1,7 @@
 //! The chunks, their gates, and the ways on from a gate.
 
+use crate::{map::numbering::Numbering, topology::area};
+use bevy::math::IVec2;
 use std::ops::Range;
 
 use bevy::math::IRect;
@@ -117,6 +119,22 @@ impl GateGraph {
             chunks,
             gates: Vec::new(),
             ports: Vec::new(),
+        }
+    }
+
+    /// Follows the base graph to other nodes. New ones are in no chunk, like those of a seam.
+    pub fn renumber(&mut self, old: &Numbering, new: &Numbering) {
+        let mut labels = vec![ROOT; new.count()];
+        old.copy_to(new, 1, &self.labels, &mut labels);
+        self.labels = labels;
+        self.gates
+            .iter_mut()
+            .for_each(|it| it.node = it.node.renumbered(old, new));
+        let all = IRect::from_corners(IVec2::ZERO, new.extent() - 1);
+        for Chunk { area: nodes, .. } in &mut self.chunks {
+            let moved =
+                IRect::from_corners(old.place_in(new, nodes.min), old.place_in(new, nodes.max));
+            *nodes = area::widened(moved, 1).intersect(all);
         }
     }
 

@@ -101,6 +101,14 @@ impl GateLandmarks {
         self.slack != [UNUSABLE; MOST_LANDMARKS]
     }
 
+    /// `None` if they are still being measured.
+    pub fn map_nodes(&mut self, new: impl Fn(NodeId) -> NodeId) -> Option<()> {
+        self.decreased
+            .iter_mut()
+            .for_each(|node| *node = new(*node));
+        matches!(self.stage, GateStage::Ready | GateStage::Repairing).then_some(())
+    }
+
     pub fn need_repair(&self) -> bool {
         !self.decreased.is_empty()
     }
@@ -177,7 +185,7 @@ impl GateLandmarks {
     /// Takes note that a cell opened, grew cheaper or gained a link. `None` if the table is beyond
     /// repair.
     pub fn note_decrease(&mut self, base: &Graph, gates: &GateGraph, node: NodeId) -> Option<()> {
-        self.quantizer.suits(base).then_some(())?;
+        self.quantizer.suits(base, node).then_some(())?;
         self.costliest = self.costliest.max(base.cost(node));
         for new in self.rows.len()..gates.gates.len() {
             // It begins as far away as any gate beside it.

@@ -4,6 +4,7 @@
 //! step's cost between its two cells, and giving the halves at a path's ends back as a *potential*,
 //! makes them symmetric at almost no loss. One table then bounds the way to a landmark and from it.
 
+use crate::{graph::links::LinkEdge, map::cost::CLOSED};
 use std::{cmp::Reverse, task::Poll};
 
 use crate::{
@@ -40,11 +41,10 @@ pub struct Quantizer {
 
 impl Quantizer {
     fn new(graph: &Graph, tick: u64) -> Self {
-        // A link may cost less than the potentials of its ends differ.
-        let has_links = !graph.links().is_empty();
+        let shares = graph.links().all().map(|edge| most_share(graph, edge));
         Self {
             tick,
-            share: if has_links { 0 } else { STRAIGHT / 2 },
+            share: shares.fold(STRAIGHT / 2, u64::min),
             least: 0,
         }
     }
@@ -84,9 +84,12 @@ impl Quantizer {
         Self::new(graph, dividing_a_step.min_by_key(loss).unwrap_or(finest))
     }
 
-    /// Whether distances measured by this quantizer can be valid for this graph.
-    pub fn suits(self, graph: &Graph) -> bool {
-        self.share == 0 || graph.links().is_empty()
+    /// Whether distances measured by this quantizer can be valid for the links of this node.
+    pub fn suits(self, graph: &Graph, node: NodeId) -> bool {
+        graph
+            .links()
+            .touching(node)
+            .all(|edge| self.share <= most_share(graph, edge))
     }
 
     #[inline]
@@ -103,13 +106,15 @@ impl Quantizer {
             ((units + self.potential(here.abs_diff(there))) / self.tick).max(self.least)
         };
         if graph.is_uneven(node) {
-            for direction in graph.moves(node) {
+            // A one-way step counts both ways, which keeps distances symmetric.
+            for direction in graph.moves(node) | graph.moves_into(node) {
                 let next = node.step(direction);
                 visit(next, ticks(direction, graph.cost(next)));
             }
             for edge in graph.links().touching(node) {
                 if graph.is_open(edge.there) {
-                    visit(edge.there, edge.units / self.tick);
+                    let rise = self.potential(here.abs_diff(graph.cost(edge.there)));
+                    visit(edge.there, edge.units.saturating_sub(rise) / self.tick);
                 }
             }
         } else {
@@ -120,6 +125,19 @@ impl Quantizer {
             }
         }
     }
+}
+
+/// The potentials of a link's ends must not differ by more than it costs.
+fn most_share(graph: &Graph, edge: &LinkEdge) -> u64 {
+    let costs = [edge.here, edge.there].map(|end| graph.cost(end));
+    let difference = if costs.contains(&CLOSED) {
+        0
+    } else {
+        costs[0].abs_diff(costs[1])
+    };
+    edge.units
+        .checked_div(difference.into())
+        .unwrap_or(u64::MAX)
 }
 
 /// One landmark's entries in a table.

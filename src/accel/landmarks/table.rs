@@ -1,6 +1,7 @@
 //! Every cell's distances to the landmarks, and the lower bound that they give.
 
 use super::quantizer::{Quantizer, TableColumn};
+use crate::map::numbering::Numbering;
 use crate::{
     graph::{node::NodeId, walker_graph::Graph},
     map::cost::Cost,
@@ -97,6 +98,21 @@ impl LandmarkTable {
             columns,
             quantizer: Quantizer::default(),
         }
+    }
+
+    /// A copy for the same graph with other nodes.
+    pub fn renumbered(&self, old: &Numbering, graph: &Graph) -> Self {
+        let mut table = Self {
+            quantizer: self.quantizer,
+            ..Self::new(graph, self.columns)
+        };
+        old.copy_to(
+            &graph.numbering,
+            self.columns,
+            &self.nearness[self.first..],
+            table.entries_mut(),
+        );
+        table
     }
 
     pub fn columns(&self) -> usize {

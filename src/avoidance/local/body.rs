@@ -1,8 +1,9 @@
 //! A soft body as the solver sees it. Lengths are in cells and times in seconds.
 
+use crate::topology::shape::CellShape;
 use bevy::math::Vec2;
 
-use crate::{agent::walls::Walls, graph::walker_graph::Graph, topology::area};
+use crate::{agent::walls::Walls, graph::walker_graph::Graph};
 
 /// A body is jammed while it fails to get this much nearer to its waypoint.
 const JAM_RANGE: f32 = 0.6;
@@ -40,7 +41,7 @@ pub struct Body {
     pub is_touching: bool,
     /// Where the tick found the body.
     pub found_at: Option<Vec2>,
-    /// The centre that the body would have on its last cell, if no wall is beside that.
+    /// The centre that the body would have on its last square, if no wall is beside that.
     pub open_cell: Option<Vec2>,
     pub memory: BodyMemory,
 }
@@ -162,18 +163,24 @@ impl Body {
 
     fn shift_by_walls(&mut self, by: Vec2, graph: &Graph) {
         self.point = self.slide(graph, self.point, by);
-        let offset = (graph.profile.size - 1) as f32 / 2.0;
-        let cell = area::cell_at(self.point - offset);
-        let is_open =
-            graph.is_walkable(cell) && !Walls::new(graph.into(), 0.0).are_beside(cell.as_vec2());
+        let (shape, offset) = (graph.shape(), (graph.profile.size - 1) as f32 / 2.0);
+        let cell = shape.cell_at(shape.to_cell_space(self.point) - offset);
+        let is_open = shape == CellShape::Square
+            && graph.is_walkable(cell)
+            && !Walls::new(graph.into(), 0.0).are_beside(cell.as_vec2());
         self.open_cell = is_open.then_some(cell.as_vec2() + offset);
     }
 
     /// Where the body ends if it tries to move by `shift` from `point`, sliding along walls.
     #[inline]
     pub fn slide(&self, graph: &Graph, point: Vec2, shift: Vec2) -> Vec2 {
-        let offset = (graph.profile.size - 1) as f32 / 2.0;
-        Walls::new(graph.into(), self.radius - offset).slide(point - offset, shift) + offset
+        let (shape, offset) = (graph.shape(), (graph.profile.size - 1) as f32 / 2.0);
+        let [point, waypoint] = [point, self.waypoint].map(|it| shape.to_cell_space(it) - offset);
+        let mut walls = Walls::new(graph.into(), self.radius - offset);
+        if self.role == Role::Walking {
+            walls = walls.heading_for(waypoint);
+        }
+        shape.to_plane(walls.slide(point, shape.to_cell_space(shift)) + offset)
     }
 
     /// The distance that two bodies keep between their centres.

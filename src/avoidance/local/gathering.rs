@@ -160,15 +160,20 @@ impl Gathering {
         let walker = grid.walker_at(newcomer.walker);
         if !newcomer.is_jammed() {
             disc
-        } else if Walls::new(walker.graph().into(), 0.0)
-            .are_beside(newcomer.point - walker.centre_offset())
-        {
+        } else if Walls::new(walker.graph().into(), 0.0).are_beside(
+            walker.graph().shape().to_cell_space(newcomer.point) - walker.centre_offset(),
+        ) {
             // Walls may leave the group less than a disc, and at worst a line.
             let extent = self.extents[newcomer.walker].get_or_init(|| {
                 let ground =
                     Flood::new(walker.graph(), cell).take((PI * disc * disc).ceil() as usize);
-                let away =
-                    |(to, steps): (IVec2, u32)| (to - cell).as_vec2().length().max(steps as f32);
+                let away = |(to, steps): (IVec2, u32)| {
+                    walker
+                        .graph()
+                        .shape()
+                        .length((to - cell).as_vec2())
+                        .max(steps as f32)
+                };
                 ground.map(away).fold(disc, f32::max)
             });
             (extent * BULGE).min(hollow + self.diameters)
@@ -180,5 +185,7 @@ impl Gathering {
 
 /// Where the body's centre is when it stands on the cell.
 fn centre(cell: IVec2, body: &Body, grid: &NavGrid) -> Vec2 {
-    cell.as_vec2() + grid.walker_at(body.walker).centre_offset()
+    grid.movement()
+        .shape()
+        .to_plane(cell.as_vec2() + grid.walker_at(body.walker).centre_offset())
 }

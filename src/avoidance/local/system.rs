@@ -23,7 +23,7 @@ use crate::{
     grid::nav_grid::NavGrid,
     map::{
         journal::GridVersion,
-        layout::{GridLayout, GridProjection},
+        {layout::GridLayout, projection::GridProjection},
     },
     request::{
         grid_state::{ActiveGrid, GridState},
@@ -35,7 +35,7 @@ use crate::{
         state::{Cause, OrderInput, OrderState},
     },
     smoothing::clearance::Disc,
-    topology::{area, area::MAX_COORDINATE},
+    topology::area::MAX_COORDINATE,
 };
 
 const LARGEST_RADIUS: f32 = 64.0;
@@ -224,8 +224,14 @@ impl SoftMemberItem<'_, '_> {
             self.progress
                 .position(tick.places.position(self.transform, self.parent)),
         );
-        let is_nowhere = !point.is_finite();
-        let point = if is_nowhere { NOWHERE } else { point };
+        let shape = tick.projection.shape;
+        // On stairs a body is on neither floor.
+        let is_nowhere = !point.is_finite() || self.agent.is_some_and(|it| it.0.climb.is_some());
+        let point = if is_nowhere {
+            NOWHERE
+        } else {
+            shape.to_plane(point)
+        };
         let moved = point - body.found_at.replace(point).unwrap_or(point);
 
         let (mut speed, mut velocity) = (0.0, Vec3::ZERO);
@@ -239,7 +245,10 @@ impl SoftMemberItem<'_, '_> {
             }
         }
         let (role, wanted) = if velocity != Vec3::ZERO {
-            (Role::Walking, tick.projection.span_to_cell_space(velocity))
+            (
+                Role::Walking,
+                shape.to_plane(tick.projection.span_to_cell_space(velocity)),
+            )
         } else if speed > 0.0 && !self.is_pinned {
             (Role::Idle, Vec2::ZERO)
         } else if moved.length() > LONGEST_WALK || seconds == 0.0 {
@@ -279,7 +288,7 @@ impl SoftMemberItem<'_, '_> {
             }),
             _ => None,
         };
-        (body.point, body.waypoint) = (point, waypoint.unwrap_or(point));
+        (body.point, body.waypoint) = (point, waypoint.map_or(point, |it| shape.to_plane(it)));
         (body.role, body.wanted, body.radius) = (role, wanted, radius + offset);
         body.speed = match role {
             Role::Idle => speed / tick.layout.cell_length(),
@@ -316,11 +325,14 @@ impl SoftMoverItem<'_, '_> {
         self.progress.bypass_change_detection().is_jostled = body.is_touching;
         let moved = body.point - body.found_at.unwrap_or(body.point);
         if body.role != Role::Walking && moved == Vec2::ZERO {
-            if self.agent.velocity != Vec3::ZERO && !self.progress.is_in_wall {
+            if self.agent.velocity != Vec3::ZERO
+                && !self.progress.is_in_wall
+                && self.agent.climb.is_none()
+            {
                 self.agent.velocity = Vec3::ZERO;
             }
         } else if body.role != Role::Solid && tick.seconds > 0.0 {
-            let span = tick.layout.span(moved);
+            let span = tick.layout.span(tick.projection.shape.to_cell_space(moved));
             let shown = tick.places.position(self.transform, self.parent);
             self.agent.velocity = span / tick.seconds;
             let from = self.progress.position(shown);
@@ -349,7 +361,8 @@ fn review_path(
             path.plan.cells.end(),
             grid.walker_at(body.walker).centre_offset(),
         );
-        let is_inside = area::cell_at(body.point - offset) == end;
+        let shape = grid.movement().shape();
+        let is_inside = shape.cell_at(shape.to_cell_space(body.point) - offset) == end;
         if !is_inside && mover.exclude_goal(&order.request, end) {
             return Some(OrderInput::Invalidated(Cause::GoalTaken));
         }

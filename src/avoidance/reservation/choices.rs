@@ -1,5 +1,7 @@
 //! The steps that a holder could take.
 
+use super::local_field::LocalField;
+use crate::topology::direction::Direction;
 use bevy::math::IVec2;
 
 use super::{
@@ -39,8 +41,8 @@ impl Choice {
     }
 }
 
-/// The legal steps, each ranked [`StepRank::Onward`] or [`StepRank::Worst`]. A link is taken only
-/// onward: there may be no way back.
+/// The legal steps, each ranked [`StepRank::Onward`] or [`StepRank::Worst`]. A link or a one-way edge
+/// is taken only onward: there may be no way back.
 pub fn legal_steps(graph: &Graph, holder: &Holder) -> Vec<Choice> {
     let Some(node) = graph.node(holder.at) else {
         return Vec::new();
@@ -82,6 +84,20 @@ pub fn legal_steps(graph: &Graph, holder: &Holder) -> Vec<Choice> {
             }
         }
     }
-    choices.retain(|choice| choice.kind == StepKind::Walk || choice.rank == StepRank::Onward);
+    let one_way = graph.barriers().inward(node);
+    // A field that takes the ground for open knows nothing of where such an edge leads.
+    let is_sure = |to| {
+        route.is_some_and(|it| {
+            it.next_from(holder.at) == Some(to)
+                || it.field.as_ref().is_some_and(LocalField::is_searched)
+        })
+    };
+    choices.retain(|choice| match choice.kind {
+        StepKind::Walk if one_way.has(Direction::towards(choice.to - holder.at)) => {
+            choice.rank == StepRank::Onward && is_sure(choice.to)
+        }
+        StepKind::Walk => true,
+        _ => choice.rank == StepRank::Onward,
+    });
     choices
 }

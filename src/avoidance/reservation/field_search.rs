@@ -153,6 +153,7 @@ fn is_plain(graph: &Graph, cells: IRect) -> bool {
     (cells.min.y..=cells.max.y).all(|y| {
         row_start(y).is_some_and(|node| {
             graph.is_open(node)
+                && !graph.is_near_edge(node)
                 && Some(graph.cost(node)) == cost
                 && graph.stretch(node).1 >= node.x() + cells.width()
         })

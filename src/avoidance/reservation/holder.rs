@@ -1,5 +1,6 @@
 //! One occupant of the table, and the step that it is taking.
 
+use crate::topology::shape::CellShape;
 use bevy::{
     ecs::entity::Entity,
     math::{IRect, IVec2, Vec2, Vec3},
@@ -63,6 +64,7 @@ pub struct HolderSpec {
     pub walker: usize,
     /// The side of the holder's footprint.
     pub size: i32,
+    pub shape: CellShape,
     /// A fixed holder starts no step, so others must go around it.
     pub is_fixed: bool,
     pub gait: Gait,
@@ -70,10 +72,11 @@ pub struct HolderSpec {
 }
 
 impl HolderSpec {
-    pub fn new(walker: usize, size: i32) -> Self {
+    pub fn new(walker: usize, size: i32, shape: CellShape) -> Self {
         Self {
             walker,
             size,
+            shape,
             is_fixed: true,
             gait: Gait::Even,
             at_links: AtLinks::Cross,
@@ -93,6 +96,8 @@ pub struct HolderStep {
     pub reach: f32,
     /// Whether another holder was still leaving the end of the step when it began.
     pub follows: bool,
+    /// It crosses a link that is walked.
+    pub is_stairs: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -182,7 +187,7 @@ impl Holder {
     /// The cell in which [`Self::point`] lies.
     pub fn cell(&self) -> IVec2 {
         match self.step {
-            Some(step) if step.is_centring() => area::cell_at(self.point()),
+            Some(step) if step.is_centring() => self.spec.shape.cell_at(self.point()),
             Some(step) if !step.is_past_border() => step.from,
             _ => self.at,
         }
@@ -203,6 +208,7 @@ impl HolderStep {
             seconds,
             reach: 0.0,
             follows: false,
+            is_stairs: false,
         }
     }
 

@@ -94,7 +94,7 @@ pub fn fill_fields<const DIVISOR: u32>(
     let Some(grid) = active.get().filter(|grid| {
         holders
             .version
-            .is_some_and(|it| it.is_same_grid(grid.version()))
+            .is_some_and(|it| it.has_same_nodes(grid.version()))
     }) else {
         return;
     };

@@ -41,10 +41,14 @@ impl LocalField {
         }
         let index = self.index(cell)?;
         let cost = match &self.costs {
-            FieldCosts::Straight { to, metric } => AT_END + metric.across((cell - to).abs()),
+            FieldCosts::Straight { to, metric } => AT_END + metric.across(cell - to),
             FieldCosts::Searched(costs) => costs[index],
         };
         (cost != BARRED && cost != UNSEEN).then_some(cost)
+    }
+
+    pub fn is_searched(&self) -> bool {
+        matches!(self.costs, FieldCosts::Searched(_))
     }
 
     /// Whether the field knows a step onward from the cell.

@@ -1,5 +1,6 @@
 //! Runs a tick of traffic, and gives each agent the step that its holder took.
 
+use crate::ecs::warnings::Warnings;
 use bevy::prelude::*;
 
 use super::{
@@ -45,6 +46,7 @@ pub fn move_holders(
         (With<CellHolder>, Without<Obstacle>),
     >,
     places: Places,
+    warnings: Res<Warnings>,
     (mut inbox, mut events): (ResMut<OrderInbox>, ResMut<AgentEvents>),
 ) {
     let Some(grid) = active.get() else { return };
@@ -57,6 +59,19 @@ pub fn move_holders(
     for (entity, mut agent, mut progress, mut mover, order, request, transform, parent) in
         &mut agents
     {
+        if agent.climb.is_some() && !agent.is_paused() && seconds > 0.0 {
+            let (shown, speed) = (
+                places.position(transform, parent),
+                agent.usable_speed(entity, &warnings),
+            );
+            let (walker, from) = (progress.walker(grid), progress.position(shown).as_vec3());
+            progress.step(
+                shown,
+                agent.climb_on(walker, from, speed, &mut (speed * seconds), None),
+            );
+            mover.start.take_if(|_| agent.link_exit.is_none());
+            continue;
+        }
         let mut velocity = Vec3::ZERO;
         // It has no route to tell that it gets nowhere, if it is in a wall or there is no room for it.
         let is_unguided = order.is_some()
@@ -72,10 +87,9 @@ pub fn move_holders(
                 events.push((entity, AgentEvent::Stuck));
             }
         }
-        if let Some(&id) = ids
-            .get(&entity)
-            .filter(|_| !(agent.link_exit.is_some() && agent.is_paused()))
-        {
+        if let Some(&id) = ids.get(&entity).filter(|_| {
+            !(agent.climb.is_some() || (agent.link_exit.is_some() && agent.is_paused()))
+        }) {
             if agent.link_exit.is_some() {
                 (agent.link_exit, mover.start) = (None, None);
             }
@@ -124,7 +138,12 @@ pub fn move_holders(
                 continue;
             }
             (HolderReport::Event(AgentEvent::LinkReached { from, to }), _)
-                if agent.wait_at_link(to) =>
+                if agent.enter_link(
+                    progress.walker(grid),
+                    from,
+                    to,
+                    places.position(transform, parent),
+                ) =>
             {
                 let (walker, shown) = (progress.walker(grid), places.position(transform, parent));
                 progress.step(

@@ -1,6 +1,7 @@
 //! Brings the table in step with the world: with edits, with new and moved entities, and with
 //! their paths.
 
+use crate::topology::shape::CellShape;
 use bevy::{
     ecs::{entity::EntityHashMap, query::QueryData},
     prelude::*,
@@ -157,7 +158,7 @@ impl HolderMemberItem<'_, '_> {
         if self.walking_agent().is_none() {
             return is_same_spec
                 && holder.step.is_none()
-                && holder.at == area::cell_at(self.point(grid, places));
+                && holder.at == holder.spec.shape.cell_at(self.point(grid, places));
         }
         is_same_spec
             && (places.position(self.transform, self.parent) == holder.shown
@@ -232,7 +233,11 @@ impl HolderMemberItem<'_, '_> {
         let is_in_wall = !self.progress.walker(grid).graph().is_walkable(holder.at);
         // No field leads out of a wall, and each search for one would ask for a new path.
         holder.route.take_if(|_| is_in_wall);
-        let stands = speed == 0.0 || is_in_wall || (self.is_pinned && holder.route.is_none());
+        let is_on_stairs = self.agent.is_some_and(|agent| agent.climb.is_some());
+        let stands = speed == 0.0
+            || is_on_stairs
+            || is_in_wall
+            || (self.is_pinned && holder.route.is_none());
         holder.spec.is_fixed = stands;
         // One that is told to stand ends its step first, at the pace that it had.
         if let Some(agent) = self.agent.filter(|_| speed > 0.0) {
@@ -249,7 +254,7 @@ impl CellHolders {
         if before == self.version {
             return;
         }
-        let Some(before) = before.filter(|before| before.is_same_grid(grid.version())) else {
+        let Some(before) = before.filter(|before| before.has_same_nodes(grid.version())) else {
             *self = Self::default();
             self.version = Some(grid.version());
             return;
@@ -290,7 +295,7 @@ impl CellHolders {
     fn note_unplaced(&mut self, newcomers: &[(Vec2, HolderMemberItem)], grid: &NavGrid) {
         let footprints = newcomers.iter().filter_map(|(point, member)| {
             Some(area::footprint(
-                area::cell_in_reach(*point)?,
+                grid.movement().shape().cell_in_reach(*point)?,
                 member.progress.walker(grid).size(),
             ))
         });
@@ -308,8 +313,8 @@ impl CellHolders {
         search: Option<&mut FreeCells<'a>>,
     ) -> Option<HolderId> {
         let (walker, table) = (member.progress.walker(grid), &mut self.traffic.table);
-        let (cell, size) = (area::cell_in_reach(point)?, walker.size());
-        let own = area::footprint(cell, size);
+        let (cell, size) = (grid.movement().shape().cell_in_reach(point)?, walker.size());
+        let (own, shape) = (area::footprint(cell, size), walker.graph().shape());
         let is_clear = |cells| table.is_free(cells) && !table.meets_unplaced(own, cells);
         let is_free = |cell| is_clear(area::footprint(cell, size));
         let old_way = old_way.filter(|way| way.last().is_some_and(|&exit| is_free(exit)));
@@ -335,7 +340,13 @@ impl CellHolders {
                     way.remove(0);
                 }
                 let next = way.first().map(|&next| {
-                    let beside = cell + (next - cell).signum();
+                    let beside = match shape {
+                        CellShape::Square => cell + (next - cell).signum(),
+                        CellShape::Hex => shape
+                            .crossings(point, next.as_vec2())
+                            .nth(1)
+                            .map_or(next, |it| it.cell),
+                    };
                     if is_free(beside) { beside } else { next }
                 });
                 let is_last_try = search.is_some();
@@ -367,10 +378,10 @@ impl CellHolders {
         };
         let step = start
             .filter(|&start| steps(start) > 0.0)
-            .map(|start| centring(start, steps(start)));
+            .map(|start| centring(shape, start, steps(start)));
         let id = table.add(Holder::new(
             member.entity,
-            HolderSpec::new(member.progress.kind(grid), size),
+            HolderSpec::new(member.progress.kind(grid), size, shape),
             at,
             step,
         ));

@@ -134,7 +134,7 @@ impl Route {
             overrides: query.overrides_from(cells[0], None),
             request: order.request.clone(),
             is_prescribed: matches!(request.destination, Destination::Along(_)),
-            is_wary: order.setbacks.avoided().next().is_some(),
+            is_wary: order.setbacks.avoids_any(),
             is_detour: false,
             target: request.target(),
             passed,
@@ -228,7 +228,8 @@ impl Route {
         let covered = area::around(stretch.chain([at])).unwrap_or_default();
         let metric = Metric::of(view).at_cost(view.cost_at(to));
         LocalField {
-            window: area::widened(covered, reach.margin).intersect(graph.bounds()),
+            window: area::widened(covered, reach.margin)
+                .intersect(graph.addresses().floor_around(to)),
             costs: FieldCosts::Straight { to, metric },
             end,
             link_exit,

@@ -1,5 +1,6 @@
 //! Who holds which cell.
 
+use crate::topology::shape::CellShape;
 use std::ops::{Index, IndexMut};
 
 use bevy::{
@@ -169,7 +170,11 @@ impl ReservationTable {
             let is_new = steps.iter().all(|&(other, ..)| other != id);
             if let Some(step) = self[id].step.filter(|step| is_new && !step.is_centring()) {
                 let seconds = step.progress * step.seconds;
-                steps.push((id, step.from, centring(self[id].point(), seconds)));
+                steps.push((
+                    id,
+                    step.from,
+                    centring(self[id].spec.shape, self[id].point(), seconds),
+                ));
                 queue.extend(self.followers(id));
             }
         }
@@ -200,8 +205,8 @@ fn blocks(cells: IRect) -> impl Iterator<Item = IVec2> {
 }
 
 /// The step from any point to the centre of the holder's own cell.
-pub fn centring(point: Vec2, seconds: f32) -> HolderStep {
-    HolderStep::new(area::cell_at(point), StepKind::Centre(point), seconds)
+pub fn centring(shape: CellShape, point: Vec2, seconds: f32) -> HolderStep {
+    HolderStep::new(shape.cell_at(point), StepKind::Centre(point), seconds)
 }
 
 impl Index<HolderId> for ReservationTable {

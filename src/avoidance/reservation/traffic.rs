@@ -1,5 +1,6 @@
 //! Moves the holders through one tick: walk, choose the next steps, and walk on.
 
+use crate::map::link::LinkCrossing;
 use bevy::math::Vec2;
 
 use super::{
@@ -247,6 +248,10 @@ impl Traffic {
                 [from, to].map(|cell| holder.spec.gait.drag(graph.into(), cell));
             let length = layout.span(step.span(to)).length() / layout.cell_length();
             step.seconds *= length * leaving.midpoint(entering);
+            let link = (kind == StepKind::Link)
+                .then(|| grid.map.links.get(from, to))
+                .flatten();
+            step.is_stairs = link.is_some_and(|it| it.crossing == LinkCrossing::Walk);
             steps.push((id, to, step));
         }
         self.table.start_steps(&steps);
@@ -278,14 +283,14 @@ impl Traffic {
                 0.0
             };
             step.progress = step.reach;
-            let is_link = step.kind == StepKind::Link;
+            let (is_link, is_stairs) = (step.kind == StepKind::Link, step.is_stairs);
             if holder.cell() != cell {
                 // Until now another was leaving the exit, and could have turned the holder back.
                 if is_link {
                     let (from, to) = (cell, holder.at);
                     let event = AgentEvent::LinkReached { from, to };
                     self.reports.push((id, HolderReport::Event(event)));
-                    holder.spec.is_fixed |= holder.spec.at_links == AtLinks::Wait;
+                    holder.spec.is_fixed |= is_stairs || holder.spec.at_links == AtLinks::Wait;
                 }
                 let event = AgentEvent::CellEntered(holder.cell());
                 self.reports.push((id, HolderReport::Event(event)));

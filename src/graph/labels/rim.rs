@@ -3,7 +3,7 @@
 /// Cells that are connected without leaving a square, by their number in that square.
 pub type Piece = u32;
 
-/// Open cells side by side in a row or a column.
+/// Open cells side by side in a row or a column, with no edge between them.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Span {
     pub start: u16,
@@ -12,7 +12,7 @@ pub struct Span {
 }
 
 #[derive(Clone, Copy)]
-pub enum Edge {
+pub enum RimSide {
     South,
     North,
     West,
@@ -28,7 +28,7 @@ pub struct Rim {
 }
 
 impl Rim {
-    pub fn edge(&self, edge: Edge) -> &[Span] {
+    pub fn edge(&self, edge: RimSide) -> &[Span] {
         &self.edges[edge as usize]
     }
 }
@@ -37,7 +37,7 @@ impl Rim {
 #[derive(Clone, Default)]
 pub struct Joiner {
     pub rim: Rim,
-    /// Two lines of cells that lie side by side.
+    /// One line of cells, as the squares on either side of it have it.
     pub lines: [Vec<Span>; 2],
     sets: DisjointSets,
     pieces: Vec<Piece>,
@@ -56,25 +56,31 @@ impl Joiner {
         self.sets.add(count)
     }
 
+    /// Spans that share a cell become one.
     #[inline]
-    pub fn extend_rim(&mut self, edge: Edge, span: Span) {
+    pub fn extend_rim(&mut self, edge: RimSide, span: Span) {
         let spans = &mut self.rim.edges[edge as usize];
         match spans.last_mut() {
-            Some(last) if last.end == span.start => last.end = span.end,
+            Some(last) if last.end > span.start => last.end = span.end,
             _ => spans.push(span),
         }
     }
 
-    /// Joins the parts that touch across the two lines. A `reach` of one joins them diagonally too.
     #[inline]
-    pub fn join_lines(&mut self, reach: u16) {
+    pub fn join(&mut self, a: u32, b: u32) {
+        self.sets.join(a, b);
+    }
+
+    /// Joins the parts that have a cell in common.
+    #[inline]
+    pub fn join_lines(&mut self) {
         let [near, far] = &self.lines;
         let mut first = 0;
         for a in near {
-            while far.get(first).is_some_and(|b| b.end + reach <= a.start) {
+            while far.get(first).is_some_and(|b| b.end <= a.start) {
                 first += 1;
             }
-            for b in far[first..].iter().take_while(|b| b.start < a.end + reach) {
+            for b in far[first..].iter().take_while(|b| b.start < a.end) {
                 self.sets.join(a.piece, b.piece);
             }
         }

@@ -7,7 +7,7 @@ use super::{
     rows::TextRows,
     span::TextSpan,
 };
-use crate::map::cells::checked_bounds;
+use crate::map::addresses::Addresses;
 
 #[derive(Clone, Copy)]
 pub struct Header<'a> {
@@ -36,7 +36,7 @@ impl<'a> Header<'a> {
                 (["height", word], _, None) => height = Some(number(word)?),
                 (["map"], Some(width), Some(height)) => {
                     let size = UVec2::new(width, height);
-                    checked_bounds(IVec2::ZERO, size).map_err(|error| last.error(error))?;
+                    Addresses::new(IVec2::ZERO, size).map_err(|error| last.error(error))?;
                     let end = line.end();
                     return Ok(Some(Self { size, end }));
                 }

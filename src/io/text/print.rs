@@ -13,7 +13,7 @@ use crate::{
 impl NavGrid {
     /// Draws the grid, top row first, so that [`TextMap::parse`](super::TextMap::parse) reads it
     /// back. A cell that the legend has no character for gets the one nearest in cost. Markers,
-    /// links and obstacles are not drawn.
+    /// edges, links, obstacles and upper floors are not drawn.
     pub fn to_text(&self, legend: &Legend) -> String {
         let symbols = legend.over(Format::Drawing);
         let bounds = self.bounds();

@@ -189,7 +189,15 @@ impl Successors for GateSteps<'_> {
                 search.offer(id_of(gates, base, next), g, from.node, Arrival::Step(step));
             }
         }
-        if !view.graph.links().is_empty() {
+        // The ends of the base graph's links are gates.
+        if from.node.number().is_some() && !base.links().is_empty() && base.is_uneven(node) {
+            let links = base.links().at(node, Flow::Forward);
+            uses.has_met_change |= links != view.graph.links().at(node, Flow::Forward)
+                || links.iter().any(|it| !view.is_open(it.there));
+        }
+        if !view.graph.links().is_empty()
+            && (view.graph.is_uneven(node) || !view.graph.is_open(node))
+        {
             for edge in view
                 .graph
                 .links()

@@ -125,6 +125,7 @@ impl PathCheck<'_> {
                 u8::from(view.cost(at.step(direction.turned(turn))) != CLOSED)
             });
             let is_legal = cost != CLOSED
+                && !view.barred(at).has(direction)
                 && (!direction.is_diagonal()
                     || base
                         .rules

@@ -56,7 +56,7 @@ impl EditBacklog {
     }
 
     pub fn add(&mut self, grid: &NavGrid, edits: &[Edit]) {
-        self.fresh.extend(grid.bounds(), edits);
+        self.fresh.extend(grid.map.addresses(), edits);
         for opening in edits.iter().filter(|edit| edit.effect.decreased) {
             self.due.forget_undone(grid, opening);
             self.fresh.forget_undone(grid, opening);
@@ -103,11 +103,9 @@ impl EditBacklog {
         [&self.fresh, &self.due].into_iter().find_map(|changes| {
             let mut wall = None;
             changes.walls_within(cells, |edit| {
-                wall = wall.or((edit.follows >= path.plan.made).then_some(edit.area));
+                wall = wall.or((edit.follows >= path.plan.made).then_some(*edit));
             });
-            Some(Cause::PathBlocked(
-                changes.door(wall?, area::cell_at(path.point())),
-            ))
+            Some(changes.blame(&wall?, path.cell()))
         })
     }
 
@@ -120,13 +118,14 @@ impl EditBacklog {
         reach: f32,
     ) -> Option<Cause> {
         let size = grid.walker_at(checked.path.plan.kind).size();
+        let touching = TOUCHING + grid.movement().shape().overhang();
         let causes = [&self.due, &self.fresh].map(|changes| {
             let (mut walls, mut here, mut left) = (Vec::new(), point, reach);
             for segment in checked.path.segments_ahead() {
                 let is_link = checked.path.plan.line.is_link_exit(segment.index);
                 let mut note = |edit: &Edit| {
                     let anchors = area::anchors(edit.area, size);
-                    if is_link || line::entry(segment.from, segment.to, anchors, TOUCHING).is_some()
+                    if is_link || line::entry(segment.from, segment.to, anchors, touching).is_some()
                     {
                         walls.push(*edit);
                     }

@@ -102,11 +102,14 @@ impl Gain {
     pub fn towards(goal: &Goal, graph: &Graph) -> Self {
         match (
             goal,
-            goal.zones(graph.profile.size).reduce(|a, b| a.union(b)),
+            goal.zones(graph.profile.size, graph.shape())
+                .filter_map(|it| graph.addresses().clip(it))
+                .reduce(|a, b| a.union(b)),
         ) {
-            (_, None) => Self::None,
+            (_, None) if goal.is_picked() => Self::None,
+            (_, None) => Self::Any,
             (Goal::Cell(_) | Goal::AnyOf(_), Some(cells)) => Self::ToCells(cells),
-            (_, Some(zone)) => Self::ToZone(zone.intersect(graph.bounds())),
+            (_, Some(zone)) => Self::ToZone(zone),
         }
     }
 }
@@ -118,9 +121,9 @@ impl PathBounds {
         } else {
             gain
         };
-        let mut last = area::cell_at(plan.line.points[0]);
+        let mut last = graph.shape().cell_at(plan.line.points[0]);
         let line = plan.line.points.iter().map(|&point| {
-            let cell = area::cell_at(point);
+            let cell = graph.shape().cell_at(point);
             (std::mem::replace(&mut last, cell), cell)
         });
         let legs = line.chain(plan.cells.legs().map(|(from, to, _)| (from, to)));
@@ -138,7 +141,7 @@ impl PathBounds {
             max: max + margin + body,
         });
         Self {
-            footprint: Footprint::new(graph.bounds(), areas),
+            footprint: Footprint::new(graph.addresses().bounds, areas),
             gain,
             kind: plan.kind,
             rest: Remainder {

@@ -1,8 +1,9 @@
 //! Some edits, sorted by what they can do to a path.
 
+use crate::map::addresses::Addresses;
 use std::{cell::LazyCell, ops::DerefMut};
 
-use bevy::math::{IRect, IVec2, Vec2};
+use bevy::math::{IRect, IVec2};
 
 use super::{
     bounds::PathBounds,
@@ -66,7 +67,7 @@ impl<'a, P: DerefMut<Target = Path>> Checked<'a, P> {
 }
 
 impl Changes {
-    pub fn extend(&mut self, bounds: IRect, edits: &[Edit]) {
+    pub fn extend(&mut self, addresses: Addresses, edits: &[Edit]) {
         for &edit in edits {
             let widen = |around: Option<IRect>| Some(around.unwrap_or(edit.area).union(edit.area));
             if edit.effect.decreased {
@@ -77,13 +78,15 @@ impl Changes {
                 self.closed = widen(self.closed);
             }
             if edit.effect.closed || edit.effect.costlier {
-                let footprint = Footprint::new(bounds, [edit.area]);
+                let footprint = Footprint::new(addresses.bounds, [edit.area]);
                 self.all_harmful.add(&footprint);
                 self.harmful.push((footprint, edit));
             }
         }
         if self.harmful.len() > MOST_UNINDEXED {
-            let index = self.index.get_or_insert_with(|| EditIndex::new(bounds));
+            let index = self
+                .index
+                .get_or_insert_with(|| EditIndex::new(addresses.span()));
             let new = &self.harmful[index.len()..];
             new.iter().for_each(|(_, edit)| index.push(edit.area));
         }
@@ -100,8 +103,9 @@ impl Changes {
         };
         let mut undone = Vec::new();
         self.numbered_walls_within(edit.area, |number, wall| {
-            let is_plain =
-                wall.effect == Effect::CLOSED && area::count(wall.area) <= MOST_READ_CELLS;
+            let is_plain = wall.effect == Effect::CLOSED
+                && wall.edge.is_none()
+                && area::count(wall.area) <= MOST_READ_CELLS;
             undone.extend((is_plain && is_open(wall.area)).then_some(number));
         });
         for number in undone {
@@ -175,6 +179,11 @@ impl Changes {
         let (path, setbacks) = (&mut checked.path, checked.setbacks);
         let walker = grid.walker_at(path.plan.kind);
         let overrides = LazyCell::new(|| walker.ignoring(checked.own_obstacle));
+        let is_news = |cause| match cause {
+            Cause::PathBlocked(cells) => !setbacks.distrusts(cells),
+            Cause::EdgeClosed([a, b]) => !setbacks.distrusts(IRect::from_corners(a, b)),
+            _ => false,
+        };
         let mut worst = None;
         for edit in edits.filter(|edit| edit.follows >= checked.known) {
             let (view, end) = (View::new(walker.graph(), &overrides), path.plan.cells.end());
@@ -187,15 +196,13 @@ impl Changes {
                     })
             };
             if edit.effect.closed
-                && let Some(near) = cut_at_walls(view, path, edit.area, setbacks)
+                && let Some(near) = cut_at_walls(view, path, &edit, setbacks)
                     .or_else(|| loses_goal(path).then_some(end))
             {
                 // A wall that only grazes the line must not hide one that breaks the cells.
                 // Nor must a place from which the order has nothing more to learn.
-                if path.plan.cells.end() != end
-                    || !matches!(worst, Some(Cause::PathBlocked(it)) if !setbacks.distrusts(it))
-                {
-                    worst = Some(Cause::PathBlocked(self.door(edit.area, near)));
+                if path.plan.cells.end() != end || !worst.is_some_and(is_news) {
+                    worst = Some(self.blame(&edit, near));
                 }
             } else if edit.effect.costlier && worst.is_none() && enters(view.graph, path, edit.area)
             {
@@ -205,12 +212,22 @@ impl Changes {
         worst
     }
 
-    /// The closed cells near a break, with those that closed beside them: a wide door is many edits.
+    /// The cause for a path that this edit has broken `near` a cell.
     #[cold]
-    pub fn door(&self, closed: IRect, near: IVec2) -> IRect {
+    pub fn blame(&self, edit: &Edit, near: IVec2) -> Cause {
+        edit.edge.map_or_else(
+            || Cause::PathBlocked(self.door(edit.area, near)),
+            Cause::EdgeClosed,
+        )
+    }
+
+    /// The closed cells near a break, with those that closed beside them: a wide door is many edits.
+    fn door(&self, closed: IRect, near: IVec2) -> IRect {
         let window = area::widened(area::single(near.clamp(closed.min, closed.max)), DOOR_REACH);
         let mut parts = Vec::new();
-        self.walls_within(window, |edit| parts.push(edit.area.intersect(window)));
+        self.walls_within(window, |edit| {
+            parts.extend(edit.edge.is_none().then(|| edit.area.intersect(window)))
+        });
         let mut door = closed.intersect(window);
         while let Some(index) = parts
             .iter()
@@ -222,9 +239,9 @@ impl Changes {
     }
 
     /// Says why an order that failed from `start` should be tried again, if it should.
-    pub fn after_failure(&self, start: Option<Vec2>) -> Option<Cause> {
-        let is_walled_over = start.is_some_and(|start| {
-            let cell = area::single(area::cell_at(start));
+    pub fn after_failure(&self, start: Option<[IVec2; 2]>) -> Option<Cause> {
+        let is_walled_over = start.is_some_and(|[cell, _]| {
+            let cell = area::single(cell);
             self.has_wall_within(area::widened(cell, MAX_BODY_SIZE as i32 / 2))
         });
         let changed = self.opened.or(self.closed.filter(|_| is_walled_over));

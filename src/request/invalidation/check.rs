@@ -1,5 +1,15 @@
 //! What one edit does to what is left of one path.
 
+use crate::{
+    map::journal::{Edit, Effect},
+    smoothing::contact::{barred, crosses_edge, first_contact},
+    topology::{
+        direction::{Direction, Directions},
+        shape::CellShape,
+    },
+};
+use bevy::math::FloatExt;
+use std::ops::Range;
 use std::{cell::LazyCell, ops::DerefMut};
 
 use bevy::math::{IRect, IVec2, Vec2};
@@ -27,7 +37,7 @@ pub const TOUCHING: f32 = HALF_CELL + LEAST_RADIUS;
 /// The cell that the entity is on, and about what the path costs from there.
 pub fn remainder(graph: &Graph, path: &Path) -> Remainder {
     let (cells, view, point) = (&path.plan.cells, View::from(graph), path.point());
-    let (from, (leg, done)) = (area::cell_at(point), progress(cells, point));
+    let (from, (leg, done)) = (view.cell_at(point), progress(cells, point));
     let behind = cells
         .legs()
         .take(leg)
@@ -43,7 +53,7 @@ pub fn remainder(graph: &Graph, path: &Path) -> Remainder {
     let ground = view.cost_at(from).max(view.cost_at(nearest));
     units += u64::from(from.manhattan_distance(nearest)) * STRAIGHT * u64::from(ground);
     if graph.links().is_empty() {
-        let walked = Metric::of(view).across((from - cells.start()).abs());
+        let walked = Metric::of(view).across(from - cells.start());
         units = units.min(cells.units.saturating_sub(walked));
     }
     Remainder { from, units }
@@ -66,26 +76,26 @@ pub fn cells_affected(graph: &Graph, edited: IRect) -> IRect {
 /// Whether what is left of the line or of the cells enters `edited`.
 pub fn enters(graph: &Graph, path: &Path, edited: IRect) -> bool {
     let edited = area::anchors(edited, graph.profile.size);
-    path.segments_ahead()
-        .any(|it| line::entry(it.from, it.to, edited, HALF_CELL).is_some())
-        || moves_near(&path.plan.cells, path.point(), edited)
-            .next()
-            .is_some()
+    path.segments_ahead().any(|it| {
+        line::entry(it.from, it.to, edited, HALF_CELL + graph.shape().overhang()).is_some()
+    }) || moves_near(&path.plan.cells, path.point(), edited)
+        .next()
+        .is_some()
 }
 
-/// Cuts the line and the cells before any closed cell of `edited`. If the path is broken, gives a
+/// Cuts the line and the cells before anything that the edit has closed. If the path is broken, gives a
 /// cell near the break.
 pub fn cut_at_walls(
     view: View,
     path: &mut impl DerefMut<Target = Path>,
-    edited: IRect,
+    edit: &Edit,
     setbacks: &Setbacks,
 ) -> Option<IVec2> {
-    let edited = area::anchors(edited, view.graph.profile.size);
+    let edited = area::anchors(edit.area, view.graph.profile.size);
     let stop = path.segments_ahead().find_map(|it| {
         Some((
             it.index,
-            last_safe_point(view, &path.plan, it, edited, setbacks)?,
+            last_safe_point(view, &path.plan, it, edit, setbacks)?,
         ))
     });
     let illegal = moves_near(&path.plan.cells, path.point(), area::widened(edited, 1))
@@ -97,21 +107,26 @@ pub fn cut_at_walls(
     if let Some((legs, cell, ..)) = illegal {
         path.plan.cells.cut(view, legs, cell);
     }
-    stop.map(|(_, point)| area::cell_at(point))
+    stop.map(|(_, point)| view.cell_at(point))
         .or(illegal.map(|(_, cell, ..)| cell))
 }
 
-/// Where to stop, if the segment runs into a closed cell of `edited`.
+/// Where to stop, if the segment runs into something that the edit has closed.
 #[inline]
 fn last_safe_point(
     view: View,
     plan: &Plan,
     segment: Segment,
-    edited: IRect,
+    edit: &Edit,
     setbacks: &Setbacks,
 ) -> Option<Vec2> {
+    let edited = area::anchors(edit.area, view.graph.profile.size);
     let Segment { index, from, to } = segment;
-    let margin = HALF_CELL + plan.radius.clamp(LEAST_RADIUS, LARGEST_GUARDED_RADIUS);
+    let (shape, radius) = (
+        view.shape(),
+        plan.radius.clamp(LEAST_RADIUS, LARGEST_GUARDED_RADIUS),
+    );
+    let margin = HALF_CELL + shape.overhang() + shape.along_axis(radius);
     let near = line::entry(from, to, edited, margin)?;
     if plan.line.is_link_exit(index) && from != to {
         let [entrance, exit] = [plan.line.points[index - 1], to].map(area::cell_at);
@@ -120,6 +135,28 @@ fn last_safe_point(
         return (!works).then_some(from);
     }
     let far = 1.0 - line::entry(to, from, edited, margin).unwrap_or(0.0);
+    // An edit that stands for many may hold edges too.
+    let may_have_edges =
+        edit.edge.is_some() || (edit.effect == Effect::ALL && view.graph.barriers().exist());
+    if (shape == CellShape::Hex || may_have_edges)
+        && let stop = stop_before_sides(view, segment, near..far, radius, edited, setbacks)
+        && (stop.is_some() || shape == CellShape::Hex)
+    {
+        // A closed square may come before that edge.
+        let earlier = |&to: &Vec2| {
+            let edit = Edit {
+                edge: None,
+                effect: Effect::CLOSED,
+                ..*edit
+            };
+            last_safe_point(view, plan, Segment { to, ..segment }, &edit, setbacks)
+        };
+        return stop
+            .as_ref()
+            .filter(|_| shape == CellShape::Square)
+            .and_then(earlier)
+            .or(stop);
+    }
     // A new line may pass as near, so a door that keeps brushing it would stop the entity for ever.
     let is_harmless = |cell| {
         setbacks.distrusts(area::footprint(cell, view.graph.profile.size))
@@ -135,6 +172,37 @@ fn last_safe_point(
     // A whole cell short of the wall, so that it need not step back to turn.
     let stop = line::entry(from, to, area::single(wall?.1), margin.max(1.0))?;
     Some(from.lerp(to, stop))
+}
+
+/// The same for edges and closed hexes, along the part of the segment that is near them.
+fn stop_before_sides(
+    view: View,
+    Segment { from, to, .. }: Segment,
+    near: Range<f32>,
+    radius: f32,
+    edited: IRect,
+    setbacks: &Setbacks,
+) -> Option<Vec2> {
+    let (shape, [first, last]) = (
+        view.shape(),
+        [near.start, near.end].map(|it| from.lerp(to, it)),
+    );
+    let is_closed_hex = |cell| shape == CellShape::Hex && !view.is_walkable(cell);
+    let solid = |cell| match edited.contains(cell) {
+        true if is_closed_hex(cell) => Directions::ALL,
+        true => barred(view, cell),
+        false => Directions::NONE,
+    };
+    let enters_wall = shape
+        .crossings(first, last)
+        .any(|it| edited.contains(it.cell) && is_closed_hex(it.cell));
+    let is_barred = enters_wall || crosses_edge(view, from, to);
+    // Even a step from centre to centre comes this near to the sides that it passes.
+    let radius = radius.min(shape.ends_of(Direction::EAST)[1].y - LEAST_RADIUS);
+    let contact = first_contact(view, first, last, radius, solid).or(enters_wall.then_some(0.0))?;
+    // As with squares, a distrusted place that only brushes the line does not break it.
+    let stop = near.start.lerp(near.end, contact) - HALF_CELL / from.distance(to);
+    (is_barred || !setbacks.distrusts(edited)).then(|| from.lerp(to, stop.max(0.0)))
 }
 
 /// Whether a point on the segment stays out of a closed cell, and cuts its corner only as a step may.

@@ -1,40 +1,51 @@
 //! A coarse picture of some cells, to tell at a glance that a path and an edit are far apart.
 
-use bevy::math::{IRect, IVec2};
+use bevy::prelude::*;
 
 const SIDE: usize = 16;
 
-/// One bit for each of 16 × 16 blocks that cover the grid.
+/// One bit for each of 16 × 16 blocks. They repeat without end, so they cover any floor and new land.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Footprint([u16; SIDE]);
+pub struct Footprint {
+    rows: [u16; SIDE],
+    /// A block has 2 to the power of this many cells along each axis. That rises as the grid grows.
+    shift: [u8; 2],
+}
 
 impl Footprint {
-    /// Of the areas, in a grid with these bounds.
+    /// Of the areas, in a grid whose floors have these bounds.
     #[inline]
     pub fn new(bounds: IRect, areas: impl IntoIterator<Item = IRect>) -> Self {
-        let bits = |span: i32| (u32::BITS - span.leading_zeros()).saturating_sub(SIDE.ilog2());
+        let bits = |span: i32| span.unsigned_abs().bit_width().saturating_sub(SIDE.ilog2()) as u8;
         let shift = bounds.size().to_array().map(bits);
-        let block = |cell: IVec2| {
-            let local = cell.clamp(bounds.min, bounds.max) - bounds.min;
-            (local.x >> shift[0], (local.y >> shift[1]) as usize)
-        };
+        let block = |cell: IVec2| ivec2(cell.x >> shift[0], cell.y >> shift[1]);
         let mut rows = [0; SIDE];
         for area in areas {
-            let ((left, bottom), (right, top)) = (block(area.min), block(area.max));
-            let columns = ((2u32 << right) - (1 << left)) as u16;
-            rows[bottom..=top]
-                .iter_mut()
-                .for_each(|row| *row |= columns);
+            let first = block(area.min);
+            let more = (block(area.max) - first).min(IVec2::splat(SIDE as i32 - 1));
+            let columns = (((2u32 << more.x) - 1) as u16).rotate_left(first.x as u32);
+            (first.y..first.y + more.y + 1).for_each(|row| rows[row as usize % SIDE] |= columns);
         }
-        Self(rows)
+        Self { rows, shift }
     }
 
     pub fn add(&mut self, other: &Self) {
-        self.0 = std::array::from_fn(|row| self.0[row] | other.0[row]);
+        let is_comparable = self.shift == other.shift || self.rows == [0; SIDE];
+        self.rows = std::array::from_fn(|row| {
+            if is_comparable {
+                self.rows[row] | other.rows[row]
+            } else {
+                u16::MAX
+            }
+        });
+        self.shift = other.shift;
     }
 
     #[inline]
     pub fn meets(&self, other: &Self) -> bool {
-        (0..SIDE).fold(0, |common, row| common | self.0[row] & other.0[row]) != 0
+        match self.shift == other.shift {
+            true => (0..SIDE).fold(0, |common, row| common | self.rows[row] & other.rows[row]) != 0,
+            false => self.rows != [0; SIDE] && other.rows != [0; SIDE],
+        }
     }
 }

@@ -36,7 +36,8 @@ pub fn confines(layer: &NavLayer, opening: IRect, all: &[IRect]) -> Option<IRect
         let mut others = all.iter().filter(|&&other| other != opening);
         others.any(|&other| area::gap(other, cells).max_element() <= 1)
     };
-    if area::count(opening) > MOST_CELLS
+    if graph.barriers().has_one_way()
+        || area::count(opening) > MOST_CELLS
         || is_near_another(opening)
         || open_nodes(opening).any(has_link)
     {
@@ -114,7 +115,7 @@ impl Successors for StepsAround<'_> {
             let cell = graph.cell(node) + step.offset();
             graph.open_neighbours(node).has(step) && !self.shut.iter().any(|it| it.contains(cell))
         });
-        for step in graph.rules.moves(open) {
+        for step in graph.rules.moves(open) & graph.moves(node) {
             let next = node.step(step);
             let g = from.g + graph.length(step) * u64::from(graph.cost(next));
             search.offer(next, g, node, Arrival::Step(step));

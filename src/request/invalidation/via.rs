@@ -1,5 +1,6 @@
 //! A lower bound on the cost of any way through some cells.
 
+use crate::graph::links::Flow;
 use bevy::math::{IRect, IVec2};
 
 use crate::{
@@ -50,10 +51,20 @@ impl<'a> Ends<'a> {
 
 impl<'a> Via<'a> {
     pub fn new(graph: &'a Graph, tables: Option<&Tables>, cells: IRect) -> Self {
-        let (metric, links) = (Metric::of(graph.into()), graph.links().all());
-        let walk = |cell| metric.across(area::gap(area::single(cell), cells));
-        let crossings = links.iter().map(|it| walk(graph.cell(it.here)) + it.units);
-        let exits = area::around(links.iter().map(|it| graph.cell(it.there)));
+        let (metric, links) = (Metric::of(graph.into()), graph.links());
+        let inside = graph.addresses().parts(cells).reduce(|a, b| a.union(b));
+        let places = graph.nodes_of(inside.unwrap_or(graph.addresses().span()));
+        let entrances = links.groups(Flow::Forward).iter();
+        let crossings =
+            entrances.map(|&(entrances, units)| metric.between(places, entrances) + units);
+        let exits = links
+            .groups(Flow::Backward)
+            .iter()
+            .map(|it| it.0)
+            .reduce(|a, b| a.union(b));
+        let exits = exits.map(|IRect { min, max }| {
+            IRect::from_corners(graph.numbering.cell(min), graph.numbering.cell(max))
+        });
         let nodes = tables.and_then(|tables| {
             let with_ranges = |node| Some((node, tables.ranges(std::iter::once(node))?));
             listed(tables, cells)?.map(with_ranges).collect()
@@ -62,7 +73,7 @@ impl<'a> Via<'a> {
             graph,
             metric,
             cells,
-            inbound: LinkBound::new(graph, walk),
+            inbound: LinkBound::of_all(graph, metric, [places].into_iter()),
             outbound: crossings.min().zip(exits),
             nodes,
         }
@@ -77,12 +88,14 @@ impl<'a> Via<'a> {
         ends: impl FnOnce() -> Option<&'e Ends<'e>>,
     ) -> bool {
         let (metric, from) = (self.metric, area::single(rest.from));
-        let there_by_link = self.inbound.lower(u64::MAX, metric, from);
+        let there_by_link = self
+            .inbound
+            .from(&metric, area::single(self.graph.numbering.place(rest.from)));
         let on_by_link = self.outbound.map_or(u64::MAX, |(crossing, exits)| {
-            crossing + metric.across(area::gap(exits, goal))
+            crossing + metric.between(exits, goal)
         });
-        let there = |cells| metric.across(area::gap(from, cells)).min(there_by_link);
-        let onward = |cells| metric.across(area::gap(cells, goal)).min(on_by_link);
+        let there = |cells| metric.between(from, cells).min(there_by_link);
+        let onward = |cells| metric.between(cells, goal).min(on_by_link);
         if there(self.cells) + onward(self.cells) >= rest.units {
             return false;
         }

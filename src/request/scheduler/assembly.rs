@@ -52,7 +52,7 @@ pub fn assemble(
     let mut is_joined = true;
     match origin {
         _ if steps_by_cells => {}
-        _ if origin.cell() == cells.start() => {
+        _ if origin.cell(view.shape()) == cells.start() => {
             line.join_start(body, request.smoothing, origin.point())
         }
         Origin::Walking(point) => is_joined = line.rejoin(body, request.smoothing, point),
@@ -62,7 +62,7 @@ pub fn assemble(
         .pursued
         .filter(|_| !steps_by_cells && is_close_behind(&cells))
     {
-        let is_there = cells.start() == cells.end() && origin.cell() == cells.start();
+        let is_there = cells.start() == cells.end() && origin.cell(view.shape()) == cells.start();
         lead_on(&mut line, body, request.smoothing, is_there, target);
     }
     let mut path = Path::new(grid, kind, radius, cells, line);

@@ -111,12 +111,12 @@ fn judge(world: &World, job: &mut Job) -> Option<Delivery> {
     let (entity, result) = (job.ticket.entity, job.take_result());
     let grid = world
         .get_resource::<NavGrid>()
-        .filter(|grid| grid.version().is_same_grid(job.version))?;
+        .filter(|grid| grid.version().shares_history(job.version))?;
     let order = Order::of(world, entity)?;
     let mut edits = grid.edits_since(job.version);
     edits.retain(|edit| edit.effect != Effect::NONE);
     let mut changes = Changes::default();
-    changes.extend(grid.bounds(), &edits);
+    changes.extend(grid.map.addresses(), &edits);
     let fell_short = result
         .as_ref()
         .map_or(true, |it| it.path.plan.cells.is_partial());
@@ -165,9 +165,12 @@ fn judge(world: &World, job: &mut Job) -> Option<Delivery> {
     let outdated = changes.harm(grid, &mut checked).or_else(|| {
         let is_misled =
             Openings::new(grid, edits).may_have_misled(&bounds, job.begun, own_obstacle);
-        is_misled.then_some(Cause::WayOpened(grid.bounds()))
+        is_misled.then_some(Cause::WayOpened(grid.map.addresses().span()))
     });
-    if !is_current || is_doubtful || matches!(outdated, Some(Cause::PathBlocked(_))) {
+    if !is_current
+        || is_doubtful
+        || matches!(outdated, Some(Cause::PathBlocked(_) | Cause::EdgeClosed(_)))
+    {
         // Nothing is told. A mover that has no better path walks this one until the next search.
         let is_wanted = world.get::<Mover>(entity).is_some()
             && !order.state().has_final_path()

@@ -1,5 +1,6 @@
 //! One order's search and smoothing, which only read the grid and can pause at any step.
 
+use crate::topology::shape::CellShape;
 use std::{
     sync::Arc,
     task::{Poll, ready},
@@ -86,7 +87,9 @@ impl Job {
         let job = Self {
             ticket,
             request: order.request.clone(),
-            start: resolved.as_ref().map_or(IVec2::ZERO, |it| it.origin.cell()),
+            start: resolved
+                .as_ref()
+                .map_or(IVec2::ZERO, |it| it.origin.cell(grid.movement().shape())),
             resolved,
             is_thorough: order.retries > 0,
             is_sample: false,
@@ -135,9 +138,9 @@ impl Job {
     pub fn is_far(&self) -> bool {
         const FAR: i32 = 32;
         let is_far = |zone| area::gap(area::single(self.start), zone).max_element() > FAR;
-        self.resolved
-            .as_ref()
-            .is_ok_and(|it| it.goal.area(0).is_some() && it.goal.zones(1).all(is_far))
+        self.resolved.as_ref().is_ok_and(|it| {
+            it.goal.area(0).is_some() && it.goal.zones(1, CellShape::Square).all(is_far)
+        })
     }
 
     pub fn can_use_field(&self) -> bool {
@@ -306,7 +309,7 @@ fn previewed(
     let walker = grid.walker_at(resolved.kind);
     let overrides = walker.ignoring(resolved.own_obstacle);
     let view = View::new(walker.graph(), &overrides);
-    let usable = path.lies_in(walker.graph().bounds()) && view.is_walkable(start);
+    let usable = path.lies_in(walker.graph()) && view.is_walkable(start);
     let done = usable.then(|| path.cells().position(|cell| cell == start))??;
     let mut rest = path.walkable_part(view, done, u64::MAX);
     let is_goal = resolved.goal_test(grid, &overrides)?;

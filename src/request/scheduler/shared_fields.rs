@@ -10,7 +10,6 @@ use crate::{
     map::journal::GridVersion,
     query::{field::GoalField, goal::Goal, options::SearchOptions},
     search::{dijkstra::Dijkstra, paged_store::NodeRecord},
-    topology::area,
     work::budget::WorkBudget,
 };
 
@@ -136,7 +135,7 @@ impl SharedFields {
             .get(&key)
             .filter(|demand| demand.searched >= SAMPLES)?;
         let pays = demand.saving / demand.searched * demand.asked > graph.open_cells();
-        let bytes = area::count(graph.bounds()) as usize * size_of::<NodeRecord>();
+        let bytes = graph.addresses().count() as usize * size_of::<NodeRecord>();
         if !pays || self.fields.len() >= MOST_FIELDS.min(grid.table_memory / bytes) {
             return None;
         }

@@ -69,7 +69,7 @@ pub struct Slots {
 }
 
 impl Slots {
-    /// Drops the jobs that have left the queue. Those for another grid start again.
+    /// Drops the jobs that have left the queue. Those for other nodes start again.
     pub fn drop_cancelled(&mut self, queue: &mut Queue, grid: GridVersion) {
         for jobs in &mut self.jobs {
             jobs.retain(|job| still_counts(job, queue, grid));
@@ -230,7 +230,7 @@ fn turn_length(job: &Job) -> u64 {
 }
 
 fn still_counts(job: &Job, queue: &mut Queue, grid: GridVersion) -> bool {
-    if !job.version.is_same_grid(grid) && queue.is_valid(job.ticket) {
+    if !job.version.has_same_nodes(grid) && queue.is_valid(job.ticket) {
         queue.defer(job.ticket.entity);
     }
     queue.is_valid(job.ticket)

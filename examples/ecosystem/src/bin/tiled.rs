@@ -31,9 +31,9 @@ fn build_grid(
 ) -> Result {
     for event in created.read() {
         let name = std::env::args().nth(2).unwrap_or("Walls".into());
-        let layer = event.get_layer(&maps).filter(|layer| layer.name == name);
+        let layer = event.layer(&maps).filter(|layer| layer.name == name);
         let walls = layer.and_then(|layer| layer.as_tile_layer());
-        let Some((map, walls)) = event.get_map_asset(&maps).zip(walls) else {
+        let Some((map, walls)) = event.map_asset(&maps).zip(walls) else {
             continue;
         };
         let mut grid = NavGrid::try_new(map.tilemap_size.x, map.tilemap_size.y)?;
