@@ -11,8 +11,10 @@ pub mod gate_landmarks;
 pub mod partition;
 mod seam;
 mod sweep_queue;
+mod violations;
 
 use crate::map::numbering::Numbering;
+use std::sync::Arc;
 use std::{
     collections::VecDeque,
     sync::OnceLock,
@@ -32,8 +34,14 @@ use crate::{
 
 /// Upper chunks leave one byte in this many free, for leaves that grow when they are repaired.
 const LEAF_RESERVE_DIVISOR: usize = 32;
-/// With more leaves out of date than this, a plain search is faster.
-const MOST_OUTDATED_LEAVES: usize = 128;
+/// With more leaves out of date than one chunk in this many, a plain search is faster.
+const OUTDATED_DIVISOR: usize = 3;
+/// Searches go without landmarks during their repair. So that waits until nothing has opened for so
+/// many turns, or until so many openings wait.
+const QUIET_TURNS: u32 = 30;
+const LONGEST_BACKLOG: usize = 256;
+/// With so many openings waiting, repairs do not keep up.
+const BEHIND: usize = 64;
 /// For each step of search, landmarks and upper chunks may be repaired for one part in this of a
 /// step. Under constant digging, more would be thrown away before it paid.
 const LANDMARK_SHARE_DIVISOR: i64 = 2;
@@ -62,6 +70,8 @@ pub struct Hierarchy {
     /// The steps that repairs may take. Absent until the first build is done.
     credit: Option<RepairCredit>,
     decreases: u32,
+    /// The turns of upkeep since the last decrease.
+    quiet_turns: u32,
     clique_bytes: usize,
     most_bytes: usize,
     /// A leaf has too many gates for a clique.
@@ -99,6 +109,7 @@ impl Hierarchy {
             builders: Default::default(),
             credit: None,
             decreases: 0,
+            quiet_turns: 0,
             clique_bytes: 0,
             most_bytes,
             lacks_leaf: false,
@@ -117,7 +128,22 @@ impl Hierarchy {
     }
 
     pub fn is_usable(&self) -> bool {
-        self.landmarks.is_some() && !self.lacks_leaf && self.due[0].len() <= MOST_OUTDATED_LEAVES
+        self.landmarks.is_some()
+            && !self.lacks_leaf
+            && self.due[0].len() <= self.gates.chunks.len() / OUTDATED_DIVISOR
+    }
+
+    /// Whether cells open faster than they are repaired.
+    pub fn is_behind(&self) -> bool {
+        self.landmarks
+            .as_ref()
+            .is_some_and(|it| it.backlog() >= BEHIND)
+    }
+
+    /// Makes the next upkeep repair the landmarks too, for a copy that no search reads.
+    pub fn hasten_repair(&mut self) {
+        self.quiet_turns = QUIET_TURNS;
+        self.end_first_build(self.credit.as_ref().map_or(0, |it| it.uppers));
     }
 
     pub fn usable_landmarks(&self) -> Option<&GateLandmarks> {
@@ -139,6 +165,7 @@ impl Hierarchy {
     /// Takes note that a cell opened, grew cheaper or gained a link. `None` if the tables are beyond
     /// repair.
     pub fn note_decrease(&mut self, base: &Graph, node: NodeId) -> Option<()> {
+        self.quiet_turns = 0;
         let is_linked = base.links().touching(node).next().is_some();
         self.decreases = Some(self.decreases + 1).filter(|&it| it <= MOST_DECREASES)?;
         if !self.seams.is_empty() {
@@ -195,6 +222,7 @@ impl Hierarchy {
                 *credit = MOST_CREDIT.min(*credit + (searched as i64 + STEPS_PER_TURN) / divisor);
             }
         }
+        self.quiet_turns = self.quiet_turns.saturating_add(1);
         ready!(self.add_gates(base, budget));
         ready!(self.build(base, 0, budget));
         self.clear_doubts();
@@ -272,9 +300,13 @@ impl Hierarchy {
         let landmarks = self
             .landmarks
             .get_or_insert_with(|| GateLandmarks::new(base, &self.gates, &self.seeds));
+        let is_due = self.quiet_turns >= QUIET_TURNS || landmarks.backlog() >= LONGEST_BACKLOG;
         if landmarks.are_ready()
-            && landmarks.need_repair()
-            && self.credit.as_ref().is_none_or(|it| it.landmarks > 0)
+            && landmarks.backlog() > 0
+            && self
+                .credit
+                .as_ref()
+                .is_none_or(|it| is_due && it.landmarks > 0)
         {
             landmarks.begin_repair(base, &self.gates);
         }
@@ -354,7 +386,7 @@ impl Hierarchy {
     /// An upper chunk that does not fit is left without a clique.
     fn insert(&mut self, id: ChunkId, clique: Option<Clique>) {
         let old = self.gates.chunks[id as usize].clique.take();
-        self.clique_bytes -= old.as_ref().map_or(0, Clique::bytes);
+        self.clique_bytes -= old.as_deref().map_or(0, Clique::bytes);
         let clique =
             clique.filter(|it| self.gates.chunk(id).is_leaf() || self.has_room_for(it.bytes()));
         self.clique_bytes += clique.as_ref().map_or(0, Clique::bytes);
@@ -363,7 +395,7 @@ impl Hierarchy {
             .is_some_and(|(old, new)| old.costs_as(new));
         let chunk = &mut self.gates.chunks[id as usize];
         self.lacks_leaf |= chunk.is_leaf() && clique.is_none();
-        (chunk.clique, chunk.state) = (clique, ChunkState::Current);
+        (chunk.clique, chunk.state) = (clique.map(Arc::new), ChunkState::Current);
         if !is_same {
             let (parent, is_leaf) = (chunk.parent as usize, chunk.is_leaf());
             if let Some(landmarks) = self.landmarks.as_mut().filter(|_| is_leaf) {

@@ -1,6 +1,8 @@
 //! One kind of walker's graph with its speed-up tables, kept in step with edits.
 
+use super::background::discard;
 use crate::map::{addresses::Addresses, numbering::Numbering};
+use std::sync::Arc;
 use std::{
     sync::atomic::{AtomicU64, Ordering},
     task::{Poll, ready},
@@ -34,6 +36,9 @@ const SOONER_ON_A_THREAD: u64 = 16;
 const RENEWAL_FACTOR: u64 = 4;
 /// Tables that cost fewer steps than this are built within a few frames, and need no thread.
 const WORTH_A_THREAD: u64 = 1 << 17;
+/// Where one repair needed a thread, so will the next. For this many turns the budget is left to
+/// the searches.
+const REST_AFTER_THREAD: u32 = 120;
 /// Preparing makes a table again once the changed cells exceed the open cells divided by this.
 const REMODELLED_DIVISOR: u64 = 4;
 /// An edit of more cells than this drops the tables instead of repairing them.
@@ -42,7 +47,8 @@ const MOST_REPAIRED_CHANGES: usize = 1 << 14;
 pub struct NavLayer {
     pub graph: Graph,
     pub regions: Regions,
-    pub tables: Option<Tables>,
+    /// A thread holds them for a moment, to copy them.
+    pub tables: Option<Arc<Tables>>,
     /// How often the tables have been replaced.
     pub edition: u32,
     background: Option<BackgroundBuild>,
@@ -57,6 +63,8 @@ pub struct NavLayer {
     /// False once a hierarchy has outgrown its memory.
     may_have_hierarchy: bool,
     rises: RecentRises,
+    /// For so many more turns, repairs are left to the next thread.
+    rest: u32,
 }
 
 impl Clone for NavLayer {
@@ -73,6 +81,7 @@ impl Clone for NavLayer {
             reported: self.reported,
             may_have_hierarchy: self.may_have_hierarchy,
             rises: self.rises.clone(),
+            rest: 0,
         }
     }
 }
@@ -91,6 +100,7 @@ impl NavLayer {
             reported: 0,
             may_have_hierarchy: true,
             rises: RecentRises::default(),
+            rest: 0,
         }
     }
 
@@ -139,7 +149,7 @@ impl NavLayer {
         self.graph = self.graph.renumbered(numbering);
         (self.regions, self.rises, self.background) = Default::default();
         self.tables
-            .take_if(|it| it.renumber(numbering).is_none() || it.bytes() > bytes);
+            .take_if(|it| Arc::make_mut(it).renumber(numbering).is_none() || it.bytes() > bytes);
     }
 
     /// Takes in more cells, for which there is room. They are closed until they are updated.
@@ -147,7 +157,7 @@ impl NavLayer {
         self.graph.numbering.addresses = addresses;
         self.tables
             .iter_mut()
-            .for_each(|it| it.base.numbering.addresses = addresses);
+            .for_each(|it| Arc::make_mut(it).base.numbering.addresses = addresses);
     }
 
     /// Adds, reprices or removes one way of a link.
@@ -160,7 +170,7 @@ impl NavLayer {
 
     fn note_decrease(&mut self, node: NodeId) {
         self.tables
-            .take_if(|tables| tables.follow(&self.graph, node).is_none());
+            .take_if(|tables| Arc::make_mut(tables).follow(&self.graph, node).is_none());
         self.background.take_if(|build| {
             build.decreased.push(node);
             build.decreased.len() > MOST_REPAIRED_CHANGES
@@ -178,8 +188,8 @@ impl NavLayer {
     /// Labels regions, and builds or repairs tables in at most `bytes` once they are worth their cost.
     /// Under a budget of time, they are built in the background.
     pub fn upkeep(&mut self, bytes: usize, budget: &mut WorkBudget) -> Poll<()> {
-        self.receive_tables();
         self.rises.end_turn();
+        ready!(self.receive_tables(budget));
         ready!(self.regions.upkeep(&self.graph, budget));
         if let Some(plan) = self.plan(bytes)
             && self.background.is_none()
@@ -191,39 +201,49 @@ impl NavLayer {
         {
             self.begin_tables(plan, is_for_thread);
         }
+        let is_behind =
+            |tables: &&Arc<Tables>| tables.hierarchy().is_some_and(Hierarchy::is_behind);
+        if let Some(tables) = self.tables.as_ref().filter(is_behind)
+            && self.background.is_none()
+            && budget.has_deadline()
+            && BackgroundBuild::is_possible()
+        {
+            self.background = BackgroundBuild::repair(tables.clone());
+            self.rest = REST_AFTER_THREAD;
+        }
+        self.rest = self.rest.saturating_sub(1);
         // A thread's first tables serve for some time, but older ones are about to be replaced.
         let tables = self
             .tables
             .as_mut()
-            .filter(|_| self.background.as_ref().is_none_or(|it| it.has_sent));
+            .filter(|_| self.rest == 0 && self.background.as_ref().is_none_or(|it| it.has_sent));
         let searched = *self.searched.get_mut();
         let searched = searched.saturating_sub(std::mem::replace(&mut self.reported, searched));
-        tables.map_or(Poll::Ready(()), |tables| tables.upkeep(searched, budget))
+        tables.map_or(Poll::Ready(()), |tables| {
+            Arc::make_mut(tables).upkeep(searched, budget)
+        })
     }
 
     /// What to build in this memory. Drops a hierarchy that has proved too large for it.
     fn plan(&mut self, bytes: usize) -> Option<TablePlan> {
         let is_too_large =
-            |tables: &mut Tables| tables.hierarchy().is_some_and(Hierarchy::is_too_large);
+            |tables: &mut Arc<Tables>| tables.hierarchy().is_some_and(Hierarchy::is_too_large);
         self.may_have_hierarchy &= self.tables.take_if(is_too_large).is_none();
         TablePlan::within(&self.graph, bytes, self.may_have_hierarchy)
     }
 
-    fn receive_tables(&mut self) {
-        let Some(build) = &mut self.background else {
-            return;
-        };
-        let is_done = build.is_done();
-        if let Some(mut tables) = build.take() {
-            tables.base.numbering.addresses = self.graph.addresses();
-            let caught_up = build
-                .decreased
-                .iter()
-                .try_for_each(|&node| tables.follow(&self.graph, node));
-            self.tables = caught_up.map(|()| tables);
+    fn receive_tables(&mut self, budget: &mut WorkBudget) -> Poll<()> {
+        if let Some(build) = &mut self.background
+            && let Some(tables) = ready!(build.receive(&self.graph, budget))
+        {
+            self.tables
+                .replace(tables.into())
+                .into_iter()
+                .for_each(discard);
             self.edition = self.edition.wrapping_add(1);
         }
-        self.background.take_if(|_| is_done);
+        self.background.take_if(|build| build.is_done());
+        Poll::Ready(())
     }
 
     pub fn prepare(&mut self, bytes: usize) {
@@ -239,7 +259,10 @@ impl NavLayer {
         {
             self.begin_tables(plan, false);
         }
-        self.tables.iter_mut().for_each(Tables::finish);
+        self.tables
+            .iter_mut()
+            .map(Arc::make_mut)
+            .for_each(Tables::finish);
         if self.tables.is_some() && self.plan(bytes).is_some() && self.tables.is_none() {
             self.prepare(bytes);
         }
@@ -272,7 +295,7 @@ impl NavLayer {
         if is_for_thread {
             self.background = BackgroundBuild::start(tables);
         } else {
-            self.tables = Some(tables);
+            self.tables = Some(tables.into());
             self.edition = self.edition.wrapping_add(1);
         }
     }

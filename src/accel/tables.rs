@@ -260,6 +260,15 @@ impl Tables {
         }
     }
 
+    /// A copy that is to be repaired on another thread.
+    pub fn copy_for_repair(&self) -> Self {
+        let mut copy = self.clone();
+        if let TableKind::Hierarchy(hierarchy) = &mut copy.kind {
+            hierarchy.hasten_repair();
+        }
+        copy
+    }
+
     /// For a copy whose original goes on to build them.
     pub fn leave_upper_levels(&mut self) {
         if let TableKind::Hierarchy(hierarchy) = &mut self.kind {

@@ -12,7 +12,7 @@ use bevy::{
 };
 
 use crate::{
-    accel::{layer::NavLayer, tables::Tables},
+    accel::layer::NavLayer,
     graph::walker_graph::Graph,
     map::{
         cells::Map,
@@ -199,7 +199,7 @@ impl NavGrid {
     /// The memory that speed-up tables hold.
     pub fn table_bytes(&self) -> usize {
         let tables = self.kinds.iter().flat_map(|kind| &kind.layer.tables);
-        tables.map(Tables::bytes).sum()
+        tables.map(|it| it.bytes()).sum()
     }
 
     /// The cell under a position, inside the grid or not.

@@ -100,7 +100,7 @@ impl AStar {
         query: PathQuery,
         budget: &mut WorkBudget,
     ) -> Poll<Result<NodeId, PathError>> {
-        let tables = query.layer.tables.as_ref();
+        let tables = query.layer.tables.as_deref();
         let landmarks = tables.filter(|it| it.landmarks().is_some() && it.serves(query.view()));
         let one_goal = matches!(self.target, Target::Cell(_));
         if landmarks.is_none_or(|it| one_goal && it.bytes() < LARGE_TABLE_BYTES) {

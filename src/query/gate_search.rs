@@ -7,6 +7,7 @@
 mod successors;
 mod unpack;
 
+use crate::accel::landmarks::table::GoalRanges;
 use std::{
     cell::RefCell,
     task::{Poll, ready},
@@ -49,6 +50,8 @@ pub struct GateSearch {
     groups: Vec<Vec<NodeId>>,
     /// For each group, the gates that lead to it with their costs from there.
     exits: Vec<Vec<(GateId, u64)>>,
+    /// The ranges of the goals, with the repair of the landmarks that they follow.
+    ranges: Option<(u32, Vec<GoalRanges>)>,
     uses: ChunkUses,
     is_begun: bool,
     tries: u32,
@@ -90,10 +93,16 @@ impl GateSearch {
             edition: query.layer.edition,
             groups,
             exits: Vec::new(),
+            ranges: None,
             uses,
             is_begun: false,
             tries: 0,
         }))
+    }
+
+    /// Whether the tables that it began with are gone.
+    pub fn is_outdated(&self, query: PathQuery) -> bool {
+        query.layer.edition != self.edition || hierarchy_for(query).is_none()
     }
 
     /// Whether no step of the search has met a difference between the grid and the base graph.
@@ -108,9 +117,7 @@ impl GateSearch {
         astar: &mut AStar,
         budget: &mut WorkBudget,
     ) -> Poll<Option<Result<CellPath, PathError>>> {
-        let Some((base, hierarchy)) =
-            hierarchy_for(query).filter(|_| query.layer.edition == self.edition)
-        else {
+        let Some((base, hierarchy)) = hierarchy_for(query) else {
             return Poll::Ready(None);
         };
         let (gates, view) = (&hierarchy.gates, query.view());
@@ -124,15 +131,16 @@ impl GateSearch {
             return Poll::Pending;
         }
 
-        // Repairs between two turns change the distances, so these are read in each.
         let landmarks = hierarchy.usable_landmarks().map(|landmarks| {
-            (
-                landmarks,
-                self.exits
-                    .iter()
-                    .map(|exits| landmarks.ranges_beyond(gates, exits))
-                    .collect(),
-            )
+            self.ranges
+                .take_if(|(repairs, _)| *repairs != landmarks.repairs);
+            let ranges = || {
+                (
+                    landmarks.repairs,
+                    landmarks.ranges_beyond(gates, &self.exits, budget),
+                )
+            };
+            (landmarks, &self.ranges.get_or_insert_with(ranges).1[..])
         });
         static PLAIN: SearchOptions = SearchOptions::DEFAULT;
         let walking = GoalHeuristic::new(base.into(), None, &astar.target, &PLAIN);

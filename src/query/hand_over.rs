@@ -12,11 +12,20 @@ use crate::{
 /// A near goal is searched for cell by cell for this many steps, about the least that the hierarchy takes.
 const STEPS_BEFORE_GATES: u64 = 400;
 
+/// A search begins again on new tables this often. After that it goes by cells, or it could starve.
+const MOST_RESTARTS: u8 = 3;
+
 /// The hierarchy's part in an A* search.
 pub enum HandOver {
     /// It takes over after this many steps.
-    After(u64),
-    Running(Box<GateSearch>),
+    After {
+        steps: u64,
+        restarts: u8,
+    },
+    Running {
+        gates: Box<GateSearch>,
+        restarts: u8,
+    },
     Never,
 }
 
@@ -31,7 +40,14 @@ pub enum Reached {
 }
 
 impl HandOver {
-    pub const NEW: Self = Self::After(STEPS_BEFORE_GATES);
+    pub const NEW: Self = Self::After {
+        steps: STEPS_BEFORE_GATES,
+        restarts: 0,
+    };
+    pub const AT_ONCE: Self = Self::After {
+        steps: 0,
+        restarts: 0,
+    };
 
     #[inline]
     pub fn search(
@@ -43,7 +59,7 @@ impl HandOver {
     ) -> Poll<Result<Reached, PathError>> {
         loop {
             *self = match self {
-                Self::After(steps) if GateSearch::serves(query) => {
+                Self::After { steps, restarts } if GateSearch::serves(query) => {
                     if *steps > 0 && astar.target.is_near(start) {
                         let before = budget.spent();
                         let progress = budget.lend(*steps, |budget| astar.search(query, budget));
@@ -52,9 +68,24 @@ impl HandOver {
                             return progress.map_ok(Reached::Cell);
                         }
                     }
-                    GateSearch::new(query, start, &astar.target).map_or(Self::Never, Self::Running)
+                    GateSearch::new(query, start, &astar.target).map_or(Self::Never, |gates| {
+                        Self::Running {
+                            gates,
+                            restarts: *restarts,
+                        }
+                    })
                 }
-                Self::Running(gates) => {
+                Self::Running { gates, restarts } if gates.is_outdated(query) => {
+                    astar.restart(&query.layer.graph, start);
+                    match *restarts {
+                        MOST_RESTARTS => Self::Never,
+                        before => Self::After {
+                            steps: 0,
+                            restarts: before + 1,
+                        },
+                    }
+                }
+                Self::Running { gates, .. } => {
                     if let Some(answer) = ready!(gates.advance(query, astar, budget)) {
                         let is_cheapest_in_base = gates.is_cheapest_in_base();
                         return Poll::Ready(answer.map(|path| Reached::ByGates {

@@ -192,7 +192,7 @@ impl Planner {
             (has_looked, self.weight, &mut self.phase)
         {
             astar.restart(&query.layer.graph, self.start);
-            self.hand_over = HandOver::After(0);
+            self.hand_over = HandOver::AT_ONCE;
         }
         has_looked
     }

@@ -1,6 +1,7 @@
 //! Whether a round body can move along a straight line, and what that costs.
 
 use super::contact::{barred, first_contact};
+use crate::topology::line::Crossing;
 use crate::topology::{direction::Directions, shape::CellShape};
 use bevy::math::{IVec2, Vec2};
 
@@ -109,10 +110,15 @@ impl Disc<'_> {
 
     /// Cell cost integrated along the line, in hundredths.
     pub fn cost(&self, from: Vec2, to: Vec2) -> f32 {
-        let parts = self.view.shape().crossings(from, to).map(|crossing| {
+        let part = |crossing: Crossing| {
             f64::from(self.view.cost_at(crossing.cell))
                 * f64::from(crossing.leaves - crossing.enters)
-        });
-        parts.sum::<f64>() as f32 * self.view.shape().length(to - from)
+        };
+        // Smoothing spends most of its time here, so squares get a loop of their own.
+        let sum: f64 = match self.view.shape() {
+            CellShape::Square => line::crossings(from, to).map(part).sum(),
+            shape => shape.crossings(from, to).map(part).sum(),
+        };
+        sum as f32 * self.view.shape().length(to - from)
     }
 }

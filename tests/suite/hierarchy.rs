@@ -241,3 +241,78 @@ fn tables_that_are_built_while_cells_open_take_the_openings_over() {
         checks_with_hierarchy == 10
     });
 }
+
+/// Patches of cost, with a wall on one cell in ten.
+fn rubble(random: &mut Random) -> (NavGrid, Vec<IVec2>) {
+    let mut grid = patchwork(random, 200);
+    let walls = random.cells(IRect::new(1, 1, 198, 198), 4000..=4000);
+    walls
+        .iter()
+        .for_each(|&wall| grid.set_blocked(wall, true).unwrap());
+    grid.prepare();
+    (grid, walls)
+}
+
+#[test]
+fn landmarks_still_guide_searches_while_many_openings_wait_for_repair() {
+    let (mut grid, walls) = rubble(&mut Random::new(3));
+    // The least limit that lets each search end, to within a tenth.
+    let steps = |grid: &NavGrid| -> u32 {
+        let least = |y| {
+            let mut limits = std::iter::successors(Some(100), |it| Some(it + it / 10));
+            limits.find(|&it| {
+                grid.find_path_with(
+                    ivec2(0, y),
+                    ivec2(199, 199 - y),
+                    &plain().with_max_steps(it),
+                )
+                .is_ok()
+            })
+        };
+        (0..200).step_by(20).filter_map(least).sum()
+    };
+    let fresh = steps(&grid);
+    walls[..40]
+        .iter()
+        .for_each(|&wall| grid.set_blocked(wall, false).unwrap());
+    let dug = steps(&grid);
+    println!("{dug} against {fresh}");
+    assert!(dug < 3 * fresh, "{dug} against {fresh}");
+}
+
+#[test]
+fn paths_are_cheapest_with_any_number_of_openings_that_wait_for_repair() {
+    for_seeds(6, |random| {
+        let mut grid = mine(random);
+        let mut walls = Vec::from_iter(cells(grid.bounds()).filter(|&it| grid.is_blocked(it)));
+        for _ in 0..6 {
+            for _ in 0..random.pick(&[1, 4, 12]) {
+                let (first, step) = (
+                    walls.swap_remove(random.usize(..walls.len())),
+                    random.pick(&[IVec2::X, IVec2::Y, IVec2::ONE]),
+                );
+                (-3..=3).for_each(|along| _ = grid.set_blocked(first + step * along, false));
+            }
+            let model = Model::of(&grid);
+            let start = random.open_cell(&model);
+            let costs = model.costs_from(start);
+            for goal in random.cells(grid.bounds(), 60..=60) {
+                model.assert_answer(&grid.find_path(start, goal), &costs, &[goal]);
+            }
+        }
+    });
+}
+
+#[test]
+fn paths_are_cheapest_while_a_thread_repairs_what_is_dug() {
+    let mut random = Random::new(5);
+    let (grid, walls) = rubble(&mut random);
+    let mut game = Game::new(grid);
+    game.insert_resource(SearchBudget::Time(Duration::from_millis(1)));
+    for walls in walls[..600].chunks(20) {
+        walls.iter().for_each(|&wall| game.block(wall, false));
+        game.frames(3);
+        Asker::plain(game.grid()).assert_cheapest_paths(&mut random, game.grid());
+    }
+    assert!(game.grid().table_bytes() > 0);
+}

@@ -3,6 +3,7 @@
 use crate::{map::numbering::Numbering, topology::area};
 use bevy::math::IVec2;
 use std::ops::Range;
+use std::sync::Arc;
 
 use bevy::math::IRect;
 
@@ -38,7 +39,8 @@ pub struct Chunk {
     pub rim: Vec<GateId>,
     /// The gates on the seams that cut it.
     pub inner: Vec<GateId>,
-    pub clique: Option<Clique>,
+    /// Copies of the tables share it.
+    pub clique: Option<Arc<Clique>>,
     pub state: ChunkState,
 }
 
@@ -210,18 +212,6 @@ impl GateGraph {
             .filter(move |_| is_on_seam)
             .map(move |step| node.step(step));
         beside.chain([node]).flat_map(|it| self.chunks_at(base, it))
-    }
-
-    /// The gates of those leaves, and those beside the node.
-    pub fn gates_around(&self, base: &Graph, node: NodeId) -> impl Iterator<Item = GateId> {
-        let leaves = self
-            .chunks_around(base, node)
-            .map(|it| self.chunk(it))
-            .filter(|it| it.is_leaf());
-        leaves
-            .flat_map(|leaf| &leaf.rim)
-            .copied()
-            .chain(self.gates_beside(base, node))
     }
 
     /// Makes an open node a gate if it is on a seam, or has a link. Links may lead anywhere, so

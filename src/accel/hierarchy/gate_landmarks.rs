@@ -3,6 +3,7 @@
 //! They are first measured cell by cell. A repair follows the shortcuts of the leaves instead, with
 //! all landmarks at once on vectors, and so takes a small part of the time.
 
+use super::violations::{Violations, gates_around};
 use std::{
     sync::OnceLock,
     task::{Poll, ready},
@@ -24,8 +25,8 @@ use crate::{
     work::budget::WorkBudget,
 };
 
-/// With more openings than this since the last repair, the slack is not worth adding up.
-const MOST_SUMMED: usize = 16;
+/// With more violations than this, allowing for them takes longer than it saves.
+const MOST_VIOLATIONS: usize = 384;
 const EDGES_PER_STEP: usize = 4;
 const COPIED_PER_STEP: usize = 4;
 
@@ -40,6 +41,8 @@ enum GateStage {
     /// For the last of these landmarks, with a nearness for each cell.
     Measuring(Vec<NodeId>, Vec<u16>, OpenList),
     Repairing,
+    /// Measuring the decreases that came during a repair, from this one on.
+    CatchingUp(usize),
     Ready,
 }
 
@@ -52,7 +55,11 @@ pub struct GateLandmarks {
     costliest: Cost,
     /// The cells whose cost decreased, until a repair begins for them.
     decreased: Vec<NodeId>,
-    /// By how much each landmark's bounds may be too high.
+    violations: Violations,
+    /// How many repairs have begun.
+    pub repairs: u32,
+    open: OpenList,
+    /// By how much each landmark's bounds may be too high, for those who do not read `violations`.
     slack: Ticks,
     /// For each leaf, the ranges over its gates, once they were asked for.
     ranges: Vec<OnceLock<GoalRanges>>,
@@ -78,7 +85,10 @@ impl GateLandmarks {
                 .last()
                 .map_or(CLOSED, |(cost, _)| cost),
             decreased: Vec::new(),
-            slack: [UNUSABLE; MOST_LANDMARKS],
+            violations: Violations::default(),
+            repairs: 0,
+            open: OpenList::default(),
+            slack: Ticks::default(),
             ranges: vec![OnceLock::new(); gates.chunks.len()],
             leaves: SweepQueue::new(gates.chunks.len()),
             loose: Vec::new(),
@@ -98,7 +108,7 @@ impl GateLandmarks {
     }
 
     pub fn are_usable(&self) -> bool {
-        self.slack != [UNUSABLE; MOST_LANDMARKS]
+        self.are_ready() && self.violations.len() <= MOST_VIOLATIONS
     }
 
     /// `None` if they are still being measured.
@@ -106,22 +116,46 @@ impl GateLandmarks {
         self.decreased
             .iter_mut()
             .for_each(|node| *node = new(*node));
-        matches!(self.stage, GateStage::Ready | GateStage::Repairing).then_some(())
+        matches!(
+            self.stage,
+            GateStage::Ready | GateStage::Repairing | GateStage::CatchingUp(_)
+        )
+        .then_some(())
     }
 
-    pub fn need_repair(&self) -> bool {
-        !self.decreased.is_empty()
+    /// How many decreases wait for a repair.
+    pub fn backlog(&self) -> usize {
+        self.decreased.len()
     }
 
-    /// The ranges of a goal that is reached through these gates, each with its cost from there.
-    pub fn ranges_beyond(&self, gates: &GateGraph, exits: &[(GateId, u64)]) -> GoalRanges {
+    /// The ranges of goals that are each reached through some gates, with the cost from each.
+    pub fn ranges_beyond(
+        &self,
+        gates: &GateGraph,
+        goals: &[Vec<(GateId, u64)>],
+        budget: &mut WorkBudget,
+    ) -> Vec<GoalRanges> {
+        let ticks = |&(gate, units): &(GateId, u64)| {
+            (
+                gate,
+                (units + self.quantizer.potential(gates.gate(gate).cost)) / self.quantizer.tick,
+            )
+        };
+        let mut all = Vec::from_iter(
+            goals
+                .iter()
+                .map(|exits| self.ranges_of(exits.iter().map(ticks))),
+        );
+        self.violations.allow_for(&mut all, budget);
+        all
+    }
+
+    fn ranges_of(&self, exits: impl IntoIterator<Item = (GateId, u64)>) -> GoalRanges {
         let mut ranges = GoalRanges::EMPTY;
-        for &(gate, units) in exits {
-            let ticks =
-                (units + self.quantizer.potential(gates.gate(gate).cost)) / self.quantizer.tick;
+        for (gate, ticks) in exits {
             ranges.include(&self.rows[gate as usize].0, saturated(ticks));
         }
-        ranges.widened(&self.slack)
+        ranges
     }
 
     /// No way from a gate to that goal costs less.
@@ -144,7 +178,7 @@ impl GateLandmarks {
             match gates.gate_at(base, node) {
                 Some(gate) => all.include(&self.rows[gate as usize].0, 0),
                 None if gates.chunk(home).is_leaf() && !gates.chunk(home).rim.is_empty() => {
-                    all.merge(self.of_leaf(gates, home))
+                    all.include_range(self.of_leaf(gates, home), 0)
                 }
                 None => return GoalRanges::EMPTY.widened(&[UNUSABLE; MOST_LANDMARKS]),
             }
@@ -160,26 +194,8 @@ impl GateLandmarks {
     }
 
     fn of_leaf(&self, gates: &GateGraph, leaf: ChunkId) -> &GoalRanges {
-        self.ranges[leaf as usize].get_or_init(|| {
-            let mut ranges = GoalRanges::EMPTY;
-            gates
-                .chunk(leaf)
-                .rim
-                .iter()
-                .for_each(|&gate| ranges.include(&self.rows[gate as usize].0, 0));
-            ranges
-        })
-    }
-
-    /// The ranges over the gates between which a decrease on this node can make a way cheaper.
-    fn affected_by(&self, base: &Graph, gates: &GateGraph, node: NodeId) -> GoalRanges {
-        let mut all = GoalRanges::EMPTY;
-        for gate in gates.gates_around(base, node) {
-            self.rows
-                .get(gate as usize)
-                .inspect(|row| all.include(&row.0, 0));
-        }
-        all
+        let rim = gates.chunk(leaf).rim.iter().map(|&gate| (gate, 0));
+        self.ranges[leaf as usize].get_or_init(|| self.ranges_of(rim))
     }
 
     /// Takes note that a cell opened, grew cheaper or gained a link. `None` if the table is beyond
@@ -187,36 +203,58 @@ impl GateLandmarks {
     pub fn note_decrease(&mut self, base: &Graph, gates: &GateGraph, node: NodeId) -> Option<()> {
         self.quantizer.suits(base, node).then_some(())?;
         self.costliest = self.costliest.max(base.cost(node));
-        for new in self.rows.len()..gates.gates.len() {
-            // It begins as far away as any gate beside it.
-            let around = self.affected_by(base, gates, node);
-            self.rows.push(Row(std::array::from_fn(|at| {
-                around.low[at].min(around.high[at])
-            })));
-            self.changed.push(0);
-            gates
-                .leaves_of(new as GateId)
-                .for_each(|leaf| _ = self.ranges[leaf as usize].take());
+        let first_new = self.rows.len() as GateId;
+        self.rows.resize(gates.gates.len(), Row::default());
+        self.changed.resize(gates.gates.len(), 0);
+        for leaf in (first_new..gates.gates.len() as GateId).flat_map(|new| gates.leaves_of(new)) {
+            self.ranges[leaf as usize].take();
         }
         self.decreased.push(node);
-        self.add_slack(base, gates, node);
+        // During a repair the violations are of no use, but new gates need their rows all the same.
+        let is_measured = !matches!(
+            self.stage,
+            GateStage::Selecting(..) | GateStage::Measuring(..)
+        );
+        if self.are_ready() || (is_measured && first_new < self.rows.len() as GateId) {
+            self.measure_decrease(
+                base,
+                gates,
+                node,
+                first_new,
+                &mut WorkBudget::steps(u64::MAX),
+            );
+        }
         Some(())
     }
 
-    /// A way saves no more than if it passed all the affected gates for free.
-    fn add_slack(&mut self, base: &Graph, gates: &GateGraph, node: NodeId) {
-        if self.decreased.len() > MOST_SUMMED {
-            self.slack = [UNUSABLE; MOST_LANDMARKS];
+    /// Notes what a decrease violates. The gates from `first_new` on came with it, and get their rows.
+    fn measure_decrease(
+        &mut self,
+        base: &Graph,
+        gates: &GateGraph,
+        node: NodeId,
+        first_new: GateId,
+        budget: &mut WorkBudget,
+    ) {
+        if self.violations.len() > MOST_VIOLATIONS {
             return;
         }
-        let GoalRanges { low, high, .. } = self.affected_by(base, gates, node);
-        let potential = saturated(
-            self.quantizer
-                .potential(self.costliest)
-                .div_ceil(self.quantizer.tick),
+        let around = gates_around(
+            base,
+            gates,
+            self.quantizer,
+            node,
+            first_new,
+            &mut self.open,
+            budget,
         );
-        let saving = |at: usize| high[at].saturating_sub(low[at]).saturating_add(potential);
-        self.slack = std::array::from_fn(|at| self.slack[at].saturating_add(saving(at)));
+        let mut ranges = self.ranges_of(around);
+        for row in &mut self.rows[first_new as usize..] {
+            *row = Row(ranges.high);
+            ranges.include(&row.0, 0);
+        }
+        let savings = self.violations.add(ranges);
+        self.slack = std::array::from_fn(|at| self.slack[at].saturating_add(savings[at]));
     }
 
     /// Takes note that a leaf has other shortcuts.
@@ -236,7 +274,7 @@ impl GateLandmarks {
             .iter_mut()
             .filter(|_| !matches!(self.stage, GateStage::Ready))
             .for_each(|it| _ = it.take());
-        (self.stage, self.slack) = (GateStage::Repairing, [UNUSABLE; MOST_LANDMARKS]);
+        (self.stage, self.repairs) = (GateStage::Repairing, self.repairs.wrapping_add(1));
     }
 
     /// Goes on until they are ready.
@@ -279,9 +317,15 @@ impl GateLandmarks {
                 GateStage::Measuring(..) => self.begin_repair(base, gates),
                 GateStage::Repairing => {
                     ready!(self.relax(base, gates, budget));
-                    (self.stage, self.slack) = (GateStage::Ready, Ticks::default());
-                    for index in 0..self.decreased.len().min(MOST_SUMMED) {
-                        self.add_slack(base, gates, self.decreased[index]);
+                    self.stage = GateStage::CatchingUp(0);
+                    (self.slack, self.violations) = Default::default();
+                }
+                GateStage::CatchingUp(_) if budget.is_spent() => return Poll::Pending,
+                &mut GateStage::CatchingUp(done) => {
+                    self.stage = GateStage::Ready;
+                    if let Some(&node) = self.decreased.get(done) {
+                        self.measure_decrease(base, gates, node, self.rows.len() as GateId, budget);
+                        self.stage = GateStage::CatchingUp(done + 1);
                     }
                 }
                 GateStage::Ready => return Poll::Ready(()),

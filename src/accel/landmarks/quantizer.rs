@@ -218,9 +218,9 @@ impl NodeStore for TableColumn<'_> {
     }
 }
 
-struct QuantizedEdges<'a> {
-    graph: &'a Graph,
-    quantizer: Quantizer,
+pub struct QuantizedEdges<'a> {
+    pub graph: &'a Graph,
+    pub quantizer: Quantizer,
 }
 
 impl Successors for QuantizedEdges<'_> {

@@ -47,9 +47,11 @@ impl GoalRanges {
         self.high = std::array::from_fn(|at| self.high[at].max(row[at].saturating_sub(beyond)));
     }
 
-    pub fn merge(&mut self, other: &Self) {
-        self.include(&other.low, 0);
-        self.include(&other.high, 0);
+    /// Adds a goal that lies `beyond` ticks from one with these ranges.
+    pub fn include_range(&mut self, other: &Self, beyond: u16) {
+        self.low = std::array::from_fn(|at| self.low[at].min(other.low[at].saturating_add(beyond)));
+        self.high =
+            std::array::from_fn(|at| self.high[at].max(other.high[at].saturating_sub(beyond)));
     }
 
     #[inline]
@@ -72,6 +74,7 @@ impl GoalRanges {
     }
 
     /// The same between two ranges.
+    #[inline]
     pub fn widest_gap_to(&self, other: &Self) -> u16 {
         let gap = |at: usize| {
             self.low[at]

@@ -220,7 +220,7 @@ impl Successors for GateSteps<'_> {
 pub struct GatePriority<'a> {
     pub gates: &'a GateGraph,
     /// With their ranges for each group of goals.
-    pub landmarks: Option<(&'a GateLandmarks, Vec<GoalRanges>)>,
+    pub landmarks: Option<(&'a GateLandmarks, &'a [GoalRanges])>,
     pub walking: GoalHeuristic<'a>,
 }
 

@@ -198,7 +198,7 @@ impl<'a> Opening<'a> {
 
 /// The tables, if their landmarks bound every way of an entity with this obstacle.
 fn tables_for(walker: WalkerView<'_>, own_obstacle: Option<IRect>) -> Option<&Tables> {
-    let tables = walker.layer.tables.as_ref()?;
+    let tables = walker.layer.tables.as_deref()?;
     let overrides = walker.ignoring(own_obstacle);
     let view = View::new(walker.graph(), &overrides);
     tables.covers(view).then_some(tables)
