@@ -279,9 +279,11 @@ impl Agent {
             };
             // The game's own ground decides its height.
             let level = plane.at_height_of(target, position);
+            let is_near =
+                level.distance(position) <= NEAR_EXIT * walker.grid.layout().cell_length();
             (
                 position,
-                level.distance(position) <= NEAR_EXIT * walker.grid.layout().cell_length(),
+                is_near && plane.floor_level(position) == plane.floor_level(target),
             )
         } else {
             let walked = left.min(*distance);

@@ -1,9 +1,14 @@
 //! The way out for an agent that is in a wall, or off the grid.
 
-use crate::{smoothing::contact::barred, topology::shape::CellShape};
 use bevy::{math::FloatOrd, platform::collections::HashMap, prelude::*};
 
-use crate::{graph::view::View, query::nearest::nearest_open_cells, request::path::Path};
+use crate::{
+    graph::view::View,
+    query::nearest::nearest_open_cells,
+    request::path::Path,
+    smoothing::contact::barred,
+    topology::{direction::Directions, shape::CellShape},
+};
 
 /// An agent remembers the cells up to this far away. A row of them fits into 64 bits.
 const REMEMBERED: i32 = 31;
@@ -134,6 +139,18 @@ fn first_open_cell(view: View, from: Vec2, to: IVec2) -> Option<IVec2> {
         .find(|&cell| view.is_walkable(cell))
 }
 
+/// A large body has to step off a thin wall that was built under it. It crosses no older one, as it
+/// would have had to stand across that.
+fn barred_in_wall(view: View, cell: IVec2) -> Directions {
+    let walled = match view.graph.node(cell) {
+        Some(node) if view.graph.profile.size > 1 => {
+            view.graph.barriers().inward(node) & Directions::STRAIGHT
+        }
+        _ => Directions::NONE,
+    };
+    barred(view, cell) & !walled
+}
+
 /// A breadth-first search to the nearest open cell, or to the edge of what is remembered.
 fn through_new_wall<R: Ord>(
     view: View,
@@ -151,7 +168,7 @@ fn through_new_wall<R: Ord>(
         }
         ring.first()?;
         for cell in std::mem::take(&mut ring) {
-            for next in (steps & !barred(view, cell)).map(|step| cell + step.offset()) {
+            for next in (steps & !barred_in_wall(view, cell)).map(|step| cell + step.offset()) {
                 let gives_way = view.is_walkable(next)
                     || surroundings
                         .was_open(next)

@@ -184,13 +184,13 @@ impl Graph {
         if differs {
             self.barriers.set_sides(node, sides);
             let cell = area::single(self.cell(node));
-            for cell in self
-                .addresses()
-                .clip(area::widened(cell, 1))
-                .into_iter()
-                .flat_map(area::cells)
-            {
-                self.barriers.derive(self.node_within(cell));
+            // Also in the spare room, which the grid may grow into.
+            let inside = IRect {
+                min: IVec2::ONE,
+                max: self.extent() - 2,
+            };
+            for place in area::cells(area::widened(area::single(node.xy()), 1).intersect(inside)) {
+                self.barriers.derive(NodeId::at(place));
             }
             // A cell's stretch also depends on whether the one to its west is near an edge.
             self.derive_around(area::widened(cell, 1));

@@ -60,13 +60,8 @@ impl Profile {
 
     /// The sides across which edges keep the walker from leaving `anchor`.
     pub fn barred(&self, map: &Map, anchor: IVec2) -> Directions {
-        if self.size == 1 {
-            return map.barred(anchor);
-        }
-        // To cross a wall in a straight step, a large body would have to straddle it first.
-        let barred = |cell| map.barred(cell) & !(map.walled(cell) & Directions::STRAIGHT);
         area::cells(area::footprint(anchor, self.size))
-            .fold(Directions::NONE, |all, cell| all | barred(cell))
+            .fold(Directions::NONE, |all, cell| all | map.barred(cell))
     }
 
     /// Whether the walker could stand on `anchor` if there were no obstacles.

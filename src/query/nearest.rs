@@ -22,7 +22,7 @@ const FLOOR_WEIGHT: u64 = 1 << 40;
 pub fn remoteness(graph: &Graph, cell: IVec2, body_size: i32, to: IRect) -> u64 {
     let addresses = graph.addresses();
     let floors = addresses.floor_near(to.min) - addresses.floor_near(cell);
-    let span = area::span(
+    let span = graph.shape().span(
         area::footprint(cell + addresses.lift(floors), body_size),
         to,
     );

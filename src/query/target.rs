@@ -134,7 +134,7 @@ impl SightTarget {
     /// The cell under the body that is nearest to the thing, if that is near enough.
     fn eye(&self, graph: &Graph, node: NodeId) -> Option<IVec2> {
         let body = area::footprint(graph.cell(node), graph.profile.size);
-        let eye = self.cell.clamp(body.min, body.max);
+        let eye = graph.shape().nearest(body, self.cell);
         // The margin lets a distance of `SQRT_2` reach a diagonal neighbour.
         let reach = self.distance * (1.0 + 4.0 * f32::EPSILON);
         (graph.shape().length_squared(eye - self.cell) as f32 <= reach * reach).then_some(eye)

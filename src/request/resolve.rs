@@ -317,7 +317,7 @@ fn without(
         query.goal.cells().is_empty()
             && query.goal.areas().all(|thing| {
                 let seen = cell.clamp(thing.min, thing.max);
-                let line = [seen.clamp(body.min, body.max), seen]
+                let line = [shape.nearest(body, seen), seen]
                     .map(|it| shape.to_plane((it - cell).as_vec2()));
                 edges.iter().any(|&[a, b]| {
                     let side = shape
@@ -344,7 +344,7 @@ fn without(
         let is_solid = |cell| avoided.contains(&cell) || query.map.is_solid(cell, own_obstacle);
         query
             .map
-            .sight_among(thing.clamp(body.min, body.max), thing, is_solid)
+            .sight_among(shape.nearest(body, thing), thing, is_solid)
             != Sight::Clear
     };
     let is_left = |cell: &IVec2| {

@@ -101,6 +101,32 @@ impl CellShape {
         squares.saturating_add_signed(if self == Self::Hex { x * y } else { 0 })
     }
 
+    /// The shortest way from a cell of one rectangle to a cell of the other. Of equals, it starts on
+    /// the lowest, leftmost cell.
+    #[inline]
+    pub fn span(self, from: IRect, to: IRect) -> IVec2 {
+        let span = area::span(from, to);
+        if self == Self::Square {
+            return span;
+        }
+        // A row of hexes is nearest half a hex further back for each row between, and so is a column.
+        let (least, most) = (
+            to.min.saturating_sub(from.max),
+            to.max.saturating_sub(from.min),
+        );
+        let back = (-(span.yx() >> 1_i32)).clamp(least, most);
+        let spans = [span.with_x(back.x), span.with_y(back.y)];
+        std::cmp::min_by_key(spans[0], spans[1], |&it| {
+            (self.length_squared(it), std::cmp::Reverse((it.y, it.x)))
+        })
+    }
+
+    /// The cell of `body` that is nearest to `cell`.
+    #[inline]
+    pub fn nearest(self, body: IRect, cell: IVec2) -> IVec2 {
+        cell - self.span(body, area::single(cell))
+    }
+
     /// The most by which a coordinate changes over this length.
     #[inline]
     pub fn along_axis(self, length: f32) -> f32 {

@@ -30,7 +30,7 @@ fn a_cell() {
 fn the_nearest_of_many() {
     for_askers(120, |random, grid, asker, start| {
         let most = random.pick(&[3, 60]);
-        let area = random.rect(grid.bounds(), IVec2::splat(30));
+        let area = random.rect(grid, IVec2::splat(30));
         let goals = random.cells(area, 1..=most);
         let model = asker.model_between(goals.iter().copied().chain([start]));
         let answer = grid.find_nearest(start, &goals, &asker.options);
@@ -45,7 +45,7 @@ fn the_nearest_of_many() {
 #[test]
 fn next_to_a_solid_thing() {
     for_askers(120, |random, grid, asker, start| {
-        let thing = random.rect(grid.bounds(), ivec2(3, 2));
+        let thing = random.rect(grid, ivec2(3, 2));
         let (model, walls) = (asker.model_between([start]), &asker.model);
         let touches = |&cell: &IVec2| walls.is_at(&Goal::NextTo(thing), cell);
         let goals: Vec<IVec2> = walls.open_cells().filter(touches).collect();
@@ -57,7 +57,7 @@ fn next_to_a_solid_thing() {
 #[test]
 fn within_a_distance_and_in_sight() {
     for_askers(120, |random, grid, asker, start| {
-        let cell = random.cell(grid.bounds());
+        let cell = random.cell(grid);
         let distance = random.pick(&[0.0, 1.0, 1.5, 4.0, 18.5, f32::INFINITY]);
         let model = asker.model_between([start]);
         let sees = |&from: &IVec2| model.is_at(&Goal::Within { cell, distance }, from);
@@ -97,7 +97,7 @@ fn or_nearest_stops_before_a_goal_in_a_wall() {
 #[test]
 fn or_nearest_ends_nearest_and_among_equals_cheapest() {
     for_askers(200, |random, grid, asker, start| {
-        let goals = random.cells(grid.bounds().inflate(2), 1..=1);
+        let goals = random.cells(Floors::from(grid).inflate(2), 1..=1);
         let (mut options, mut limit) = (asker.options.clone().or_nearest(), f64::INFINITY);
         if random.one_in(4) {
             // No sum of costs comes to this.
@@ -107,14 +107,14 @@ fn or_nearest_ends_nearest_and_among_equals_cheapest() {
         let inside = goals
             .iter()
             .copied()
-            .filter(|&goal| grid.bounds().contains(goal));
+            .filter(|&goal| asker.model.floors.contains(goal));
         let model = asker.model_between(inside.chain([start]));
         let costs = model.costs_from(start);
         let path = grid.find_path_with(start, goals[0], &options).unwrap();
         if costs.at(goals[0]).is_some_and(|cost| cost <= limit) {
             return model.assert_answer(&Ok(path), &costs, &goals);
         }
-        let distance = |cell| gap(model.kind.footprint(cell), single(goals[0])).length_squared();
+        let distance = |cell| model.remoteness(model.kind.footprint(cell), single(goals[0]));
         let affordable = costs.iter().filter(|&(_, cost)| cost <= limit);
         let rated = affordable.map(|(cell, cost)| (distance(cell), cost));
         let (nearest, cost) = rated.min_by(|a, b| a.partial_cmp(b).unwrap()).unwrap();
@@ -256,7 +256,7 @@ fn a_wrong_goal_is_named() {
 #[test]
 fn next_to_any_of_several_things_is_the_cheapest_of_next_to_each() {
     for_askers(60, |random, grid, asker, start| {
-        let cells = random.cells(grid.bounds(), 1..=6);
+        let cells = random.cells(grid, 1..=6);
         let things: Vec<_> = cells.into_iter().map(single).collect();
         let cost = |goal| {
             grid.find_path_with(start, goal, &asker.options)

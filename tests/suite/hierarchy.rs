@@ -9,8 +9,8 @@ use crate::support::*;
 
 /// Patches of cost all over, as a hierarchy is built only for such ground.
 fn paint_patches(random: &mut Random, grid: &mut NavGrid) {
-    for _ in 0..grid.size().element_product() / 60 {
-        let (patch, cost) = (random.rect(grid.bounds(), IVec2::splat(12)), random.cost());
+    for _ in 0..grid.size().element_product() * grid.floors() / 60 {
+        let (patch, cost) = (random.rect(&*grid, IVec2::splat(12)), random.cost());
         grid.set_cost_rect(patch, random.pick(&[cost, cost, 3.0]))
             .unwrap();
     }
@@ -24,7 +24,7 @@ fn patchwork(random: &mut Random, side: u32) -> NavGrid {
 
 /// Edits fall on a cheapest path half of the time, where they matter.
 fn edit(random: &mut Random, grid: &mut NavGrid) {
-    let ends = random.cells(grid.bounds(), 2..=2);
+    let ends = random.cells(&*grid, 2..=2);
     let cells = grid
         .find_path(ends[0], ends[1])
         .map(|path| path.cells().collect::<Vec<_>>());
@@ -37,7 +37,7 @@ fn edit(random: &mut Random, grid: &mut NavGrid) {
 
 #[test]
 fn paths_are_cheapest_at_every_stage_of_building_and_repair() {
-    for_seeds(8, |random| {
+    for_worlds(8, |random| {
         let mut grid = random.rich_grid(150..=170);
         paint_patches(random, &mut grid);
         if random.bool() {
@@ -51,7 +51,7 @@ fn paths_are_cheapest_at_every_stage_of_building_and_repair() {
 
             let (start, goals) = (
                 random.open_cell(&asker.model),
-                random.cells(game.grid().bounds(), 2..=3),
+                random.cells(game.grid(), 2..=3),
             );
             let model = asker.model_between(goals.iter().copied().chain([start]));
             let answer =
@@ -81,13 +81,14 @@ fn mine(random: &mut Random) -> NavGrid {
         grid.set_blocked_rect(random.rect(grid.bounds(), most), true)
             .unwrap();
     }
+    let mut grid = random.vary(grid);
     grid.prepare();
     grid
 }
 
 #[test]
 fn paths_are_cheapest_while_tunnels_are_dug() {
-    for_seeds(6, |random| {
+    for_worlds(6, |random| {
         let mut game = Game::new(mine(random)).with_budget(random.pick(&[3000, 300_000]));
         let bounds = game.grid().bounds();
         for _ in 0..12 {
@@ -105,6 +106,7 @@ fn paths_are_cheapest_while_tunnels_are_dug() {
             random.shuffle(&mut tunnel);
             for &cell in &tunnel {
                 game.block(cell, false);
+                random.edit_world(game.grid_mut());
                 game.frames(pace);
             }
             // From beside the tunnel, many cheapest paths lead through it.
@@ -120,11 +122,11 @@ fn paths_are_cheapest_while_tunnels_are_dug() {
 
 #[test]
 fn standing_orders_end_up_cheapest_after_walls_come_and_go_on_their_paths() {
-    for_seeds(6, |random| {
+    for_worlds(6, |random| {
         let mut game = Game::new(mine(random)).with_budget(random.pick(&[1500, 20_000]));
         let (start, bounds) = (
             random.open_cell(&Model::of(game.grid())),
-            game.grid().bounds(),
+            Floors::from(game.grid()),
         );
         let order = |goal| {
             (
@@ -146,6 +148,7 @@ fn standing_orders_end_up_cheapest_after_walls_come_and_go_on_their_paths() {
                     (2 | 3, _) if !walls.is_empty() => {
                         game.block(walls.swap_remove(random.usize(..walls.len())), false)
                     }
+                    _ if random.edit_world(game.grid_mut()) => {}
                     _ => game.block(random.cell(bounds), false),
                 }
                 game.frames(random.u32(..3));

@@ -11,6 +11,7 @@ mod events;
 mod play;
 #[cfg(feature = "serde")]
 mod reload;
+mod stairs;
 mod unit;
 mod walls;
 
@@ -60,7 +61,7 @@ fn they_hold_in_games_where_rare_things_meet() {
 }
 
 fn play(random: &mut Random) {
-    let seed = random.u64(..);
+    let seed = (random.world, random.u64(..));
     let mut judged = start(seed, Peer::Judged, TICK);
     let prints = loop {
         judged.frames(16);
@@ -82,7 +83,7 @@ fn play(random: &mut Random) {
     assert_eq!(differs, None, "the peers diverge at this tick");
 }
 
-fn start(seed: u64, peer: Peer, frame: f32) -> Game {
+fn start((world, seed): (WorldKind, u64), peer: Peer, frame: f32) -> Game {
     let before = move |world: &mut World| {
         world.try_resource_scope(|world, mut play: Mut<Play>| {
             play.act(world);
@@ -103,7 +104,7 @@ fn start(seed: u64, peer: Peer, frame: f32) -> Game {
             .add_systems(FixedPostUpdate, after);
     });
     let mut game = game.with_frames_of(frame.into());
-    let play = Play::new(Random::new(seed), game.world_mut());
+    let play = Play::new(Random::in_world(world, seed), game.world_mut());
     game.insert_resource(play);
     game
 }

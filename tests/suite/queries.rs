@@ -11,11 +11,11 @@ fn a_range_holds_every_cell_within_its_cost() {
         let model = asker.model_between([start]);
         let costs = model.costs_from(start);
         // The cost of some cell, which is then just in range.
-        let limit = costs.at(random.cell(model.bounds)).unwrap_or(5.0);
+        let limit = costs.at(random.cell(model.floors)).unwrap_or(5.0);
         let range = grid
             .movement_range(start, limit as f32, &asker.options)
             .unwrap();
-        for cell in cells(model.bounds.inflate(1)) {
+        for cell in model.floors.inflate(1).cells() {
             match (costs.at(cell), range.cost_to(cell)) {
                 (Some(cost), Some(found)) if cost <= limit * (1.0 + 1e-5) => {
                     assert_close(found, cost);
@@ -31,7 +31,9 @@ fn a_range_holds_every_cell_within_its_cost() {
         );
         assert_eq!(
             range.cells().count(),
-            cells(model.bounds)
+            model
+                .floors
+                .cells()
                 .filter(|&cell| range.contains(cell))
                 .count()
         );
@@ -60,13 +62,13 @@ fn a_path_is_cut_to_the_points_of_a_turn() {
 #[test]
 fn a_distance_field_leads_downhill_to_the_nearest_goal() {
     for_askers(60, |random, grid, asker, goal| {
-        let goals = [random.cells(grid.bounds(), 0..=3), vec![goal]].concat();
+        let goals = [random.cells(grid, 0..=3), vec![goal]].concat();
         let model = asker.model_between(goals.iter().copied());
         let (costs, field) = (
             model.costs_to(&goals),
             grid.distance_field(&goals, &asker.options).unwrap(),
         );
-        for cell in cells(model.bounds.inflate(1)) {
+        for cell in model.floors.inflate(1).cells() {
             assert_eq!(
                 field.cost_from(cell).is_some(),
                 costs.at(cell).is_some(),
@@ -95,7 +97,7 @@ fn would_block_says_what_building_would_do() {
     for_askers(150, |random, grid, asker, goal| {
         let size = grid.size().as_ivec2();
         let most = random.pick(&[IVec2::ONE, ivec2(2, 2), size.with_x(1), size.with_y(1)]);
-        let site = random.rect(grid.bounds(), most);
+        let site = random.rect(grid, most);
         let mut built = grid.clone();
         built.set_blocked_rect(site, true).unwrap();
         let costs = Model::for_kind(&built, asker.kind).costs_to(&[goal]);
@@ -137,6 +139,19 @@ fn sight_ends_at_the_first_wall_that_the_line_enters() {
 }
 
 #[test]
+fn sight_is_the_same_both_ways_in_any_world() {
+    for_worlds(100, |random| {
+        let grid = random.grid(2..=16);
+        let model = Model::of(&grid);
+        for ends in random.cells(&grid, 100..=100).windows(2) {
+            let sights = [(ends[0], ends[1]), (ends[1], ends[0])]
+                .map(|(from, to)| grid.line_of_sight(from, to) == Sight::Clear);
+            assert_eq!(sights, [model.sees(ends[0], ends[1]); 2], "{ends:?}");
+        }
+    });
+}
+
+#[test]
 fn sight_passes_a_diagonal_gap_only_where_walkers_do() {
     for movement in MOVEMENTS {
         let (grid, start, goal) = drawn("S#/#G", movement);
@@ -154,16 +169,20 @@ fn sight_passes_a_diagonal_gap_only_where_walkers_do() {
 #[test]
 fn the_nearest_walkable_cell_is_nearest() {
     for_askers(60, |random, grid, asker, _| {
-        let cell = random.cell(grid.bounds().inflate(4));
+        let cell = random.cell(Floors::from(grid).inflate(4));
         let nearest = match asker.kind.name {
             Some(name) => grid.walker(name).unwrap().nearest_walkable(cell),
             None => grid.nearest_walkable(cell),
         };
-        let distance = |open: IVec2| open.distance_squared(cell);
-        assert!(asker.model.is_open(nearest.unwrap()));
+        let (model, floor) = (&asker.model, asker.model.floors.around(cell));
+        let distance = |open: IVec2| model.length_squared(open - cell);
+        assert!(nearest.is_none_or(|it| model.is_open(it)));
         assert_eq!(
             nearest.map(distance),
-            asker.model.open_cells().map(distance).min()
+            cells(floor)
+                .filter(|&it| model.is_open(it))
+                .map(distance)
+                .min()
         );
     });
     assert_eq!(drawn("##", FOUR_WAY).0.nearest_walkable(IVec2::MIN), None);

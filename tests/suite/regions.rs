@@ -10,7 +10,7 @@ fn assert_connections(random: &mut Random, grid: &NavGrid) {
     let model = Model::for_kind(grid, kind);
     let start = random.open_cell(&model);
     let costs = model.costs_from(start);
-    for cell in cells(grid.bounds()) {
+    for cell in model.floors.cells() {
         let connected = match kind.name {
             Some(name) => grid.walker(name).unwrap().is_connected(start, cell),
             None => grid.is_connected(start, cell),
@@ -22,7 +22,7 @@ fn assert_connections(random: &mut Random, grid: &NavGrid) {
 
 #[test]
 fn connections_are_right_after_any_edits_and_any_part_of_their_repair() {
-    for_seeds(40, |random| {
+    for_worlds(40, |random| {
         let sides = random.pick(&[1..=40, 28..=70, 28..=70, 120..=140]);
         let mut game = Game::new(random.rich_grid(sides)).with_budget(random.u32(1..400));
         for _ in 0..6 {

@@ -69,13 +69,13 @@ fn a_sealed_goal_needs_no_search_once_prepared() {
 
 #[test]
 fn paths_are_cheapest() {
-    for_seeds(400, |random| {
+    for_worlds(400, |random| {
         let sides = random.pick(&[1..=6, 4..=30, 4..=30, 60..=80]);
         let grid = random.grid(sides);
         let model = Model::of(&grid);
         let start = random.open_cell(&model);
         let costs = model.costs_from(start);
-        for goal in random.cells(model.bounds, 20..=20) {
+        for goal in random.cells(model.floors, 20..=20) {
             model.assert_answer(&grid.find_path(start, goal), &costs, &[goal]);
         }
     });
@@ -103,7 +103,7 @@ fn a_query_leaves_nothing_behind_on_any_thread() {
 
 #[test]
 fn heuristics_and_weights_keep_the_bounds_that_their_docs_give() {
-    for_seeds(400, |random| {
+    for_worlds(400, |random| {
         let mut grid = random.rich_grid(4..=30);
         if random.bool() {
             grid.prepare();
@@ -113,10 +113,10 @@ fn heuristics_and_weights_keep_the_bounds_that_their_docs_give() {
         let Some(cheapest) = model.costs_from(start).at(goal) else {
             return;
         };
-        let diagonal = if grid.movement() == FOUR_WAY {
-            2.0
-        } else {
-            grid.diagonal_cost()
+        let diagonal = match grid.movement() {
+            FOUR_WAY => 2.0,
+            HEX => 1.0,
+            _ => grid.diagonal_cost(),
         };
         for (heuristic, never_too_high) in [
             (Heuristic::Auto, true),
@@ -153,7 +153,7 @@ fn heuristics_and_weights_keep_the_bounds_that_their_docs_give() {
 
 #[test]
 fn a_limit_on_cost_admits_exactly_the_paths_within_it() {
-    for_seeds(300, |random| {
+    for_worlds(300, |random| {
         let grid = random.rich_grid(4..=30);
         let model = Model::of(&grid);
         let (start, goal) = (random.open_cell(&model), random.open_cell(&model));

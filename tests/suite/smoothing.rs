@@ -68,6 +68,14 @@ fn no_shortcut_touches_a_wall_or_costs_more() {
         let line: Vec<Vec2> = waypoints
             .iter()
             .map(|&at| grid.world_to_point(at) - centre)
+            // The axes of hexes are not exact in an `f32`.
+            .map(|at| {
+                if at.distance(at.round()) < 1e-3 {
+                    at.round()
+                } else {
+                    at
+                }
+            })
             .collect();
         assert_eq!(
             [line[0], line[line.len() - 1]],
@@ -95,7 +103,8 @@ fn no_shortcut_touches_a_wall_or_costs_more() {
             let parts =
                 (0..span.abs().max_element() as u32).map(|done| leg[0] + stride * done as f32);
             for part in parts.map(|from| [from, from + stride]) {
-                let clear = model.clearance(part[0], part[1], 1.0) >= radius.max(0.005) - 1e-3;
+                let clear = model.clearance(part[0], part[1], 1.0) >= radius.max(0.005) - 1e-3
+                    && !model.crosses_edge(part[0], part[1]);
                 assert!(
                     clear || walked.contains(&&part[..]),
                     "{part:?} of {line:?} for {path:?}"

@@ -8,16 +8,17 @@ use crate::support::{model::KINDS, *};
 /// Small whole costs make many turns tie with the ways that they are pruned for.
 #[test]
 fn paths_are_cheapest_where_turns_tie() {
-    for_seeds(150, |random| {
+    for_worlds(150, |random| {
         let mut grid = NavGrid::new(24, 24)
             .with_movement(random.pick(&MOVEMENTS))
             .with_diagonal_cost(random.pick(&[1.0, 1.25, 1.5]));
         for _ in 0..random.pick(&[2, 5, 40]) {
-            let patch = random.rect(grid.bounds(), IVec2::splat(10));
+            let patch = random.rect(&grid, IVec2::splat(10));
             grid.set_cost_rect(patch, random.pick(&[1.0, 2.0, 3.0, 4.0]))
                 .unwrap();
             grid.set_blocked(random.cell(patch), true).unwrap();
         }
+        let grid = random.vary(grid);
         Asker::plain(&grid).assert_cheapest_paths(random, &grid);
     });
 }
@@ -25,7 +26,7 @@ fn paths_are_cheapest_where_turns_tie() {
 /// The search begins without the tables, and takes them up on the way.
 #[test]
 fn a_near_goal_that_is_a_long_walk_gets_a_cheapest_path() {
-    for_seeds(4, |random| {
+    for_worlds(4, |random| {
         let mut grid = random.grid(100..=110);
         let bounds = grid.bounds();
         let middle = bounds.center().x;
@@ -50,7 +51,7 @@ fn a_near_goal_that_is_a_long_walk_gets_a_cheapest_path() {
 #[test]
 fn would_block_is_right_on_a_prepared_grid() {
     let mut cuts = 0;
-    for_seeds(150, |random| {
+    for_worlds(150, |random| {
         let mut grid = random.rich_grid(4..=14);
         grid.prepare();
         let kind = random.pick(&KINDS);
@@ -62,10 +63,8 @@ fn would_block_is_right_on_a_prepared_grid() {
             return;
         }
         for _ in 0..6 {
-            let site = random.rect(grid.bounds(), ivec2(4, 4));
-            let site: Vec<_> = cells(site)
-                .chain(random.cells(grid.bounds(), 0..=2))
-                .collect();
+            let site = random.rect(&grid, ivec2(4, 4));
+            let site: Vec<_> = cells(site).chain(random.cells(&grid, 0..=2)).collect();
             let mut built = grid.clone();
             site.iter()
                 .for_each(|&cell| built.set_blocked(cell, true).unwrap());

@@ -12,7 +12,7 @@ fn begin(grid: &NavGrid, start: IVec2, goal: IVec2, algorithm: Algorithm) -> Ste
 #[test]
 fn each_algorithm_finds_the_path_that_it_promises() {
     use Algorithm::*;
-    for_seeds(200, |random| {
+    for_worlds(200, |random| {
         let grid = random.rich_grid(3..=24);
         let model = Model::of(&grid);
         let (start, goal) = (random.open_cell(&model), random.open_cell(&model));

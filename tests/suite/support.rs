@@ -1,6 +1,7 @@
 //! What the tests share: a plain reference, random grids and a headless game.
 
 pub mod asker;
+mod floors;
 mod footing;
 mod game;
 mod geometry;
@@ -9,22 +10,30 @@ pub mod model;
 pub mod random;
 #[cfg(feature = "serde")]
 mod scene;
+mod sides;
+mod worlds;
 
 use bevy::prelude::*;
 use bevy_gridpath::prelude::*;
 
 pub use self::{
     asker::{Asker, for_askers},
+    floors::Floors,
     footing::Footing,
     game::{Game, Heard, StuckAgents, warnings},
+    geometry::cell_under,
     model::Model,
-    random::{Random, for_seeds},
+    random::{Random, for_seeds, for_worlds},
+    sides::sides,
+    worlds::WorldKind,
 };
 
 pub const FOUR_WAY: GridMovement = GridMovement::FourWay;
 pub const NEVER: GridMovement = GridMovement::EightWay(CornerCutting::Never);
 pub const PAST_ONE_WALL: GridMovement = GridMovement::EightWay(CornerCutting::PastOneWall);
 pub const ALWAYS: GridMovement = GridMovement::EightWay(CornerCutting::Always);
+pub const HEX: GridMovement = GridMovement::Hex;
+/// Those of square cells.
 pub const MOVEMENTS: [GridMovement; 4] = [FOUR_WAY, NEVER, PAST_ONE_WALL, ALWAYS];
 
 /// Reads rows that `/` separates, top row first: `#` is a wall and `~` costs 10. Gives the grid

@@ -14,7 +14,7 @@ fn assert_exact_for(random: &mut Random, grid: &NavGrid, asker: Asker) {
     asker.assert_cheapest_paths(random, grid);
     let start = random.open_cell(&asker.model);
     let costs = asker.model.costs_from(start);
-    for cell in random.cells(grid.bounds(), 8..=8) {
+    for cell in random.cells(grid, 8..=8) {
         let connected = match asker.kind.name {
             Some(name) => grid.walker(name).unwrap().is_connected(start, cell),
             None => grid.is_connected(start, cell),
@@ -25,7 +25,7 @@ fn assert_exact_for(random: &mut Random, grid: &NavGrid, asker: Asker) {
 
 #[test]
 fn answers_are_exact_with_tables_ready_stale_and_repaired() {
-    for_seeds(60, |random| {
+    for_worlds(60, |random| {
         let memory = random.pick(&[0, 40_000, 150_000, 64 << 20, 64 << 20]);
         let mut grid = random.rich_grid(18..=36).with_table_memory(memory);
         for round in 0..20 {
@@ -73,13 +73,16 @@ fn without_tables_the_path_depends_on_the_grid_alone() {
 
 #[test]
 fn prepared_regions_are_the_connected_cells() {
-    for_seeds(60, |random| {
+    for_worlds(60, |random| {
         let mut grid = random.grid(1..=70).with_table_memory(0);
         for _ in 0..3 {
             grid.prepare();
             let model = Model::of(&grid);
             let start = random.open_cell(&model);
-            let costs = model.costs_from(start);
+            let costs = model.dijkstra(&[start], |from, to| {
+                model.cost(to)?;
+                model.move_cost(from, to).or(model.move_cost(to, from))
+            });
             for cell in model.open_cells() {
                 assert_eq!(
                     grid.region(cell) == grid.region(start),

@@ -48,7 +48,7 @@ fn a_weight_does_not_search_the_ground_before_a_wall_again_and_again() {
 
 #[test]
 fn weighted_paths_keep_their_bound_on_any_grid() {
-    for_seeds(60, |random| {
+    for_worlds(60, |random| {
         let mut grid = random.rich_grid(40..=90);
         if random.bool() {
             grid.prepare();

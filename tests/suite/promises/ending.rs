@@ -24,21 +24,24 @@ impl Play {
     }
 
     fn is_done(&self, world: &World, unit: &Unit, order: &Order) -> bool {
-        let (footing, cell) = (&unit.track.footing, cell_at(unit.track.start));
+        let (footing, cell) = (&unit.track.footing, unit.cell_at(unit.track.start));
         let (model, goal) = (footing.model(), self.goal(world, unit, &order.aim));
         let doors = self.doors.iter().map(|door| door.area);
         let restless: Vec<_> = doors
             .chain(self.carts.iter().map(|cart| cart.sweep()))
             .collect();
-        let lasting = model.with_obstacles(restless.into_iter().chain(model.obstacles.clone()));
+        let lasting = model
+            .with_obstacles(restless.into_iter().chain(model.obstacles.clone()))
+            .with_thin_walls(self.thin_doors.iter().map(|door| door.side));
         if let (Aim::Chase { distance, .. }, Goal::Within { cell: target, .. }) =
             (&order.aim, &goal)
         {
             // One that has caught up keeps its distance from the target, not from the target's cell.
-            let away = gap(unit.kind.footprint(cell), single(*target))
-                .as_vec2()
-                .length();
-            if order.last == Some(Heard::Arrived) && away <= distance + 1.5 {
+            let (floors, away) = model.remoteness(unit.kind.footprint(cell), single(*target));
+            if order.last == Some(Heard::Arrived)
+                && floors == 0
+                && (away as f32).sqrt() <= distance + 1.5
+            {
                 return true;
             }
         }

@@ -107,13 +107,13 @@ impl Play {
     pub fn goal(&self, world: &World, unit: &Unit, aim: &Aim) -> Goal {
         match *aim {
             Aim::Goal(ref goal) => goal.clone(),
-            Aim::Point(point) => cell_at(point).into(),
+            Aim::Point(point) => unit.cell_at(point).into(),
             Aim::Chase { target, distance } => {
                 let target = &self.units[target];
-                let body = target.kind.footprint(cell_at(target.track.shown));
+                let body = target.kind.footprint(unit.cell_at(target.track.shown));
                 let cell = match target.body == Body::Solid && !target.is_disabled(world) {
                     true => unit.cell(world).clamp(body.min, body.max),
-                    false => cell_at(target.centre(world)),
+                    false => unit.cell_at(target.centre(world)),
                 };
                 Goal::Within { cell, distance }
             }
@@ -125,7 +125,7 @@ impl Play {
         let Some(order) = &unit.order else { return };
         let question = Question {
             model: unit.track.footing.model().clone(),
-            start: cell_at(unit.track.start),
+            start: unit.cell_at(unit.track.start),
             goal: self.goal(world, unit, &order.aim),
         };
         self.units[index]
@@ -200,7 +200,11 @@ impl Play {
     pub fn is_jostled(&self, world: &World, unit: &Unit, gap: f32) -> bool {
         let reach = |it: &Unit| it.radius + it.offset();
         self.units.iter().any(|other| {
-            let distance = other.centre(world).distance(unit.centre(world));
+            let distance = unit
+                .track
+                .footing
+                .model()
+                .distance(other.centre(world), unit.centre(world));
             other.entity != unit.entity
                 && other.body == unit.body
                 && distance <= reach(unit) + reach(other) + gap

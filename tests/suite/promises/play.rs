@@ -17,6 +17,14 @@ pub struct Door {
     ticks: usize,
 }
 
+/// An edge that comes and goes on a timer.
+#[derive(Debug)]
+pub struct ThinDoor {
+    pub side: [IVec2; 2],
+    edge: Edge,
+    ticks: usize,
+}
+
 /// An obstacle that goes to and fro.
 #[derive(Debug)]
 pub struct Cart {
@@ -48,6 +56,7 @@ pub struct Play {
     pub budget: u32,
     pub units: Vec<Unit>,
     pub doors: Vec<Door>,
+    pub thin_doors: Vec<ThinDoor>,
     pub carts: Vec<Cart>,
     /// A hash of the positions and events of each tick so far.
     pub prints: Vec<u64>,
@@ -57,7 +66,16 @@ impl Play {
     pub fn new(mut random: Random, world: &mut World) -> Self {
         use Body::*;
         let (grid, budget) = (random.rich_grid(7..=16), random.pick(&[150, 1000, 50_000]));
-        let bounds = grid.bounds();
+        let (bounds, count) = (Floors::from(&grid), if random.has_edges { 6 } else { 0 });
+        let door = |_| ThinDoor {
+            side: random.side(&grid),
+            edge: random.pick(&[Edge::Wall, Edge::Wall, Edge::OneWay]),
+            ticks: random.pick(&[1, 4, 16, 32]),
+        };
+        let thin_doors = (0..count)
+            .map(door)
+            .filter(|it| bounds.contains(it.side[1]))
+            .collect();
         world.insert_resource(grid);
         world.insert_resource(SearchBudget::Steps(budget));
         let door = |_| Door {
@@ -89,6 +107,7 @@ impl Play {
             budget,
             units,
             doors,
+            thin_doors,
             carts,
             prints: Vec::new(),
         };
@@ -116,6 +135,17 @@ impl Play {
             let mut grid = world.resource_mut::<NavGrid>();
             grid.set_blocked_rect(door.area, is_shut).unwrap();
         }
+        for door in self
+            .thin_doors
+            .iter()
+            .filter(|it| tick.is_multiple_of(it.ticks))
+        {
+            let (edge, [from, to]) = ([door.edge, Edge::Open][tick / door.ticks % 2], door.side);
+            world
+                .resource_mut::<NavGrid>()
+                .set_edge(from, to, edge)
+                .unwrap();
+        }
         for cart in &self.carts {
             put(world, cart.entity, cart.area(tick).as_rect().center());
         }
@@ -136,6 +166,10 @@ impl Play {
             if unit.body == Body::Steered && !unit.is_disabled(world) {
                 let shift = unit.agent(world).velocity() * TICK;
                 world.get_mut::<Transform>(unit.entity).unwrap().translation += shift;
+                // Gravity.
+                if world.resource::<NavGrid>().floors() > 1 && unit.stairs(world).is_none() {
+                    put(world, unit.entity, unit.centre(world));
+                }
             }
         }
     }
@@ -161,7 +195,9 @@ impl Play {
                 let cell = self.units[index].cell(world);
                 let mut grid = world.resource_mut::<NavGrid>();
                 let area = self.random.rect(single(cell).inflate(1), ivec2(3, 3));
-                let area = area.union_point(cell).intersect(grid.bounds());
+                let area = area
+                    .union_point(cell)
+                    .intersect(Floors::from(&*grid).around(cell));
                 grid.set_blocked_rect(area, self.random.bool()).unwrap();
             }
             8..11 => self.teleport(world, index),
@@ -186,7 +222,7 @@ impl Play {
     fn cell(&mut self, world: &World, index: usize) -> IVec2 {
         let model = Model::for_kind(world.resource(), self.units[index].kind);
         match self.random.one_in(6) {
-            true => self.random.cell(model.bounds),
+            true => self.random.cell(model.floors),
             false => self.random.open_cell(&model),
         }
     }
@@ -214,7 +250,7 @@ impl Play {
                 let request = PathRequest::chase(self.units[target].entity).within(distance);
                 (request, Aim::Chase { target, distance })
             }
-            2 => to(Goal::NextTo(random.rect(grid.bounds(), ivec2(2, 2)))),
+            2 => to(Goal::NextTo(random.rect(grid, ivec2(2, 2)))),
             3 => to(Goal::Within { cell, distance }),
             4 => to(Goal::AnyOf(vec![cell, second])),
             5 => to(Goal::Wander {
@@ -254,7 +290,7 @@ impl Play {
     /// A unit's map, with `@` on itself and `o` on obstacles, and where everyone is.
     pub fn describe(&self, world: &World, unit: &Unit) -> String {
         let model = unit.track.footing.model();
-        let IRect { min, max } = model.bounds;
+        let IRect { min, max } = model.floors.around(unit.cell(world));
         let symbol = |cell| match model.is_open(cell) {
             true if cell == unit.cell(world) => '@',
             false if cell == unit.cell(world) => '!',
@@ -271,7 +307,17 @@ impl Play {
         for y in (min.y..=max.y).rev() {
             text.extend((min.x..=max.x).map(|x| symbol(ivec2(x, y))).chain(['\n']));
         }
-        text += &format!("{:?}\n{:?}\n", self.doors, self.carts);
+        let near = single(unit.cell(world)).inflate(3);
+        let barred = Vec::from_iter(
+            model
+                .barred_in(near)
+                .map(|[from, to]| format!("{from}{to}")),
+        );
+        text += &format!("barred near it: {}\n", barred.join(" "));
+        text += &format!(
+            "{:?}\n{:?}\n{:?}\n",
+            self.doors, self.thin_doors, self.carts
+        );
         for it in &self.units {
             let (entity, body, size, radius) = (it.entity, it.body, it.kind.size, it.radius);
             let (point, speed, status) = (

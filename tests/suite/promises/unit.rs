@@ -88,7 +88,12 @@ impl Unit {
     }
 
     pub fn cell(&self, world: &World) -> IVec2 {
-        cell_at(self.point(world))
+        let (point, grid) = (self.point(world), world.resource::<NavGrid>());
+        cell_under(grid.movement(), point)
+    }
+
+    pub fn cell_at(&self, point: Vec2) -> IVec2 {
+        cell_under(self.track.footing.model().movement, point)
     }
 
     pub fn agent<'a>(&self, world: &'a World) -> &'a Agent {

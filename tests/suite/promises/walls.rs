@@ -13,7 +13,10 @@ use crate::support::*;
 /// How far into a closed cell rounding may put an agent.
 const ROUNDING: f32 = 0.01;
 /// How far from its line an agent may be, and yet step from the line.
-const IN_PLACE: f32 = 0.03;
+pub const IN_PLACE: f32 = 0.03;
+
+/// How far from the end of stairs a steered agent may leave them.
+const NEAR_EXIT: f32 = 0.11;
 
 #[derive(Default)]
 pub struct Track {
@@ -26,6 +29,10 @@ pub struct Track {
     end: Vec2,
     /// The exit of the link at which it waits, or which it is crossing as a holder.
     exit: Option<IVec2>,
+    /// The ends of the link along which it walks.
+    stairs: Option<[IVec2; 2]>,
+    /// In the world, before this tick.
+    pub position: Vec3,
     /// It has had a tick since the game put it somewhere.
     pub is_placed: bool,
 }
@@ -33,6 +40,8 @@ pub struct Track {
 impl Unit {
     /// Takes note of where it is before a tick.
     pub fn stand(&mut self, world: &World, model: Arc<Model>) {
+        (self.track.stairs, self.track.position) =
+            (self.stairs_ahead(world, &model), self.position(world));
         let (point, track) = (self.point(world), &mut self.track);
         track.is_placed &= point == track.end;
         track
@@ -44,9 +53,14 @@ impl Unit {
         track
             .exit
             .take_if(|exit| self.waits_at_links && !model.is_open(*exit));
-        track.start = track.exit.map_or(point, |exit| exit.as_vec2());
+        track.start = track
+            .stairs
+            .map(|it| it[1])
+            .or(track.exit)
+            .map_or(point, |exit| exit.as_vec2());
         track.shown = point;
-        track.footing.observe(model, cell_at(track.start));
+        let cell = cell_under(model.movement, track.start);
+        track.footing.observe(model, cell);
     }
 
     pub fn check_move(&mut self, world: &World, heard: &[Heard]) -> Result<(), String> {
@@ -55,6 +69,16 @@ impl Unit {
             self.is_disabled(world),
             self.agent(world),
         );
+        let (stairs, movement) = (self.stairs(world), self.track.footing.model().movement);
+        let cell_at = |point| cell_under(movement, point);
+        let has_reached_link = heard.iter().any(|it| matches!(it, Heard::LinkReached(..)));
+        if !has_reached_link && !is_disabled {
+            match self.track.stairs {
+                Some(stairs) => self.check_climb(world, stairs)?,
+                None if stairs.is_some() => return Err(format!("it is still on {stairs:?}")),
+                None => {}
+            }
+        }
         let track = &mut self.track;
         track.end = end;
         let was_placed = std::mem::replace(&mut track.is_placed, !is_disabled);
@@ -67,16 +91,21 @@ impl Unit {
             _ => None,
         });
         let links: Vec<_> = links.collect();
+        if stairs.is_some() && links.is_empty() {
+            return Ok(());
+        }
         if end == shown
             && links.is_empty()
             && (track.exit.is_none() || !self.waits_at_links || agent.is_paused() || is_disabled)
         {
             return Ok(());
         }
+        let under = |point| under(point).map(cell_at);
         let may_move =
             |from, to| under(from).any(|from| under(to).any(|to| footing.may_move(from, to)));
         // A holder that is put in its place again during a link's step stays at the entrance.
         let is_back = !self.waits_at_links
+            && track.stairs.is_none()
             && may_move(shown, links.first().map_or(end, |link| link.0.as_vec2()));
         let mut from = if is_back { shown } else { start };
         track.exit = None;
@@ -96,6 +125,11 @@ impl Unit {
             track.exit = stays.then_some(exit);
             from = if stays { entrance } else { exit }.as_vec2();
         }
+        if let Some(ends) = stairs {
+            track.exit = None;
+            let is_last = links.last() == Some(&ends.into());
+            return is_last.then_some(()).ok_or(format!("it is on {ends:?}"));
+        }
         // A holder that is put on a held cell, or whose exit from a wall is held, goes to the nearest
         // free one.
         let is_set_down = self.body == Body::Holder
@@ -105,7 +139,15 @@ impl Unit {
             return Err(format!("it met a wall from {from}"));
         }
         let is_alone = !matches!(self.body, Body::Soft | Body::Holder);
-        if is_alone && links.is_empty() && start.distance(end) > agent.speed * TICK + IN_PLACE {
+        let slack = if track.stairs.is_some() {
+            NEAR_EXIT
+        } else {
+            IN_PLACE
+        };
+        if is_alone
+            && links.is_empty()
+            && footing.model().distance(start, end) > agent.speed * TICK + slack
+        {
             return Err(format!("it jumped from {start}"));
         }
         if !matches!(self.body, Body::Steered | Body::Holder) {
@@ -115,10 +157,7 @@ impl Unit {
     }
 }
 
-/// The cells that rounding may take a point to be in.
-fn under(point: Vec2) -> impl Iterator<Item = IVec2> {
-    cells(IRect::from_corners(
-        cell_at(point - ROUNDING),
-        cell_at(point + ROUNDING),
-    ))
+/// Where rounding may take a point to be.
+fn under(point: Vec2) -> impl Iterator<Item = Vec2> {
+    cells(IRect::new(0, 0, 1, 1)).map(move |corner| point + (2 * corner - 1).as_vec2() * ROUNDING)
 }

@@ -4,13 +4,13 @@ use bevy::prelude::*;
 use bevy_gridpath::prelude::*;
 
 use super::{
-    Model, Random, for_seeds,
+    Floors, Model, Random, for_worlds,
     model::{KINDS, Kind},
 };
 
 /// Runs a property on random grids, with and without tables, from a start that is open.
 pub fn for_askers(count: u64, property: impl Fn(&mut Random, &NavGrid, &Asker, IVec2)) {
-    for_seeds(count, |random| {
+    for_worlds(count, |random| {
         let mut grid = random.rich_grid(3..=28);
         if random.one_in(3) {
             grid.prepare();
@@ -51,7 +51,7 @@ impl Asker {
         let kind = random.pick(&KINDS);
         let (mut options, mut hindrances) = (kind.options(), Vec::new());
         let most = random.pick(&[0, 0, 4, 30]);
-        for cell in random.cells(grid.bounds().inflate(1), 0..=most) {
+        for cell in random.cells(Floors::from(grid).inflate(1), 0..=most) {
             let ground = random.pick(&[Ground::Closed, Ground::Cost(0.5), Ground::Cost(250.0)]);
             hindrances.push((cell, ground));
             options = match ground {
@@ -83,7 +83,7 @@ impl Asker {
         let start = random.open_cell(&self.model);
         // Hindrances make the model depend on the goal.
         let count = if self.hindrances.is_empty() { 12 } else { 1 };
-        let goals = random.cells(grid.bounds(), count..=count);
+        let goals = random.cells(grid, count..=count);
         let model = self.model_between([start, goals[0]]);
         let costs = model.costs_from(start);
         for goal in goals {

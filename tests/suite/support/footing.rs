@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 
-use super::{ALWAYS, Model, cells};
+use super::{ALWAYS, HEX, Model, PAST_ONE_WALL, cells, sides};
 
 #[derive(Default)]
 pub struct Footing {
@@ -61,7 +61,7 @@ impl Footing {
 
     /// Whether a body in a wall can get from one cell to another, however long the way.
     pub fn may_escape(&self, from: IVec2, to: IVec2) -> bool {
-        let area = self.model().bounds.union_point(from);
+        let area = self.model().floors.around(from).union_point(from);
         let may_enter = |cell| area.contains(cell) && self.may_enter(cell);
         self.is_in_wall && self.flood(from, may_enter).contains(&to)
     }
@@ -81,17 +81,40 @@ impl Footing {
                 let reached = self.flood(cell, |it| before.is_open(it) || model.is_open(it));
                 !reached.into_iter().any(|it| model.is_open(it))
             }
-            None => model.open_cells().next().is_none(),
+            None => !cells(model.floors.around(cell)).any(|it| model.is_open(it)),
         }
     }
 
-    /// Any other diagonal can be made of two straight steps.
+    /// A large body may step off a thin wall that was built under it.
+    fn is_barred(&self, from: IVec2, to: IVec2) -> bool {
+        let (model, before) = (self.model(), self.before.as_ref());
+        let is_astride = model.straddles(from) || model.straddles(to);
+        let may_leave = self.is_in_wall
+            && match before {
+                Some(before) => is_astride && !before.bars(from, to),
+                None => !model.is_open(from),
+            };
+        model.bars(from, to) && !may_leave
+    }
+
     fn flood(&self, start: IVec2, may_enter: impl Fn(IVec2) -> bool) -> Vec<IVec2> {
         let (mut reached, mut done) = (vec![start], 0);
         while let Some(&here) = reached.get(done) {
             for there in cells(IRect::from_corners(here - 1, here + 1)) {
-                let is_step = here.cmpeq(there).any() || self.model().movement == ALWAYS;
-                if is_step && may_enter(there) && !reached.contains(&there) {
+                let is_step = match self.model().movement {
+                    HEX => sides(HEX).contains(&(there - here)),
+                    _ if here.cmpeq(there).any() => true,
+                    PAST_ONE_WALL => {
+                        may_enter(here.with_x(there.x)) || may_enter(here.with_y(there.y))
+                    }
+                    movement => movement == ALWAYS,
+                };
+                if is_step
+                    && there != here
+                    && !self.is_barred(here, there)
+                    && may_enter(there)
+                    && !reached.contains(&there)
+                {
                     reached.push(there);
                 }
             }

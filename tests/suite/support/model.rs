@@ -1,11 +1,14 @@
 //! The rules of a grid, written as plainly as they can be, to check the crate against.
 
-use std::{cmp::Reverse, collections::BinaryHeap};
+use std::{cmp::Reverse, collections::BinaryHeap, sync::Arc};
 
-use bevy::prelude::*;
+use bevy::{platform::collections::HashSet, prelude::*};
 use bevy_gridpath::prelude::*;
 
-use super::{ALWAYS, NEVER, PAST_ONE_WALL, assert_close, cells, gap};
+use super::{
+    ALWAYS, Floors, HEX, NEVER, PAST_ONE_WALL, assert_close, cells, gap,
+    sides::{barred_steps, sides},
+};
 
 /// The terrains that [`Random::rich_grid`](super::Random::rich_grid) adds.
 pub const TERRAINS: [(&str, Ground); 3] = [
@@ -74,7 +77,9 @@ impl Kind {
 /// A snapshot of a grid's walls, costs and links, as one kind of walker sees them.
 #[derive(Clone)]
 pub struct Model {
+    /// Those of floor 0.
     pub bounds: IRect,
+    pub floors: Floors,
     pub kind: Kind,
     pub movement: GridMovement,
     diagonal: f64,
@@ -82,6 +87,8 @@ pub struct Model {
     costs: Vec<Option<f64>>,
     /// Whether each cell blocks sight.
     walls: Vec<bool>,
+    /// The steps of a single cell that edges bar.
+    pub(super) barred: Arc<HashSet<[IVec2; 2]>>,
     pub links: Vec<(IVec2, IVec2, f64)>,
     /// The cells under each [`Obstacle`].
     pub obstacles: Vec<IRect>,
@@ -104,16 +111,36 @@ impl Model {
                 links.push((link.to, link.from, link.cost.into()));
             }
         }
-        Self {
+        let floors = Floors::from(grid);
+        let mut model = Self {
             bounds: grid.bounds(),
+            floors,
+            barred: Arc::new(barred_steps(grid)),
             kind,
             movement: grid.movement(),
             diagonal: grid.diagonal_cost().into(),
-            costs: cells(grid.bounds()).map(dearest).collect(),
-            walls: Vec::from_iter(cells(grid.bounds()).map(|cell| grid.is_blocked(cell))),
+            costs: floors.cells().map(dearest).collect(),
+            walls: Vec::from_iter(floors.cells().map(|cell| grid.is_blocked(cell))),
             links,
             obstacles: Vec::new(),
+        };
+        model.close_straddling_cells();
+        model
+    }
+
+    fn close_straddling_cells(&mut self) {
+        for (index, cell) in self.floors.cells().enumerate() {
+            if self.straddles(cell) {
+                self.costs[index] = None;
+            }
         }
+    }
+
+    pub fn with_thin_walls(mut self, walls: impl IntoIterator<Item = [IVec2; 2]>) -> Self {
+        Arc::make_mut(&mut self.barred)
+            .extend(walls.into_iter().flat_map(|[a, b]| [[a, b], [b, a]]));
+        self.close_straddling_cells();
+        self
     }
 
     pub fn with_obstacles(&self, obstacles: impl IntoIterator<Item = IRect>) -> Self {
@@ -125,21 +152,24 @@ impl Model {
 
     /// Leaves only the cells, links and sight that the other has too.
     pub fn narrow_to(&mut self, other: &Self) {
-        for (index, cell) in cells(self.bounds).enumerate() {
+        for (index, cell) in self.floors.cells().enumerate() {
             self.costs[index].take_if(|_| !other.is_open(cell));
             self.walls[index] |= other.is_solid(cell);
         }
+        Arc::make_mut(&mut self.barred).extend(other.barred.iter());
         self.links.retain(|link| other.links.contains(link));
     }
 
     pub fn is_solid(&self, cell: IVec2) -> bool {
-        index(self.bounds, cell).is_none_or(|index| self.walls[index])
+        self.floors
+            .index(cell)
+            .is_none_or(|index| self.walls[index])
             || self.obstacles.iter().any(|area| area.contains(cell))
     }
 
     /// Closes cells, or adds to their cost. A body pays the highest extra under it.
     pub fn hindered(mut self, hindrances: &[(IVec2, Ground)]) -> Self {
-        for (cost, anchor) in self.costs.iter_mut().zip(cells(self.bounds)) {
+        for (cost, anchor) in self.costs.iter_mut().zip(self.floors.cells()) {
             let body = self.kind.footprint(anchor);
             let mut under = hindrances.iter().filter(|(cell, _)| body.contains(*cell));
             let extra = under.try_fold(0.0, |most: f32, (_, ground)| match *ground {
@@ -153,7 +183,7 @@ impl Model {
 
     pub fn cost(&self, cell: IVec2) -> Option<f64> {
         let is_clear = |&area: &IRect| gap(self.kind.footprint(cell), area) != IVec2::ZERO;
-        self.costs[index(self.bounds, cell)?].filter(|_| self.obstacles.iter().all(is_clear))
+        self.costs[self.floors.index(cell)?].filter(|_| self.obstacles.iter().all(is_clear))
     }
 
     pub fn is_open(&self, cell: IVec2) -> bool {
@@ -161,24 +191,28 @@ impl Model {
     }
 
     pub fn open_cells(&self) -> impl Iterator<Item = IVec2> {
-        cells(self.bounds).filter(|&cell| self.is_open(cell))
+        self.floors.cells().filter(|&cell| self.is_open(cell))
     }
 
-    /// Whether the movement rule and the cells beside a step allow it.
+    /// Whether the movement rule, the cells beside a step and the edges allow it.
     pub fn allows(&self, from: IVec2, to: IVec2) -> bool {
+        if self.movement == HEX {
+            return sides(HEX).contains(&(to - from)) && !self.bars(from, to);
+        }
         let sides = || [from.with_x(to.x), from.with_y(to.y)].map(|side| self.is_open(side));
-        match ((to - from).abs().to_array(), self.movement) {
+        let is_step = match ((to - from).abs().to_array(), self.movement) {
             ([0, 1] | [1, 0], _) | ([1, 1], ALWAYS) => true,
             ([1, 1], NEVER) => sides() == [true; 2],
             ([1, 1], PAST_ONE_WALL) => sides() != [false; 2],
             _ => false,
-        }
+        };
+        is_step && !self.bars(from, to)
     }
 
     /// The cheapest single move between two cells, by step or by link.
     pub fn move_cost(&self, from: IVec2, to: IVec2) -> Option<f64> {
         let entered = self.cost(to)?;
-        let length = if from.cmpne(to).all() {
+        let length = if self.movement != HEX && from.cmpne(to).all() {
             self.diagonal
         } else {
             1.0
@@ -213,7 +247,7 @@ impl Model {
         let mut open: BinaryHeap<_> = seeds.map(|&seed| entry(0.0, seed)).collect();
         while let Some(Reverse((cost, here))) = open.pop() {
             let (cost, here) = (f64::from_bits(cost), IVec2::from(here));
-            let known = &mut costs[index(self.bounds, here).unwrap()];
+            let known = &mut costs[self.floors.index(here).unwrap()];
             if known.is_some() {
                 continue;
             }
@@ -224,12 +258,16 @@ impl Model {
                 .flat_map(|link| [(link.0, link.1), (link.1, link.0)]);
             let linked = ends.filter(|ends| ends.0 == here).map(|ends| ends.1);
             for there in cells(IRect::from_corners(here - 1, here + 1)).chain(linked) {
-                if index(self.bounds, there).is_some_and(|index| costs[index].is_none()) {
+                if self
+                    .floors
+                    .index(there)
+                    .is_some_and(|index| costs[index].is_none())
+                {
                     open.extend(edge(here, there).map(|edge| entry(cost + edge, there)));
                 }
             }
         }
-        Costs(self.bounds, costs)
+        Costs(self.floors, costs)
     }
 
     /// The cost of walking these cells. Panics at a move that is not allowed.
@@ -287,21 +325,17 @@ impl Model {
 }
 
 /// A cost for each cell that a search reached.
-pub struct Costs(IRect, Vec<Option<f64>>);
+pub struct Costs(Floors, Vec<Option<f64>>);
 
 impl Costs {
     pub fn at(&self, cell: IVec2) -> Option<f64> {
-        self.1[index(self.0, cell)?]
+        self.1[self.0.index(cell)?]
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (IVec2, f64)> {
-        cells(self.0)
+        self.0
+            .cells()
             .zip(&self.1)
             .filter_map(|(cell, cost)| Some((cell, (*cost)?)))
     }
-}
-
-fn index(bounds: IRect, cell: IVec2) -> Option<usize> {
-    let local = bounds.contains(cell).then(|| cell - bounds.min)?;
-    Some((local.y * (bounds.width() + 1) + local.x) as usize)
 }

@@ -10,7 +10,7 @@ use bevy::prelude::*;
 use bevy_gridpath::prelude::*;
 
 use super::{
-    MOVEMENTS, Model, cells,
+    Floors, MOVEMENTS, Model, WorldKind,
     model::{KINDS, TERRAINS},
 };
 
@@ -18,16 +18,51 @@ const MOST_FAILURES: usize = 8;
 
 /// Runs a property for each of `count` seeds. In the environment, `SEED_FACTOR=100` runs a hundred
 /// times as many, and `SEED=7` only that one.
-pub fn for_seeds(count: u64, mut property: impl FnMut(&mut Random)) {
+pub fn for_seeds(count: u64, property: impl FnMut(&mut Random)) {
+    for_cases([(WorldKind::Plain, count)], property);
+}
+
+/// Like [`for_seeds`], and for half as many seeds in each other kind of world. `WORLD=Hexes` runs
+/// only that kind.
+pub fn for_worlds(count: u64, property: impl FnMut(&mut Random)) {
+    let share = |world| {
+        if world == WorldKind::Plain {
+            count
+        } else {
+            count.div_ceil(2)
+        }
+    };
+    for_cases(WorldKind::ALL.map(|world| (world, share(world))), property);
+}
+
+fn for_cases(
+    counts: impl IntoIterator<Item = (WorldKind, u64)>,
+    mut property: impl FnMut(&mut Random),
+) {
     let number = |name| env::var(name).ok().map(|text| text.parse::<u64>().unwrap());
-    let all = 0..count * number("SEED_FACTOR").unwrap_or(1);
-    let seeds = number("SEED").map_or(all, |seed| seed..seed + 1);
-    let fails =
-        |&seed: &u64| catch_unwind(AssertUnwindSafe(|| property(&mut Random::new(seed)))).is_err();
-    let failed: Vec<u64> = seeds.filter(fails).take(MOST_FAILURES).collect();
+    let mut failed = Vec::new();
+    for (world, count) in counts {
+        if env::var("WORLD").is_ok_and(|name| name != format!("{world:?}")) {
+            continue;
+        }
+        let all = 0..count * number("SEED_FACTOR").unwrap_or(1);
+        let seeds = number("SEED").map_or(all, |seed| seed..seed + 1);
+        let fails = |&seed: &u64| {
+            let case = AssertUnwindSafe(|| property(&mut Random::in_world(world, seed)));
+            catch_unwind(case)
+                .inspect_err(|_| eprintln!("in WORLD={world:?} SEED={seed}"))
+                .is_err()
+        };
+        failed.extend(
+            seeds
+                .filter(fails)
+                .take(MOST_FAILURES)
+                .map(|seed| (world, seed)),
+        );
+    }
     assert!(
         failed.is_empty(),
-        "to run a case alone, set SEED to one of {failed:?}"
+        "to run a case alone, set WORLD and SEED to one of {failed:?}"
     );
 }
 
@@ -37,10 +72,19 @@ pub struct Random {
     rng: fastrand::Rng,
     /// The costs that this case uses. Few costs make even ground, on which searches jump.
     costs: &'static [f32],
+    pub world: WorldKind,
+    /// Whether the latest grid gets edges.
+    pub has_edges: bool,
+    /// How far the latest grid may grow.
+    pub(super) most_side: u32,
 }
 
 impl Random {
     pub fn new(seed: u64) -> Self {
+        Self::in_world(WorldKind::Plain, seed)
+    }
+
+    pub fn in_world(world: WorldKind, seed: u64) -> Self {
         const COSTS: [&[f32]; 6] = [
             &[1.0],
             &[1.0, 10.0],
@@ -49,9 +93,15 @@ impl Random {
             &[1.0, 0.99, 1.01, 1.37],
             &[1.0, 0.01, 0.07, 33.33, 250.0],
         ];
-        let mut rng = fastrand::Rng::with_seed(seed);
+        let mut rng = fastrand::Rng::with_seed(seed ^ ((world as u64) << 32));
         let costs = COSTS[rng.usize(..COSTS.len())];
-        Self { rng, costs }
+        Self {
+            rng,
+            costs,
+            world,
+            has_edges: false,
+            most_side: 0,
+        }
     }
 
     pub fn pick<T: Clone>(&mut self, items: &[T]) -> T {
@@ -66,27 +116,40 @@ impl Random {
         self.pick(self.costs)
     }
 
-    pub fn cell(&mut self, area: IRect) -> IVec2 {
+    /// It draws no number where there is one floor.
+    pub fn floor(&mut self, floors: impl Into<Floors>) -> IRect {
+        let floors = floors.into();
+        floors.floor(if floors.count > 1 {
+            self.i32(0..floors.count)
+        } else {
+            0
+        })
+    }
+
+    pub fn cell(&mut self, area: impl Into<Floors>) -> IVec2 {
+        let area = self.floor(area);
         ivec2(
             self.i32(area.min.x..=area.max.x),
             self.i32(area.min.y..=area.max.y),
         )
     }
 
-    pub fn cells(&mut self, area: IRect, count: RangeInclusive<usize>) -> Vec<IVec2> {
+    pub fn cells(&mut self, area: impl Into<Floors>, count: RangeInclusive<usize>) -> Vec<IVec2> {
+        let area = area.into();
         (0..self.usize(count)).map(|_| self.cell(area)).collect()
     }
 
     /// A cell that is open, unless few are.
     pub fn open_cell(&mut self, model: &Model) -> IVec2 {
         let found = (0..30)
-            .map(|_| self.cell(model.bounds))
+            .map(|_| self.cell(model.floors))
             .find(|&cell| model.is_open(cell));
         found.unwrap_or(model.bounds.min)
     }
 
     /// A rectangle inside `bounds`, of at most `most` cells a side.
-    pub fn rect(&mut self, bounds: IRect, most: IVec2) -> IRect {
+    pub fn rect(&mut self, bounds: impl Into<Floors>, most: IVec2) -> IRect {
+        let bounds = self.floor(bounds);
         let min = self.cell(bounds);
         let max = min + ivec2(self.i32(0..most.x), self.i32(0..most.y));
         IRect::from_corners(min, max.min(bounds.max))
@@ -122,7 +185,7 @@ impl Random {
             let patch = self.rect(bounds, size / 2 + 1);
             grid.set_cost_rect(patch, self.cost()).unwrap();
         }
-        grid
+        self.vary(grid)
     }
 
     /// Like [`Self::grid`], with [`TERRAINS`], [`KINDS`] and often links.
@@ -148,24 +211,30 @@ impl Random {
     }
 
     fn paint_terrain(&mut self, grid: &mut NavGrid) {
-        let patch = self.rect(grid.bounds(), IVec2::splat(6));
+        let patch = self.rect(&*grid, IVec2::splat(6));
         grid.set_terrain_rect(patch, self.pick(&TERRAINS).0)
             .unwrap();
     }
 
     fn add_link(&mut self, grid: &mut NavGrid) {
-        let ends = [(); 2].map(|()| self.cell(grid.bounds()));
+        let ends = [(); 2].map(|()| self.cell(&*grid));
         let new = self.pick(&[Link::one_way, Link::two_way]);
         // Between neighbours, a list of cells would not show whether the link or the step was taken.
         if ends[0].chebyshev_distance(ends[1]) > 1 && !ends.iter().any(|&end| grid.is_blocked(end))
         {
             let cost = self.pick(&[0.0, 0.5, 3.0, 20.0]);
-            grid.add_link(new(ends[0], ends[1], cost)).unwrap();
+            let link = new(ends[0], ends[1], cost);
+            let is_walked = self.world != WorldKind::Plain && self.bool();
+            grid.add_link(if is_walked { link.walked() } else { link })
+                .unwrap();
         }
     }
 
     /// Changes some walls or costs.
     pub fn edit(&mut self, grid: &mut NavGrid) {
+        if self.edit_world(grid) {
+            return;
+        }
         let size = grid.size().as_ivec2();
         let most = self.pick(&[
             IVec2::ONE,
@@ -174,13 +243,15 @@ impl Random {
             size.with_x(1),
             size.with_y(1),
         ]);
-        let area = self.rect(grid.bounds(), most);
+        let area = self.rect(&*grid, most);
         let edited = match self.u32(..4) {
             0 => grid.set_cost_rect(area, self.cost()),
             1 => grid.set_blocked_rect(area, true),
             2 => grid.set_blocked_rect(area, false),
             _ => {
-                let walls = cells(grid.bounds()).filter(|&cell| grid.is_blocked(cell));
+                let walls = Floors::from(&*grid)
+                    .cells()
+                    .filter(|&cell| grid.is_blocked(cell));
                 let door = self.choice(walls.collect::<Vec<_>>()).unwrap_or(area.min);
                 grid.set_blocked(door, false)
             }
