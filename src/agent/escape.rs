@@ -4,10 +4,15 @@ use bevy::{math::FloatOrd, platform::collections::HashMap, prelude::*};
 
 use crate::{
     graph::view::View,
+    map::cells::Map,
     query::nearest::nearest_open_cells,
     request::path::Path,
     smoothing::contact::barred,
-    topology::{direction::Directions, shape::CellShape},
+    topology::{
+        area,
+        direction::{Direction, Directions},
+        shape::CellShape,
+    },
 };
 
 /// An agent remembers the cells up to this far away. A row of them fits into 64 bits.
@@ -69,6 +74,7 @@ impl Surroundings {
 /// squared distance. Without `surroundings` the agent was put there, so any side will do.
 pub fn way_out<R: Ord>(
     view: View,
+    map: &Map,
     point: Vec2,
     surroundings: Option<&Surroundings>,
     rating: impl Fn(IVec2, FloatOrd) -> R,
@@ -85,7 +91,7 @@ pub fn way_out<R: Ord>(
     };
     view.shape().cell_in_reach(point)?;
     let mut way = match surroundings {
-        Some(surroundings) => through_new_wall(view, point, surroundings, rating)?,
+        Some(surroundings) => through_new_wall(view, map, point, surroundings, rating)?,
         None => Vec::new(),
     };
     let last = way.last().map_or(point, |last| last.as_vec2());
@@ -139,21 +145,34 @@ fn first_open_cell(view: View, from: Vec2, to: IVec2) -> Option<IVec2> {
         .find(|&cell| view.is_walkable(cell))
 }
 
-/// A large body has to step off a thin wall that was built under it. It crosses no older one, as it
-/// would have had to stand across that.
-fn barred_in_wall(view: View, cell: IVec2) -> Directions {
-    let walled = match view.graph.node(cell) {
-        Some(node) if view.graph.profile.size > 1 => {
-            view.graph.barriers().inward(node) & Directions::STRAIGHT
-        }
-        _ => Directions::NONE,
+/// The steps that edges bar on the way out. A large body has to step off a thin wall under it.
+fn barred_in_wall(view: View, map: &Map, cell: IVec2) -> Directions {
+    let body = area::footprint(cell, view.graph.profile.size);
+    let bars = |cell: IVec2, side: Direction| {
+        map.barred(cell).has(side)
+            && !(map.walled(cell).has(side) && body.contains(cell + side.offset()))
     };
-    barred(view, cell) & !walled
+    let bars_body =
+        |step| !view.shape().sides().has(step) || area::cells(body).any(|it| bars(it, step));
+    barred(view, cell)
+        .filter(|&step| bars_body(step))
+        .fold(Directions::NONE, Directions::with)
+}
+
+/// Whether an edge has come to bar the rest of a way out, for an agent on `cell`.
+pub fn is_barred(view: View, map: &Map, cell: IVec2, way: &[IVec2]) -> bool {
+    let ahead = &way[way
+        .iter()
+        .position(|&it| it == cell)
+        .map_or(0, |index| index + 1)..];
+    let mut steps = [cell].into_iter().chain(ahead.iter().copied()).zip(ahead);
+    steps.any(|(from, to)| barred_in_wall(view, map, from).has(Direction::towards(to - from)))
 }
 
 /// A breadth-first search to the nearest open cell, or to the edge of what is remembered.
 fn through_new_wall<R: Ord>(
     view: View,
+    map: &Map,
     point: Vec2,
     surroundings: &Surroundings,
     rating: impl Fn(&IVec2) -> R,
@@ -168,7 +187,8 @@ fn through_new_wall<R: Ord>(
         }
         ring.first()?;
         for cell in std::mem::take(&mut ring) {
-            for next in (steps & !barred_in_wall(view, cell)).map(|step| cell + step.offset()) {
+            for next in (steps & !barred_in_wall(view, map, cell)).map(|step| cell + step.offset())
+            {
                 let gives_way = view.is_walkable(next)
                     || surroundings
                         .was_open(next)

@@ -8,7 +8,7 @@ use bevy::{ecs::query::QueryData, prelude::*};
 
 use super::{
     components::{Agent, Drive, IdleWalker},
-    escape::{Surroundings, still_leads_out, way_out},
+    escape::{Surroundings, is_barred, still_leads_out, way_out},
     last_open::LastOpen,
     progress::{Cruise, CruiseMode, LastWrites, Led, Progress, Unlocated, WayOut},
 };
@@ -263,6 +263,13 @@ impl LocatedItem<'_, '_> {
                 && !has_new_surroundings
                 && path.plan.kind == kind
                 && still_leads_out(view, path, point)
+                && (agent.surroundings.is_none()
+                    || !is_barred(
+                        view,
+                        &grid.map,
+                        cell,
+                        &Vec::from_iter(path.segments_ahead().map(|it| view.cell_at(it.to))),
+                    ))
         };
         if !is_on_open_cell
             && !self.is_led
@@ -291,11 +298,13 @@ impl LocatedItem<'_, '_> {
         };
         let way = match is_on_open_cell {
             true => (self.way_out.is_some() && !was_moved).then(|| vec![cell]),
-            false if wants_out => {
-                way_out(view, point, agent.surroundings.as_ref(), |exit, away| {
-                    (on_path(exit), away, to_goal(exit))
-                })
-            }
+            false if wants_out => way_out(
+                view,
+                &grid.map,
+                point,
+                agent.surroundings.as_ref(),
+                |exit, away| (on_path(exit), away, to_goal(exit)),
+            ),
             false => None,
         };
         let start = way

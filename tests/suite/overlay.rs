@@ -10,7 +10,7 @@ use bevy::{
 };
 use bevy_gridpath::prelude::*;
 
-use crate::support::{NEVER, cells, drawn, open};
+use crate::support::{Floors, NEVER, cells, drawn, for_worlds, open, sides};
 
 const CLOSE: f32 = 1e-3;
 
@@ -97,6 +97,36 @@ fn walls_are_hatched_and_outlined_in_every_layout() {
             }
         }
     }
+}
+
+#[test]
+fn walls_and_edges_are_drawn_on_hexes_and_on_every_floor() {
+    for_worlds(6, |random| {
+        let grid = random.grid(4..=9);
+        let lines = lines(&mut overlay(grid.clone(), only(|parts| parts.walls = true)));
+        for cell in Floors::from(&grid).cells() {
+            let centre = cell.as_vec2();
+            assert_eq!(passes(&lines, centre), grid.is_blocked(cell), "{cell}");
+            for side in sides(grid.movement()) {
+                let (next, side) = (cell + side, side.as_vec2());
+                let edges = [grid.edge(cell, next), grid.edge(next, cell)];
+                if edges[0].is_some() && !grid.is_blocked(cell) {
+                    let is_wall = grid.is_blocked(next) || edges == [Some(Edge::Wall); 2];
+                    assert_eq!(
+                        passes(&lines, centre + side / 2.0),
+                        is_wall,
+                        "{cell} to {next}"
+                    );
+                    let leads_in = edges[1] == Some(Edge::OneWay);
+                    assert_eq!(
+                        passes(&lines, centre + side / 4.0),
+                        leads_in,
+                        "{next} to {cell}"
+                    );
+                }
+            }
+        }
+    });
 }
 
 #[test]

@@ -46,7 +46,7 @@ struct Marker;
 
 #[test]
 fn all_five_hold_in_any_game() {
-    for_seeds(30, play);
+    for_worlds(30, play);
 }
 
 /// Large solid bodies are walled over, doors brush lines, and targets pace to and fro.

@@ -3,9 +3,10 @@
 use bevy::prelude::*;
 use bevy_gridpath::prelude::*;
 
-use crate::mutation::mutated;
+use crate::{mutation::mutated, support::*};
 
 const VERSION_1: &str = include_str!("../fixtures/grid-v1.ron");
+const VERSION_2: &str = include_str!("../fixtures/grid-v2.ron");
 
 fn saved(grid: &NavGrid) -> String {
     ron::to_string(grid).unwrap()
@@ -26,6 +27,73 @@ fn a_grid_of_version_1_loads() {
     let boat = SearchOptions::default().with_walker("boat");
     let by_water = grid.find_path_with(start, goal, &boat).unwrap();
     assert_eq!(by_water.cost(), 1.5 * 2.0 + 1.5 * 0.25);
+}
+
+#[test]
+fn a_grid_of_version_2_loads() {
+    let grid: NavGrid = ron::from_str(VERSION_2).unwrap();
+    let (start, top) = (ivec2(-1, -2), grid.on_floor(1, ivec2(1, -1)));
+    assert_eq!((grid.movement(), grid.floors()), (HEX, 2));
+    assert_eq!(
+        grid.links(),
+        [Link::two_way(ivec2(1, -2), top, 9.0).walked()]
+    );
+    assert_eq!(grid.cell_to_world(top), vec3(6.0, 4.0, 1.5));
+    assert!(grid.is_blocked(grid.on_floor(1, start)));
+    assert_eq!(grid.edge(top - ivec2(2, 0), top - 1), Some(Edge::OneWay));
+    assert_eq!(
+        grid.find_path(start, top - IVec2::X).unwrap().cost(),
+        3.0 + 9.0 + 2.0
+    );
+}
+
+/// Binary formats give the fields as a sequence without names, as a JSON array does.
+#[test]
+fn each_version_loads_from_a_sequence() {
+    let names = "version first_cell size movement diagonal_cost layout table_memory terrains walkers links cells structure";
+    for (version, text, count) in [(1, VERSION_1, 11), (2, VERSION_2, 12)] {
+        let grid: NavGrid = ron::from_str(text).unwrap();
+        let mut named = serde_json::to_value(&grid).unwrap();
+        named["version"] = version.into();
+        let load = |count| {
+            let fields = names.split(' ').take(count).map(|name| named[name].clone());
+            serde_json::from_value::<NavGrid>(fields.collect())
+        };
+        assert_eq!(saved(&load(count).unwrap()), saved(&grid));
+        assert!(
+            load(count - 1)
+                .unwrap_err()
+                .to_string()
+                .contains("ends early")
+        );
+    }
+}
+
+#[test]
+fn every_kind_of_world_comes_back() {
+    for_worlds(20, |random| {
+        let mut grid = random.rich_grid(2..=12);
+        (0..8).for_each(|_| random.rich_edit(&mut grid));
+        let loaded: NavGrid = ron::from_str(&saved(&grid)).unwrap();
+        assert_eq!(loaded.links(), grid.links());
+        for cell in Floors::from(&grid).cells() {
+            let facts = |grid: &NavGrid| {
+                let edges = Vec::from_iter(
+                    sides(grid.movement())
+                        .iter()
+                        .map(|side| grid.edge(cell, cell + side)),
+                );
+                (
+                    edges,
+                    grid.is_walkable(cell),
+                    grid.cost(cell),
+                    grid.cell_to_world(cell),
+                )
+            };
+            assert_eq!(facts(&loaded), facts(&grid));
+        }
+        Asker::random(random, &grid).assert_cheapest_paths(random, &loaded);
+    });
 }
 
 #[test]
@@ -109,7 +177,13 @@ fn a_damaged_grid_is_refused_with_its_cause() {
 
 #[test]
 fn whatever_loads_can_be_searched_and_saved_again() {
-    let compact = saved(&ron::from_str(VERSION_1).unwrap());
+    for fixture in [VERSION_1, VERSION_2] {
+        load_mutations_of(fixture);
+    }
+}
+
+fn load_mutations_of(fixture: &str) {
+    let compact = saved(&ron::from_str(fixture).unwrap());
     let mut rng = fastrand::Rng::with_seed(8);
     let mut accepted = 0;
     for _ in 0..20_000 {

@@ -18,7 +18,7 @@ use super::{
 use crate::{
     agent::{
         components::{Agent, Drive, Pinned},
-        escape::way_out,
+        escape::{is_barred, way_out},
         progress::Progress,
         walk::IN_PLACE,
     },
@@ -170,7 +170,8 @@ impl HolderMemberItem<'_, '_> {
         let Some(agent) = self.walking_agent() else {
             return false;
         };
-        let is_open = |cell| self.progress.walker(grid).graph().is_walkable(cell);
+        let graph = self.progress.walker(grid).graph();
+        let is_open = |cell| graph.is_walkable(cell);
         let Some(way) = &holder.way_out else {
             return !is_open(holder.at);
         };
@@ -179,6 +180,7 @@ impl HolderMemberItem<'_, '_> {
         if !is_open(cell)
             && way.cells.last().is_some_and(|&exit| is_open(exit))
             && way.surroundings == agent.surroundings
+            && (way.surroundings.is_none() || !is_barred(graph.into(), &grid.map, cell, &way.cells))
         {
             return holder.step.is_none();
         }
@@ -329,6 +331,7 @@ impl CellHolders {
                     false if old_way.is_some() => old_way.cloned(),
                     false => way_out(
                         walker.graph().into(),
+                        &grid.map,
                         point,
                         agent.surroundings.as_ref(),
                         |exit, away| (!is_free(exit), away),
