@@ -4,9 +4,11 @@
 pub mod app;
 mod grid_pathfinding;
 pub mod gridpath;
+pub mod hexx;
 #[cfg(feature = "northstar")]
 mod northstar;
 pub mod pathfinding;
+pub mod world_astar;
 
 use std::fmt;
 
@@ -52,6 +54,8 @@ pub enum Contestant {
     App,
     /// A* from `pathfinding`
     Pathfinding,
+    /// A* from `hexx`, in the suite `worlds`
+    Hexx,
     /// Jump point search from `grid_pathfinding`, which always cuts corners
     GridPathfinding,
     /// A* from `bevy_northstar` (needs the feature `northstar`)
@@ -70,6 +74,7 @@ impl Contestant {
             }
             Self::App => Box::new(app::Requests::new(terrain)),
             Self::Pathfinding => Box::new(pathfinding::AStar::new(terrain)),
+            Self::Hexx => unreachable!("hexes have a race of their own"),
             Self::GridPathfinding => Box::new(grid_pathfinding::JumpPoints::new(terrain)),
             #[cfg(feature = "northstar")]
             _ => Box::new(northstar::Northstar::new(terrain, self)),
@@ -100,6 +105,7 @@ impl fmt::Display for Contestant {
             Self::Unprepared => "no tables",
             Self::App => "through the App",
             Self::Pathfinding => "pathfinding",
+            Self::Hexx => "hexx",
             Self::GridPathfinding => "grid_pathfinding",
             Self::NorthstarAstar => "northstar A*",
             Self::NorthstarHpa => "northstar HPA*",

@@ -5,6 +5,7 @@ pub mod patches;
 pub mod public;
 pub mod script;
 mod terrain;
+pub mod world;
 
 use bevy::math::IVec2;
 use bevy_gridpath::prelude::{CornerCutting, GridMovement};

@@ -7,6 +7,7 @@ use std::{
 };
 
 use anyhow::Result;
+use cpu_time::ThreadTime;
 
 use crate::options::Options;
 
@@ -19,6 +20,20 @@ static CLOCK_COST: LazyLock<Duration> = LazyLock::new(|| {
 /// What `work` returns, and the seconds that it took.
 pub fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
     let start = Instant::now();
+    let value = black_box(work());
+    (
+        value,
+        start.elapsed().saturating_sub(*CLOCK_COST).as_secs_f64(),
+    )
+}
+
+/// Like [`timed`], in this thread's processor time, which other programs do not lengthen.
+pub fn cpu_timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
+    static CLOCK_COST: LazyLock<Duration> = LazyLock::new(|| {
+        let trials = (0..10_000).map(|_| ThreadTime::now().elapsed());
+        trials.min().unwrap_or_default()
+    });
+    let start = ThreadTime::now();
     let value = black_box(work());
     (
         value,

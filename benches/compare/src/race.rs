@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// Before the timed queries, so that the caches hold what a running game's would.
-const WARM_UP: Duration = Duration::from_millis(10);
+pub const WARM_UP: Duration = Duration::from_millis(10);
 /// The cells that are closed and opened again for the time per edit.
 const EDITED_CELLS: usize = 3;
 

@@ -9,6 +9,7 @@ mod paths;
 pub mod plugin;
 mod questions;
 mod stalls;
+mod worlds;
 
 use anyhow::Result;
 use clap::ValueEnum;
@@ -35,6 +36,8 @@ pub enum Suite {
     Edits,
     /// Requests through a headless App, against find_path alone
     App,
+    /// Hexes, thin walls, floors, links, growth and many small grids
+    Worlds,
     /// A running game: processor time for each sliced request. It takes 80 s a map
     Game,
     /// 2,000 walkers in a city that changes. This suite and those below need no --maps
@@ -84,6 +87,7 @@ impl Suite {
             Self::Short => paths::short,
             Self::Edits => edits::scripted,
             Self::App => plugin::requests,
+            Self::Worlds => worlds::every_kind,
             Self::Game => game::requests,
             Self::Town => game::town,
             Self::Small => paths::small,

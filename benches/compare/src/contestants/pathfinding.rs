@@ -12,9 +12,9 @@ use crate::maps::{Query, Terrain, square};
 
 /// 577 / 408 is √2 to two parts in a million.
 pub const STRAIGHT: u32 = 408;
-const DIAGONAL: u32 = 577;
+pub const DIAGONAL: u32 = 577;
 
-const STEPS: [(IVec2, u32); 8] = [
+pub const STEPS: [(IVec2, u32); 8] = [
     (ivec2(1, 0), STRAIGHT),
     (ivec2(0, 1), STRAIGHT),
     (ivec2(-1, 0), STRAIGHT),
@@ -58,6 +58,7 @@ impl AStar {
             diagonal_estimate: match terrain.movement {
                 GridMovement::FourWay => 2 * STRAIGHT,
                 GridMovement::EightWay(_) => DIAGONAL,
+                GridMovement::Hex => unreachable!("`WorldAStar` searches hexes"),
             },
         }
     }

@@ -60,6 +60,7 @@ impl Terrain {
         step != IVec2::ONE
             || match self.movement {
                 GridMovement::FourWay => false,
+                GridMovement::Hex => to.x - from.x == from.y - to.y,
                 GridMovement::EightWay(corners) => match corners {
                     CornerCutting::Never => sides.iter().all(|&side| self.is_open(side)),
                     CornerCutting::PastOneWall => sides.iter().any(|&side| self.is_open(side)),
@@ -70,7 +71,7 @@ impl Terrain {
 
     /// The step's length times the cost of the cell entered.
     pub fn step_cost(&self, from: IVec2, to: IVec2) -> f64 {
-        let length = if from.x == to.x || from.y == to.y {
+        let length = if from.x == to.x || from.y == to.y || self.movement == GridMovement::Hex {
             1.0
         } else {
             SQRT_2

@@ -88,7 +88,7 @@ fn dot(x: f64, y: f64, contestant: Contestant) -> Circle {
         Contestant::Prepared | Contestant::PreparedOnce | Contestant::App => "#0072b2",
         Contestant::Unprepared => "#56b4e9",
         Contestant::Pathfinding => "#d55e00",
-        Contestant::GridPathfinding => "#e69f00",
+        Contestant::GridPathfinding | Contestant::Hexx => "#e69f00",
         Contestant::NorthstarAstar => "#009e73",
         Contestant::NorthstarHpa => "#cc79a7",
         Contestant::NorthstarCoarse => "#555555",
