@@ -84,4 +84,6 @@ mod manual {
     mod integration {}
     #[doc = include_str!("../docs/maps.md")]
     mod maps {}
+    #[doc = include_str!("../docs/worlds.md")]
+    mod worlds {}
 }

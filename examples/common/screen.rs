@@ -49,13 +49,26 @@ impl Screen {
         }
     }
 
+    /// Only the window and its bars, for an example that has a camera of its own.
+    pub fn without_camera(self) -> impl Plugin {
+        move |app: &mut App| {
+            self.spawn_page(app);
+        }
+    }
+
     /// Returns the page.
     fn open(&self, app: &mut App) -> Entity {
+        let page = self.spawn_page(app);
+        app.init_resource::<Hovered>()
+            .add_systems(PreUpdate, hover)
+            .add_systems(Update, fit_camera);
+        app.world_mut().spawn(Camera2d);
+        page
+    }
+
+    fn spawn_page(&self, app: &mut App) -> Entity {
         app.add_plugins(super::window(self.title))
             .init_resource::<Status>()
-            .init_resource::<Hovered>()
-            .add_systems(PreUpdate, hover)
-            .add_systems(Update, fit_camera)
             .add_systems(
                 PostUpdate,
                 show_status
@@ -71,7 +84,6 @@ impl Screen {
             ..default()
         };
         let parts = children![header, (Stage, stage), ui::help_bar(self.controls)];
-        app.world_mut().spawn(Camera2d);
         app.world_mut().spawn((ui::page(), parts)).id()
     }
 }

@@ -5,6 +5,7 @@
 #
 # Each EXAMPLE.sh in this folder plays one example; the default is all of them. Logs and
 # screenshots go to target/play. With --pictures, those of the docs are written to docs/images.
+# Set FEATURES to build every example with the same cargo features, and so Bevy only once.
 #
 # On Debian it needs: xvfb xdotool imagemagick gifsicle mesa-vulkan-drivers libvulkan1
 # libxkbcommon-x11-0 libxcursor1 libxi6 libxrandr2 libx11-xcb1
@@ -27,7 +28,8 @@ fi
 open_screen
 for name; do
     [[ -f examples/play/$name.sh && -d examples/$name ]] || fail "no script plays an example named $name"
-    cargo build --example "$name" --features demo
+    if [[ $name == worlds ]]; then features=demo_3d; else features=demo; fi
+    cargo build --example "$name" --features "${FEATURES:-$features}"
     source "examples/play/$name.sh"
 done
 echo "All played. The screenshots are in $OUT."

@@ -2,6 +2,7 @@
 
 #[path = "../../common/camera.rs"]
 mod camera;
+pub mod hexes;
 pub mod layers;
 #[path = "../../common/palette.rs"]
 pub mod palette;

@@ -5,7 +5,7 @@
 use bevy::prelude::*;
 use bevy_ecs_tiled::prelude::*;
 use bevy_gridpath::prelude::*;
-use ecosystem::layers;
+use ecosystem::{hexes, layers};
 
 const ANCHOR: TilemapAnchor = TilemapAnchor::Center;
 
@@ -36,11 +36,12 @@ fn build_grid(
         let Some((map, walls)) = event.map_asset(&maps).zip(walls) else {
             continue;
         };
-        let mut grid = NavGrid::try_new(map.tilemap_size.x, map.tilemap_size.y)?;
+        let kind = tilemap_type_from_map(&map.map);
+        let mut grid = hexes::open_grid(&kind, map.tilemap_size)?;
         let mut cells = Vec::new();
         let mut uses = vec![0; map.map.tilesets().len()];
         map.for_each_tile(&walls, |tile, _, at, _| {
-            cells.push(uvec2(at.x, at.y).as_ivec2());
+            cells.push(hexes::cell_of(&kind, at));
             uses[tile.tileset_index()] += 1;
         });
         for cell in cells {
@@ -51,7 +52,8 @@ fn build_grid(
         let (tileset, _) =
             (tilesets.max_by_key(|&(_, uses)| uses)).ok_or("the map has no tileset")?;
         let tile = TilemapTileSize::new(tileset.tile_width as f32, tileset.tile_height as f32);
-        let centre = |x, y| map.tile_relative_position(&TilePos { x, y }, &tile, &ANCHOR);
+        let centre =
+            |x, y| map.tile_relative_position(&hexes::tile_of(&kind, x, y), &tile, &ANCHOR);
         let place = transforms.compute_global_transform(event.origin)?;
         let offset = ivec2(tileset.offset_x, tileset.offset_y);
         grid.set_layout(layers::layout(&place, offset, centre))?;
