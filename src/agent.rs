@@ -13,12 +13,15 @@ mod last_open;
 mod locate;
 mod lookout;
 mod motion;
+mod on_grid;
 mod patrol;
 pub(crate) mod progress;
 pub(crate) mod stairs;
+mod to_locate;
 pub(crate) mod walk;
 pub(crate) mod walls;
 
+use crate::ecs::{disabled::observe_including_disabled, schedule::{CarryStep, Carrying}};
 use bevy::{ecs::schedule::ScheduleLabel, prelude::*};
 
 pub use self::{
@@ -28,7 +31,7 @@ pub use self::{
 };
 use self::{
     events::AgentEvents,
-    last_open::LastOpen,
+    last_open::LastOpenByGrid,
     progress::{LastWrites, Led, Pushed, Steered, Stepping, Unlocated},
 };
 pub use crate::request::events::{Arrived, StoppedShort, Stuck};
@@ -56,7 +59,7 @@ impl Plugin for AgentPlugin {
         let schedule = PluginSchedule::of(app);
         app.init_resource::<AgentEvents>()
             .init_resource::<LastWrites>()
-            .init_resource::<LastOpen>()
+            .init_resource::<LastOpenByGrid>()
             .init_resource::<Stepping>()
             .init_resource::<Unlocated>()
             .register_type::<IdleWalker>()
@@ -67,6 +70,9 @@ impl Plugin for AgentPlugin {
         world
             .register_component_hooks::<Path>()
             .on_discard(components::come_to_rest);
+        observe_including_disabled(world, on_grid::forget_grid);
+        observe_including_disabled(world, patrol::end_with_grid);
+        let [orient, orient_late] = CarryStep::BOTH.map(|step| including_disabled(world, on_grid::orient).after(Carrying(step)).in_set(step));
 
         // The game may edit the grid between any two systems. A pipe makes the check of its edits
         // and the step one system.
@@ -86,7 +92,7 @@ impl Plugin for AgentPlugin {
         app.add_systems(
             schedule,
             (
-                patrol::send_to_next_post.in_set(PlanStep::Request),
+                orient, patrol::send_to_next_post.in_set(PlanStep::Request),
                 locate,
                 steer.in_set(Steer),
                 (
@@ -98,6 +104,7 @@ impl Plugin for AgentPlugin {
                     .in_set(Move),
             ),
         );
+        app.add_systems(PostUpdate, orient_late);
         if schedule == Update.intern() {
             app.add_systems(PostUpdate, locate_late);
         }

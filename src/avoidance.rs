@@ -26,7 +26,7 @@ pub struct AvoidancePlugin;
 impl Plugin for AvoidancePlugin {
     fn build(&self, app: &mut App) {
         use reservation::{
-            holders::{are_in_use, fill_fields},
+            holders::{are_in_use, fill_fields, leave_old_grid},
             movement::move_holders,
             placement::place_holders,
         };
@@ -35,7 +35,7 @@ impl Plugin for AvoidancePlugin {
             .run_if(are_in_use);
         let soft_bodies = local::system::avoid.run_if(any_with_component::<SoftBody>);
         let schedule = PluginSchedule::of(app);
-        app.init_resource::<CellHolders>()
+        app.init_resource::<CellHolders>().add_observer(leave_old_grid)
             .register_type::<CellHolder>()
             .register_type::<SoftBody>()
             .add_systems(

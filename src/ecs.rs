@@ -2,6 +2,10 @@
 
 pub mod changed;
 pub mod disabled;
+pub mod grid_frame;
+pub mod grids;
+pub mod local_grid;
+pub mod per_grid;
 pub mod place;
 pub mod schedule;
 pub mod serial;

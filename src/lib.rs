@@ -53,7 +53,7 @@ pub mod prelude {
         },
         avoidance::{CellHolder, CellHolders, SoftBody},
         diagnostics::GridPathDiagnosticsPlugin,
-        ecs::schedule::GridPathSystems,
+        ecs::{local_grid::{LocalGrid, OnGrid}, schedule::GridPathSystems},
         grid::*,
         io::{Legend, MapError, MapErrorKind, TextMap},
         plugin::GridPathPlugin,
@@ -82,6 +82,8 @@ mod manual {
     mod requests {}
     #[doc = include_str!("../docs/integration.md")]
     mod integration {}
+    #[doc = include_str!("../docs/local_grids.md")]
+    mod local_grids {}
     #[doc = include_str!("../docs/maps.md")]
     mod maps {}
 }

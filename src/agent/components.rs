@@ -1,5 +1,6 @@
 //! The components that make an entity walk, and say how.
 
+use crate::ecs::local_grid::OnGrid;
 use super::stairs::Climb;
 use crate::grid::walker_view::WalkerView;
 use bevy::{
@@ -38,6 +39,7 @@ pub struct Agent {
     pub(crate) gait: Gait,
     pub(crate) at_links: AtLinks,
     pub(crate) cell_events: CellEvents,
+    /// In the space of its grid.
     pub(crate) velocity: Vec3,
     /// The exit of the link that it is walking along, or that the game is showing it cross.
     #[reflect(default)]
@@ -50,6 +52,18 @@ pub struct Agent {
     #[reflect(default)]
     #[cfg_attr(feature = "serde", serde(default))]
     pub(crate) surroundings: Option<Surroundings>,
+    /// `None` on the resource.
+    #[reflect(ignore, clone)]
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(crate) axes: Option<Box<GridAxes>>,
+}
+
+/// How a local grid is turned and scaled.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct GridAxes {
+    pub to_world: Mat3,
+    /// As in `GridPose`.
+    pub scale: f32,
 }
 
 /// Whether an [`Agent`] turns as it walks.
@@ -128,7 +142,7 @@ impl Agent {
             velocity: Vec3::ZERO,
             link_exit: None,
             climb: None,
-            surroundings: None,
+            surroundings: None, axes: None,
         }
     }
 
@@ -185,10 +199,9 @@ impl Agent {
         self.activity == Activity::Paused
     }
 
-    /// How it is moving, or wants to, in world units per second. It is zero at rest.
-    pub fn velocity(&self) -> Vec3 {
-        self.velocity
-    }
+    /// How it is moving, or wants to, in world units per second. It is zero at rest. The
+    /// movement of its [`LocalGrid`](crate::LocalGrid) is not part of it.
+    pub fn velocity(&self) -> Vec3 { self.axes.as_ref().map_or(self.velocity, |it| it.to_world * self.velocity) }
 }
 
 /// Keeps a [`SoftBody`](crate::SoftBody) or a [`CellHolder`](crate::CellHolder) from making way
@@ -218,7 +231,13 @@ impl IdleWalker {
 }
 
 impl Agent {
-    /// The speed at which it can walk now, in world units per second.
+    /// Its speed in the space of its grid.
+    #[inline]
+    pub(crate) fn grid_speed(&self) -> f32 {
+        self.axes.as_ref().map_or(self.speed, |it| self.speed / it.scale)
+    }
+
+    /// The speed at which it can walk now, in the space of its grid.
     #[inline]
     pub(crate) fn usable_speed(&self, entity: Entity, warnings: &Warnings) -> f32 {
         /// Any more, and a step could be infinite.
@@ -227,7 +246,7 @@ impl Agent {
             return if self.is_paused() {
                 0.0
             } else {
-                self.speed.min(HIGHEST_SPEED)
+                self.grid_speed().min(HIGHEST_SPEED)
             };
         }
         warnings.once(
@@ -322,6 +341,13 @@ fn start_following(mut world: DeferredWorld, context: HookContext) {
         .is_some_and(|agent| agent.drive == Drive::Game);
     if is_steered {
         world.commands().entity(entity).try_insert(Steered);
+    }
+    if let Some(mut mover) = world.get_mut::<Mover>(entity) {
+        mover.is_carried = !is_steered;
+    }
+    // It may be a copy of an agent on a local grid.
+    if world.get::<OnGrid>(entity).is_none() && let Some(mut agent) = world.get_mut::<Agent>(entity) {
+        agent.axes = None;
     }
     note_if_unsettled(world.reborrow(), entity);
     locate_soon(world, context);

@@ -1,5 +1,6 @@
 //! The follower's fast path, for the usual step: a short way along a straight segment.
 
+use crate::ecs::{grid_frame::GridFrame, per_grid::{GridId, PerGrid}};
 use bevy::{
     ecs::{
         change_detection::{ContiguousMut, Tick as ChangeTick},
@@ -22,13 +23,45 @@ pub type FastFollower = (
     &'static mut Cruise,
     &'static mut Path,
     &'static mut Transform,
-    Has<Pushed>,
-    Has<ChildOf>,
-);
+    Option<&'static mut GridFrame>, Has<Pushed>, Has<ChildOf>, );
+
+/// How the translations of a table relate to the grids of its agents.
+trait TableSpace {
+    /// `None` if the agent's grid is not ready.
+    fn tick(&self, row: usize) -> Option<&Tick<'_>>;
+
+    fn position(&self, row: usize, translation: Vec3) -> Vec3;
+
+    /// Gives the translation for a new position.
+    fn show(&mut self, row: usize, position: Vec3) -> Vec3;
+}
+
+/// For the resource.
+impl TableSpace for &Tick<'_> {
+    #[inline(always)]
+    fn tick(&self, _: usize) -> Option<&Tick<'_>> { Some(self) }
+
+    #[inline(always)]
+    fn position(&self, _: usize, translation: Vec3) -> Vec3 { translation }
+
+    #[inline(always)]
+    fn show(&mut self, _: usize, position: Vec3) -> Vec3 { position }
+}
+
+/// For local grids.
+impl TableSpace for (&PerGrid<Tick<'_>>, &mut [GridFrame]) {
+    #[inline(always)]
+    fn tick(&self, row: usize) -> Option<&Tick<'_>> { self.0.get(GridId::Local(self.1[row].grid)) }
+
+    #[inline(always)]
+    fn position(&self, row: usize, translation: Vec3) -> Vec3 { self.1[row].position(translation) }
+
+    #[inline(always)]
+    fn show(&mut self, row: usize, position: Vec3) -> Vec3 { self.1[row].show(position) }
+}
 
 /// Takes the usual steps, and lists the agents whose step is another.
-pub fn take_usual_steps(
-    tick: &Tick,
+pub fn take_usual_steps(ticks: &PerGrid<Tick>, seconds: f32,
     mut followers: Query<FastFollower, impl ArchetypeFilter>,
     last_run: ChangeTick,
     unusual: &mut Vec<Entity>,
@@ -38,7 +71,7 @@ pub fn take_usual_steps(
         return unusual.extend(followers.iter().map(|(entity, ..)| entity));
     };
     let mut one_of_each_table = Vec::new();
-    for (entities, agents, mut cruises, paths, transforms, is_pushed, has_parent) in tables {
+    for (entities, agents, mut cruises, paths, transforms, frames, is_pushed, has_parent) in tables {
         let (agents, mut agent_ticks) = ContiguousMut::bypass_change_detection_split(agents);
         let (paths, path_ticks) = ContiguousMut::bypass_change_detection_split(paths);
         let (transforms, mut transform_ticks) =
@@ -54,14 +87,19 @@ pub fn take_usual_steps(
             now: transform_ticks.this_run(),
             transform_ticks: transform_ticks.changed_mut(),
         };
-        match has_parent {
-            true => unusual.extend(entities),
-            false => one_of_each_table.push(step_table(tick, table, is_pushed, last_run, unusual)),
+        match (frames, ticks.get(GridId::Resource)) {
+            (Some(mut frames), _) => {
+                let space = (ticks, frames.bypass_change_detection());
+                one_of_each_table.push(step_table(space, seconds, table, is_pushed, last_run, unusual));
+            }
+            (None, None) => {}
+            (None, Some(_)) if has_parent => unusual.extend(entities),
+            (None, Some(tick)) => one_of_each_table.push(step_table(tick, seconds, table, is_pushed, last_run, unusual)),
         }
     }
     // Bevy may keep a summary of a column's ticks, which only its own calls update.
     for [moved, turned] in one_of_each_table {
-        if let Some((.., mut transform, _, _)) = moved.and_then(|it| followers.get_mut(it).ok()) {
+        if let Some((.., mut transform, _, _, _)) = moved.and_then(|it| followers.get_mut(it).ok()) {
             transform.set_changed();
         }
         if let Some((_, mut agent, ..)) = turned.and_then(|it| followers.get_mut(it).ok()) {
@@ -84,8 +122,7 @@ struct FollowerTable<'a> {
 
 /// Returns an entity that it has moved and one that it has turned, if there are any.
 #[inline(never)]
-fn step_table(
-    tick: &Tick,
+fn step_table(mut space: impl TableSpace, seconds: f32,
     table: FollowerTable,
     is_pushed: bool,
     last_run: ChangeTick,
@@ -116,24 +153,20 @@ fn step_table(
     let (agent_ticks, path_ticks) = (&mut agent_ticks[..rows], &path_ticks[..rows]);
     let transform_ticks = &mut transform_ticks[..rows];
     for (row, cruise) in cruises.iter_mut().enumerate() {
-        let (position, path) = (&mut transforms[row].translation, &mut paths[row]);
+        let (translation, path) = (&mut transforms[row].translation, &mut paths[row]);
+let position = space.position(row, *translation);
         let is_current = (cruise.last_run.get() == last_run.get()) & !is_new(path_ticks[row]);
         let is_untouched = !is_new(agent_ticks[row]);
         if let CruiseMode::OnLine { heading, stop } = cruise.mode
             && is_current & !is_pushed
             && (is_untouched || keeps_heading(&agents[row], cruise.speed, heading))
-            && is_in_place(
-                tick,
-                cruise,
-                cruise.target - heading * path.cursor.left,
-                *position,
-            )
+            && is_in_place(|| space.tick(row), cruise, cruise.target - heading * path.cursor.left, position)
         {
-            let (distance, left) = (cruise.speed * tick.seconds, &mut path.cursor.left);
+            let (distance, left) = (cruise.speed * seconds, &mut path.cursor.left);
             // A second pass over all agents would cost more than the step itself.
             if 0.0 < distance && distance < *left * (1.0 - ROUNDING) - stop {
                 *left -= distance;
-                *position = cruise.target - heading * *left;
+                *translation = space.show(row, cruise.target - heading * *left);
                 (transform_ticks[row], moved) = (now, Some(row));
             } else if 0.0 < distance && stop == 0.0 {
                 bends.push(row);
@@ -143,8 +176,8 @@ fn step_table(
             }
         } else if !(is_current
             && match cruise.mode {
-                CruiseMode::Resting => is_untouched && *position == cruise.target,
-                _ => steer_on(tick, cruise, &mut path.cursor, &mut agents[row], *position),
+                CruiseMode::Resting => is_untouched && position == cruise.target,
+                _ => space.tick(row).is_some_and(|tick| steer_on(tick, cruise, &mut path.cursor, &mut agents[row], position)),
             })
         {
             unusual.push(entities[row]);
@@ -160,9 +193,11 @@ fn step_table(
     for (row, span) in bends.into_iter().zip(spans) {
         let (cruise, agent, path) = (&mut cruises[row], &mut agents[row], &mut paths[row]);
         let is_usual = agent.facing == Facing::Keep
-            && 2.0 * cruise.speed * tick.seconds < path.plan.projection.span(span).length();
-        if is_usual {
-            round_bend(tick, cruise, path, agent, &mut transforms[row].translation);
+            && 2.0 * cruise.speed * seconds < path.plan.projection.span(span).length();
+        if is_usual && let Some(tick) = space.tick(row) {
+        let mut position = space.position(row, transforms[row].translation);
+        round_bend(tick, cruise, path, agent, &mut position);
+        transforms[row].translation = space.show(row, position);
             (transform_ticks[row], agent_ticks[row], moved, turned) =
                 (now, now, Some(row), Some(row));
         } else {
@@ -175,9 +210,10 @@ fn step_table(
 /// Whether the game has changed no more than the height of an agent that should be at `expected`.
 /// Games sort sprites by their z, and put models on the ground.
 #[inline(always)]
-fn is_in_place(tick: &Tick, cruise: &mut Cruise, expected: Vec3, position: Vec3) -> bool {
+fn is_in_place<'a>(tick: impl FnOnce() -> Option<&'a Tick<'a>>, cruise: &mut Cruise, expected: Vec3, position: Vec3) -> bool {
     Vec3A::from(position) == Vec3A::from(expected) || {
         std::hint::cold_path();
+let Some(tick) = tick() else { return false };
         cruise.target = tick.plane.at_height_of(cruise.target, position);
         tick.plane.at_height_of(expected, position) == position
     }
@@ -232,7 +268,7 @@ fn steer_on(
     let point = tick.projection.to_cell_space(position) - stay.centre_offset;
     let span = tick.plane.at_height_of(cruise.target, position) - position;
     let left = span.length();
-    let is_usual = agent.speed == cruise.speed
+    let is_usual = agent.grid_speed() == cruise.speed
         && can_cruise(agent)
         && tick.seconds > 0.0
         && stay.seconds < LONGEST_UNWATCHED
@@ -248,7 +284,7 @@ fn steer_on(
 
 /// Whether the game has left an agent that it has written to as it was.
 fn keeps_heading(agent: &Agent, speed: f32, heading: Vec3) -> bool {
-    agent.speed == speed
+    agent.grid_speed() == speed
         && can_cruise(agent)
         && agent.facing == Facing::Keep
         && agent.velocity == heading * speed

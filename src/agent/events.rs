@@ -7,7 +7,7 @@ use crate::{
     request::{
         apply::apply_inbox,
         events::{Stuck, trigger},
-        grid_state::GridState,
+        grid_state::RequestState,
         inbox::OrderInbox,
         order::Order,
     },
@@ -60,7 +60,7 @@ pub fn trigger_events(world: &mut World) {
             AgentEvent::Stuck => trigger(world, Stuck { entity }),
         }
     }
-    GridState::scope(world, apply_inbox);
+    RequestState::scope(world, apply_inbox);
 }
 
 pub fn are_due(events: Res<AgentEvents>, inbox: Res<OrderInbox>) -> bool {

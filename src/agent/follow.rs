@@ -3,6 +3,8 @@
 //! Most steps go a short way along a straight segment, and take the fast path in `cruise`. The others are
 //! worked out in full by [`Walk`].
 
+use crate::ecs::per_grid::PerGrid;
+use crate::ecs::place::{Basis, grid_of};
 use super::components::AtLinks;
 use bevy::{
     ecs::{
@@ -27,7 +29,7 @@ use crate::{
     },
     graph::view::View,
     request::{
-        grid_state::ActiveGrid,
+        grid_state::ActiveGrids,
         inbox::OrderInbox,
         mover::Mover,
         obstacle::Obstacle,
@@ -50,7 +52,7 @@ pub struct Follower {
     order: Option<&'static Order>,
     way_out: Option<&'static mut WayOut>,
     transform: &'static Transform,
-    parent: Option<&'static ChildOf>,
+    basis: Basis<'static>,
     obstacle: Option<&'static Obstacle>,
     is_pushed: Has<Pushed>,
     is_pinned: Has<Pinned>,
@@ -60,7 +62,7 @@ pub struct Follower {
 /// Runs in two stages, for the agents that `Selected` names: those that only get a velocity, and
 /// those that it moves.
 pub fn follow<Selected: ArchetypeFilter + 'static>(
-    active: ActiveGrid,
+    active: ActiveGrids,
     (time, fixed_time): (Option<Res<Time>>, Option<Res<Time<Fixed>>>),
     mut agents: ParamSet<(
         Query<FastFollower, (Selected, Without<WayOut>, Without<Unsettled>)>,
@@ -75,26 +77,29 @@ pub fn follow<Selected: ArchetypeFilter + 'static>(
     ),
     mut commands: Commands,
 ) {
-    let Some(grid) = active.get() else { return };
-    let tick = &Tick::new(grid, time.as_deref(), fixed_time.as_deref());
+    let tick = |grid| Tick::new(grid, time.as_deref(), fixed_time.as_deref());
+    let grid_ticks = PerGrid::from_iter(active.iter().map(|(id, grid, _)| (id, tick(grid))));
+    let Some(seconds) = grid_ticks.iter().next().map(|(_, it)| it.seconds) else { return };
     last_writes.0[0] = ticks.this_run();
     let mut unusual: Vec<_> = always_unusual.iter().collect();
-    take_usual_steps(tick, agents.p0(), ticks.last_run(), &mut unusual);
+    take_usual_steps(&grid_ticks, seconds, agents.p0(), ticks.last_run(), &mut unusual);
     let (mut followers, places) = agents.p1();
-    if !active.state.obstacles.is_empty() {
+    if active.state.grids.iter().any(|(_, it)| !it.obstacles.is_empty()) {
         unusual.sort_by_cached_key(|&entity| followers.get(entity).ok().map(|it| *it.serial));
     }
-    let mut claims = Vec::new();
+    let mut claims = PerGrid::default();
     for entity in unusual {
         let Ok(mut follower) = followers.get_mut(entity) else {
             continue;
         };
-        let speed = follower.agent.usable_speed(entity, &warnings);
-        let shown = places.position(follower.transform, follower.parent);
+        let id = grid_of(follower.basis);
+let Some((tick, state)) = grid_ticks.get(id).zip(active.state.grids.get(id)) else { continue };
+let speed = follower.agent.usable_speed(entity, &warnings);
+        let shown = places.position(follower.transform, follower.basis);
         let target = follower.order.and_then(|order| {
             Some((
                 order.kept_distance()?,
-                places.locate(order.request.target()?).ok()?,
+                places.locate(id, order.request.target()?).ok()?,
             ))
         });
         if follower.cruise.last_run != ticks.last_run() {
@@ -103,11 +108,11 @@ pub fn follow<Selected: ArchetypeFilter + 'static>(
         let situation = Situation {
             speed,
             shown,
-            obstacle: active.state.obstacle(entity),
+            obstacle: state.obstacle(entity),
             target,
         };
         let report = |event| events.push((entity, event));
-        match follower.take_step(tick, situation, &mut claims, report) {
+        match follower.take_step(tick, situation, claims.entry(id), report) {
             Some(WalkEnd::LeftWall) => _ = commands.entity(entity).try_remove::<WayOut>(),
             Some(WalkEnd::ReachedEnd) => inbox.push((entity, OrderInput::ReachedEnd)),
             Some(WalkEnd::OffPath) => inbox.invalidate(entity, Cause::OffPath),
@@ -124,7 +129,7 @@ pub fn follow<Selected: ArchetypeFilter + 'static>(
 /// What the world says about one agent.
 struct Situation {
     speed: f32,
-    /// The position of its `Transform` in the world.
+    /// The position of its `Transform`, in the space of its grid.
     shown: Vec3,
     obstacle: Option<IRect>,
     /// For a chaser that has caught up: the distance to keep, in cells, and where its target is.

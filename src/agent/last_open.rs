@@ -1,5 +1,6 @@
 //! The cells that were open before the latest edits, which tells a new wall from an older one.
 
+use crate::ecs::per_grid::PerGrid;
 use crate::map::numbering::Numbering;
 use bevy::prelude::*;
 
@@ -13,8 +14,11 @@ use crate::{
     topology::area,
 };
 
-/// A copy of one bit a cell for each kind of walker. The journal would not do: it forgets.
 #[derive(Resource, Default)]
+pub struct LastOpenByGrid(pub PerGrid<LastOpen>);
+
+/// A copy of one bit a cell for each kind of walker. The journal would not do: it forgets.
+#[derive(Default)]
 pub struct LastOpen {
     grid: Option<(GridVersion, GridProjection, Numbering)>,
     /// Each kind's name, and its closed nodes by rows.

@@ -1,5 +1,8 @@
 //! Notices the agents that an edit or the game has left in a wall, and gives each its way out.
 
+use super::{last_open::LastOpenByGrid, to_locate::{GridEdits, MovedBodies}};
+use crate::ecs::per_grid::PerGrid;
+use crate::ecs::place::{Basis, grid_of};
 use super::components::AtLinks;
 use crate::{graph::links::Flow, grid::walker_view::WalkerView};
 use std::cmp::Reverse;
@@ -22,7 +25,7 @@ use crate::{
     grid::nav_grid::NavGrid,
     map::journal::GridVersion,
     request::{
-        grid_state::ActiveGrid,
+        grid_state::ActiveGrids,
         inbox::OrderInbox,
         mover::Mover,
         path::Path,
@@ -43,7 +46,7 @@ pub struct Located {
     request: Option<&'static PathRequest>,
     idle_walker: Option<&'static IdleWalker>,
     transform: &'static Transform,
-    parent: Option<&'static ChildOf>,
+    basis: Basis<'static>,
     way_out: Option<&'static WayOut>,
     is_led: Has<Led>,
 }
@@ -51,56 +54,28 @@ pub struct Located {
 /// Looks at the agents that edits may concern. With `AND_MOVED`, it also looks at those that the
 /// game has moved or given a request, and at those on their way out of a wall.
 pub fn locate<const AND_MOVED: bool>(
-    active: ActiveGrid,
-    (mut last_open, mut unlocated, last_writes): (
-        ResMut<LastOpen>,
-        ResMut<Unlocated>,
-        Res<LastWrites>,
-    ),
+    active: ActiveGrids,
+    (mut last_open, mut unlocated): (ResMut<LastOpenByGrid>, ResMut<Unlocated>),
     mut bodies: ParamSet<(
-        Query<(Entity, &Progress, &Transform, Option<&ChildOf>)>,
+        Query<(Entity, &Progress, &Transform, Basis)>,
         Query<Located>,
     )>,
-    roots: Query<(Entity, Ref<Transform>), (With<Progress>, Without<ChildOf>)>,
-    always_due: Query<Entity, (With<Progress>, Or<(With<ChildOf>, With<WayOut>)>)>,
-    places: Places,
+    moved: MovedBodies,
+places: Places,
     (mut inbox, warnings): (ResMut<OrderInbox>, Res<Warnings>),
     mut commands: Commands,
 ) {
     let mut due = std::mem::take(&mut unlocated.0);
-    let Some(grid) = active.get() else { return };
-    let before = last_open.version();
-    let is_new_grid = !before.is_some_and(|before| before.shares_history(grid.version()));
-    // A request may have named the kind before the grid had it.
-    let has_new_kind = last_open.kinds() != grid.kinds.len();
-    let edits = grid.edits_since(before.unwrap_or(GridVersion::NO_GRID));
-    if !edits.is_empty() {
-        let closed = edits
-            .iter()
-            .filter(|edit| edit.effect.closed)
-            .map(|edit| edit.area);
-        let closed = closed.reduce(|a, b| a.union(b));
-        let is_walled_over = |progress: &Progress, shown| {
-            let walker = progress.walker(grid);
-            let cell = walker
-                .graph()
-                .shape()
-                .cell_at(walker.projection().to_cell_space(progress.position(shown)));
-            !walker.is_walkable(cell)
-        };
-        let is_near = closed.map(|closed| near(grid, closed));
-        bodies
-            .p0()
-            .iter()
-            .for_each(|(entity, progress, transform, parent)| {
-                let is_hit = is_near.as_ref().is_some_and(|is_near| {
-                    let shown = places.position(transform, parent);
-                    is_near(shown) && is_walled_over(progress, shown)
-                });
-                if is_new_grid || has_new_kind || is_hit || progress.is_watched {
-                    due.push(entity);
-                }
-            });
+    let last_open = &mut last_open.0;
+    let edited = active.iter().filter_map(|(id, grid, _)| Some((id, GridEdits::new(grid, last_open.entry(id))?)));
+    let edited = PerGrid::from_iter(edited);
+    active.grids.drop_gone(last_open);
+    if !edited.is_empty() {
+        bodies.p0().iter().for_each(|(entity, progress, transform, basis)| {
+            if let Some(edits) = edited.get(grid_of(basis)) && edits.concern(progress, || places.position(transform, basis)) {
+                due.push(entity);
+            }
+        });
     }
     if AND_MOVED {
         due.extend(
@@ -109,8 +84,7 @@ pub fn locate<const AND_MOVED: bool>(
                 .filter(|(_, input)| *input == OrderInput::Requested)
                 .map(|&(entity, _)| entity),
         );
-        for_each_changed(&roots, last_writes.0, |entity| due.push(entity));
-        due.extend(always_due);
+        moved.list(&mut due);
     }
     // A second look at a new agent would take it for an old one.
     due.sort_unstable();
@@ -120,13 +94,16 @@ pub fn locate<const AND_MOVED: bool>(
         let Ok(mut body) = bodies.get_mut(entity) else {
             continue;
         };
-        body.update_kind(grid, &warnings);
-        let shown = places.position(body.transform, body.parent);
-        let history = (!is_new_grid || !body.progress.is_new()).then_some(&*last_open);
+        let id = grid_of(body.basis);
+let Some((grid, state)) = active.get(id) else { continue };
+let is_new_grid = edited.get(id).is_some_and(|it| it.is_new_grid);
+body.update_kind(grid, &warnings);
+        let shown = places.position(body.transform, body.basis);
+        let history = last_open.get(id).filter(|_| !is_new_grid || !body.progress.is_new());
         if body.relocate(
             grid,
             shown,
-            active.state.obstacle(entity),
+            state.obstacle(entity),
             history,
             &mut commands,
         ) {
@@ -134,18 +111,9 @@ pub fn locate<const AND_MOVED: bool>(
             inbox.invalidate(entity, Cause::OffPath);
         }
     }
-    if !edits.is_empty() {
-        last_open.update(grid, &edits);
+    for (id, it) in edited.iter() {
+        last_open.entry(id).update(it.grid, &it.edits);
     }
-}
-
-/// A quick test that passes every position at which a body of any size touches these cells.
-fn near(grid: &NavGrid, cells: IRect) -> impl Fn(Vec3) -> bool {
-    let (cells, projection) = (
-        cells.as_rect().inflate(grid.largest_body() as f32),
-        grid.default_walker().projection(),
-    );
-    move |position| cells.contains(projection.to_cell_space(position))
 }
 
 /// Ends a crossing that can no longer be made. Says whether the agent has left stairs for that.

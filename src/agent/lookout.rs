@@ -1,12 +1,14 @@
 //! Keeps agents off new walls while their paths wait to be checked.
 
+use crate::{ecs::per_grid::PerGrid, grid::nav_grid::NavGrid, map::projection::GridProjection, request::grid_state::GridState};
+use crate::ecs::place::{Basis, grid_of};
 use bevy::{ecs::query::ArchetypeFilter, prelude::*};
 
 use super::{components::Agent, walk::Tick};
 use crate::{
     ecs::place::{Ancestry, Places},
     request::{
-        grid_state::ActiveGrid,
+        grid_state::ActiveGrids,
         inbox::OrderInbox,
         invalidation::{backlog::FORESIGHT, changes::Checked},
         order::Order,
@@ -15,9 +17,22 @@ use crate::{
     },
 };
 
+/// What the agents of one grid share.
+struct Lookout<'a> {
+    grid: &'a NavGrid,
+    state: &'a GridState,
+    seconds: f32,
+    /// The most cells along one axis that a unit of distance can cross, however skewed they are.
+    cells_per_unit: f32,
+    /// The size of the largest body, and its projection.
+    largest: i32,
+    glance: GridProjection,
+    has_links: bool,
+}
+
 /// Checks the stretch that each of the `Selected` agents is about to walk.
 pub fn look_ahead<Selected: ArchetypeFilter + 'static>(
-    active: ActiveGrid,
+    active: ActiveGrids,
     (time, fixed_time): (Option<Res<Time>>, Option<Res<Time<Fixed>>>),
     mut agents: Query<
         (
@@ -26,30 +41,35 @@ pub fn look_ahead<Selected: ArchetypeFilter + 'static>(
             &Order,
             &mut Path,
             &Transform,
-            Option<&ChildOf>,
+            Basis,
         ),
         Selected,
     >,
     places: Places,
     mut inbox: ResMut<OrderInbox>,
 ) {
-    let backlog = &active.state.backlog;
-    let Some(grid) = active.get().filter(|_| backlog.has_walls()) else {
+    let walled = active.such_that(|state| state.backlog.has_walls());
+    let lookouts = PerGrid::from_iter(walled.map(|(id, grid, state)| {
+        let tick = Tick::new(grid, time.as_deref(), fixed_time.as_deref());
+        let (x, y, largest) = (grid.layout().x_axis, grid.layout().y_axis, grid.largest_body());
+        let lookout = Lookout {
+            grid, state, largest,
+            seconds: tick.braking_seconds,
+            cells_per_unit: x.length().max(y.length()) / x.cross(y).length(),
+            has_links: !grid.links().is_empty(),
+            glance: tick.projection.for_body(largest),
+        };
+        (id, lookout)
+    }));
+    if lookouts.is_empty() {
         return;
-    };
-    let tick = Tick::new(grid, time.as_deref(), fixed_time.as_deref());
-    // The most cells along one axis that a unit of distance can cross, however skewed they are.
-    let (x, y) = (grid.layout().x_axis, grid.layout().y_axis);
-    let cells_per_unit = x.length().max(y.length()) / x.cross(y).length();
-    let (largest, has_links) = (grid.largest_body(), !grid.links().is_empty());
-    let glance = tick.projection.for_body(largest);
-    agents
-        .iter_mut()
-        .for_each(|(entity, agent, order, path, transform, parent)| {
-            let step = agent.speed * tick.braking_seconds * cells_per_unit;
-            let (reach, shown) = (
+    }
+    agents.iter_mut().for_each(|(entity, agent, order, path, transform, basis)| {
+        let Some(&Lookout { grid, state, seconds, cells_per_unit, largest, has_links, ref glance }) = lookouts.get(grid_of(basis)) else { return };
+        let (backlog, step) = (&state.backlog, agent.grid_speed() * seconds * cells_per_unit);
+        let (reach, shown) = (
                 step.max(0.0) + FORESIGHT,
-                places.position(transform, parent),
+                places.position(transform, basis),
             );
             let may_jump =
                 has_links && (agent.link_exit.is_some() || !path.plan.line.links.is_empty());
@@ -62,7 +82,7 @@ pub fn look_ahead<Selected: ArchetypeFilter + 'static>(
             );
             // A path that came with a scene is not of this grid.
             if order.is_active() && path.plan.kind < grid.kinds.len() {
-                let mut checked = Checked::new(order, path, active.state.obstacle(entity));
+                let mut checked = Checked::new(order, path, state.obstacle(entity));
                 let harm = backlog.harm_ahead(grid, &mut checked, point, reach);
                 inbox.extend(harm.map(|cause| (entity, OrderInput::Invalidated(cause))));
             }

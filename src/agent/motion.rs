@@ -1,5 +1,7 @@
 //! Writes each agent's step to its `Transform`.
 
+use bevy::ecs::query::QueryItem;
+use crate::ecs::{grid_frame::GridFrame, per_grid::GridId};
 use bevy::{ecs::system::SystemChangeTick, math::ops, prelude::*};
 
 use super::{
@@ -8,47 +10,55 @@ use super::{
 };
 use crate::{
     ecs::place::{Ancestry, Places},
-    request::grid_state::ActiveGrid,
+    request::grid_state::ActiveGrids,
 };
 
-type RootAgent<'a> = (Entity, &'a Agent, &'a mut Progress, &'a mut Transform);
+type SteppingAgent<'a> = (Entity, &'a Agent, &'a mut Progress, &'a mut Transform, Option<(&'a mut GridFrame, Option<&'a ChildOf>)>);
+/// The agents whose place on their grid can be told without a look at their ancestors.
+type Direct = Or<(Without<ChildOf>, With<GridFrame>)>;
 type InCrowd = Or<(With<Pushed>, With<Led>)>;
 
 pub fn take_steps(
-    active: ActiveGrid,
+    active: ActiveGrids,
     (mut last_writes, ticks): (ResMut<LastWrites>, SystemChangeTick),
     (mut stepping, mut unlocated): (ResMut<Stepping>, ResMut<Unlocated>),
     mut agents: ParamSet<(
-        Query<RootAgent, (Changed<Progress>, InCrowd, Without<ChildOf>)>,
+        Query<SteppingAgent, (Changed<Progress>, InCrowd, Direct)>,
         (
-            Query<(Entity, &Agent, &mut Progress, &Transform, &ChildOf), Changed<Progress>>,
+            Query<(Entity, &Agent, &mut Progress, &Transform, &ChildOf), (Changed<Progress>, Without<GridFrame>)>,
             Places,
         ),
         Query<&mut Transform>,
-        Query<RootAgent, Without<ChildOf>>,
+        Query<SteppingAgent, Direct>,
     )>,
 ) {
-    let Some(grid) = active.grid else { return };
     last_writes.0[1] = ticks.this_run();
-    let up = grid.default_walker().projection().plane().normal();
-    let mut take_step = |(entity, agent, mut progress, mut transform): (
-        Entity,
-        &Agent,
-        Mut<Progress>,
-        Mut<Transform>,
-    )| {
+    let up_of = |id| Some(active.grids.get(id)?.default_walker().projection().plane().normal());
+    let up = up_of(GridId::Resource);
+    let mut take_step = |(entity, agent, mut progress, mut transform, frame): QueryItem<SteppingAgent>| {
+        let shown = frame.as_ref().map_or(transform.translation, |(it, _)| it.position(transform.translation));
         // What is written here would hide that the game has moved the agent, or that it has left a
         // wall.
-        if progress.is_in_wall
-            || progress.was_displaced
-            || progress.was_moved(transform.translation)
-        {
+        if progress.is_in_wall || progress.was_displaced || progress.was_moved(shown) {
             unlocated.0.push(entity);
         }
-        if let Some(position) = progress.take_step(transform.translation) {
+        let (position, rotation) = match (progress.take_step(shown), frame) {
+            (step, None) => (step, rotation(agent, || Some((agent.velocity, up?)))),
+            (step, Some((mut frame, parent))) if frame.is_for(parent) => {
+                let frame = frame.bypass_change_detection();
+                let (pose, id) = (frame.to_parent, GridId::Local(frame.grid));
+                // The grid's scale may mirror or skew the way that the agent is seen to go.
+                let way = || pose.rotation.conjugate() * pose.affine.transform_vector3(agent.velocity);
+                let turned = rotation(agent, || Some((way(), up_of(id)?)));
+                (step.map(|it| frame.show(it)), turned.map(|it| pose.rotation * it))
+            }
+            // It has only just been given another parent.
+            _ => return,
+        };
+        if let Some(position) = position {
             transform.translation = position;
         }
-        if let Some(rotation) = rotation(agent, up) {
+        if let Some(rotation) = rotation {
             transform.rotation = rotation;
         }
     };
@@ -67,7 +77,7 @@ pub fn take_steps(
         transform.translation = local
             .filter(|local| local.is_finite())
             .unwrap_or(transform.translation);
-        if let Some(rotation) = rotation(agent, up).filter(|_| frame.matrix3.determinant() != 0.0) {
+        if let Some(rotation) = rotation(agent, || Some((agent.velocity, up?))).filter(|_| frame.matrix3.determinant() != 0.0) {
             transform.rotation = frame.to_scale_rotation_translation().1.inverse() * rotation;
         }
         moved.push((entity, transform));
@@ -79,12 +89,12 @@ pub fn take_steps(
     }
 }
 
-/// In the world, if it is to turn.
+/// Its rotation, if it is to turn. `course` gives its velocity, and the normal of its grid.
 #[inline(always)]
-fn rotation(agent: &Agent, up: Vec3) -> Option<Quat> {
+fn rotation(agent: &Agent, course: impl FnOnce() -> Option<(Vec3, Vec3)>) -> Option<Quat> {
     match agent.facing {
         Facing::Keep => None,
-        Facing::Towards { forward } => turn(forward, agent.velocity, up),
+        Facing::Towards { forward } => course().and_then(|(velocity, up)| turn(forward, velocity, up)),
     }
 }
 

@@ -1,5 +1,6 @@
 //! Orders that follow one another round a list of cells.
 
+use crate::{request::events::PathFailed, search::error::PathError};
 use bevy::prelude::*;
 
 use crate::{
@@ -11,7 +12,8 @@ use crate::{
 /// Sends an [`Agent`](crate::Agent) round a list of cells, for ever.
 ///
 /// Any other [`PathRequest`] interrupts it, and when that order ends the patrol goes on. Once the
-/// patrol is removed, the agent stops at the cell that it is heading for.
+/// patrol is removed, the agent stops at the cell that it is heading for. It is removed when its
+/// order ends with [`GridGone`](crate::PathError::GridGone).
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Clone, PartialEq)]
@@ -73,5 +75,17 @@ pub fn send_to_next_post(
             patrol.request.destination = Destination::Goal(Goal::Cell(post));
             commands.entity(entity).try_insert(patrol.request.clone());
         }
+    }
+}
+
+/// Its posts are cells of the grid that has gone, and would otherwise be taken for the resource's.
+pub fn end_with_grid(failed: On<PathFailed>, mut commands: Commands) {
+    if failed.error == PathError::GridGone {
+        commands.entity(failed.entity).queue_silenced(|mut entity: EntityWorldMut| {
+            // Another observer may have given it a new one.
+            if entity.get::<Patrol>().is_some_and(|it| it.duty != Duty::New) {
+                entity.remove::<Patrol>();
+            }
+        });
     }
 }

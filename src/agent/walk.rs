@@ -92,7 +92,7 @@ pub struct Walk<'a> {
     pub view: View<'a>,
     pub agent: &'a mut Agent,
     pub path: &'a mut Path,
-    /// The position of its `Transform` in the world.
+    /// The position of its `Transform`, in the space of its grid.
     pub shown: Vec3,
     pub speed: f32,
     pub control: Control,

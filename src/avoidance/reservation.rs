@@ -1,6 +1,7 @@
 //! Cell reservation, for agents that each hold a cell. `placement` puts them into the `table`,
 //! `traffic` moves them there, and `movement` carries the result back to their entities.
 
+mod catch_up;
 mod choices;
 mod field_queue;
 mod field_search;

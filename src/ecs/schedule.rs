@@ -31,6 +31,21 @@ pub enum PlanStep {
     Search,
 }
 
+/// Entities are brought in step with their local grids: first of all, and again in `PostUpdate`.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum CarryStep {
+    Early,
+    Late,
+}
+
+impl CarryStep {
+    pub const BOTH: [Self; 2] = [Self::Early, Self::Late];
+}
+
+/// The part of such a step that finds where the grids are, and moves their entities.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Carrying(pub CarryStep);
+
 /// The schedule that holds the [`GridPathSystems`].
 #[derive(Resource, Clone, Copy)]
 pub struct PluginSchedule(pub InternedScheduleLabel);

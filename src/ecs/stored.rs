@@ -1,5 +1,6 @@
 //! How scenes write onto an entity that already has a component.
 
+use bevy::ecs::relationship::RelationshipHookMode;
 use bevy::{
     ecs::reflect::{ReflectComponentFns, from_reflect_with_fallback},
     prelude::*,
@@ -16,7 +17,8 @@ pub fn register_replaced<C: Component + FromReflect + TypePath + GetTypeRegistra
         let mut component: C =
             entity.world_scope(|world| from_reflect_with_fallback(value, world, registry));
         C::map_entities(&mut component, &mut mapper);
-        entity.insert(component);
+        // The other end of a relationship is not stored, so its hooks must run.
+        entity.insert_with_relationship_hook_mode(component, RelationshipHookMode::RunIfNotLinked);
     };
     let mut registry = app
         .register_type::<C>()

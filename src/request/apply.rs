@@ -3,6 +3,8 @@
 //! `PathFound`, `PathFailed`, `Arrived` and `StoppedShort` fire here. Their observers may change
 //! or despawn anything, so each input begins with a fresh look at the order.
 
+use super::{grid_change::{FixedPoint, bind_to_grid}, grid_state::GridState};
+use crate::{ecs::per_grid::{GridId, PerGrid}, grid::nav_grid::NavGrid, search::error::PathError};
 use std::sync::Arc;
 
 use bevy::{
@@ -12,7 +14,7 @@ use bevy::{
 
 use super::{
     events::{Arrived, PathFailed, PathFound, StoppedShort, Stuck, trigger},
-    grid_state::GridState,
+    grid_state::RequestState,
     inbox::OrderInbox,
     invalidation::bounds::PathBounds,
     mover::Mover,
@@ -27,17 +29,17 @@ use super::{
 use crate::ecs::serial::sort_by_serial;
 
 /// Applies all inputs in the inbox, also those that arrive meanwhile.
-pub fn apply_inbox(world: &mut World, state: &mut GridState) {
+pub fn apply_inbox(world: &mut World, state: &mut RequestState) {
     while !world.resource::<OrderInbox>().is_empty() {
         let mut inputs = std::mem::take(&mut **world.resource_mut::<OrderInbox>());
         sort_by_serial(world, &mut inputs);
         for (entity, input) in inputs {
-            let queue = &mut state.queue;
+            let (queue, grids) = (&mut state.queue, &state.grids);
             match input {
                 OrderInput::Requested => _ = accept_request(world, queue, entity),
                 OrderInput::ReachedEnd | OrderInput::SearchFailed(_)
                     if current_order(world, entity).is_none() => {}
-                OrderInput::ReachedEnd if !is_at_goal(world, &state.obstacles, entity) => {
+                OrderInput::ReachedEnd if !grid_and_state(world, grids, entity).is_some_and(|(grid, state)| is_at_goal(world, grid, &state.obstacles, entity)) => {
                     apply(
                         world,
                         queue,
@@ -48,16 +50,21 @@ pub fn apply_inbox(world: &mut World, state: &mut GridState) {
                 }
                 OrderInput::Invalidated(Cause::PathRemoved)
                     if world.get::<Path>(entity).is_some() => {}
-                OrderInput::Invalidated(Cause::OffPath) if state.backlog.has_walls() => {
-                    let parts = world.get_resource().zip(world.get(entity));
-                    let wall = parts.and_then(|(grid, path)| state.backlog.wall_beside(grid, path));
-                    invalidate(world, queue, entity, wall.unwrap_or(Cause::OffPath));
+                OrderInput::Invalidated(Cause::OffPath) => {
+        let parts = grid_and_state(world, grids, entity).filter(|(_, state)| state.backlog.has_walls()).zip(world.get(entity));
+        let wall = parts.and_then(|(((_, grid), state), path)| state.backlog.wall_beside(grid, path));
+invalidate(world, queue, entity, wall.unwrap_or(Cause::OffPath));
                 }
                 OrderInput::Invalidated(cause) => invalidate(world, queue, entity, cause),
                 _ => apply(world, queue, entity, input, None),
             }
         }
     }
+}
+
+fn grid_and_state<'a>(world: &'a World, grids: &'a PerGrid<GridState>, entity: Entity) -> Option<((GridId, &'a NavGrid), &'a GridState)> {
+    let id = GridId::of(world, entity);
+    Some(((id, id.get(world)?), grids.get(id)?))
 }
 
 /// Gives an order the cause for a search, and lets it learn from that.
@@ -107,7 +114,8 @@ fn accept_request(world: &mut World, queue: &mut Queue, entity: Entity) -> Optio
         order.has_restarted = !is_first;
         queue.leave(entity);
     }
-    (order.request, order.retries, order.setbacks) = (request, 0, Setbacks::default());
+    (order.request, order.retries, order.setbacks) = (request.clone(), 0, Setbacks::default());
+let orphaned = order.orphaned.take();
     if is_first && parts.contains::<Path>() {
         // It came from a scene or from another entity.
         parts.remove::<Path>();
@@ -124,7 +132,11 @@ fn accept_request(world: &mut World, queue: &mut Queue, entity: Entity) -> Optio
         (false, true) => _ = parts.remove::<Chasing>(),
         _ => {}
     }
+    let has_grid = bind_to_grid(world, entity, &request, orphaned.as_deref());
     apply(world, queue, entity, OrderInput::Requested, None);
+    if !has_grid {
+        apply(world, queue, entity, OrderInput::SearchFailed(PathError::GridGone), None);
+    }
     Some(())
 }
 
@@ -211,7 +223,7 @@ pub fn apply(
 }
 
 fn remove_order(entity: &mut EntityWorldMut) {
-    entity.remove::<(PathRequest, Path, PathStatus, Order, Chasing)>();
+    entity.remove::<(PathRequest, Path, PathStatus, Order, Chasing, FixedPoint)>();
 }
 
 /// The hook for a request that is removed.

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use bevy::prelude::*;
 
-use super::grid_state::ActiveGrid;
+use super::grid_state::RequestState;
 use crate::work::{budget::WorkBudget, clock::SearchClock};
 
 /// What all sliced work may use: time-sliced searches, their smoothing, replanning and the upkeep of
@@ -156,13 +156,14 @@ pub fn is_account_open(account: Res<BudgetAccount>) -> bool {
 pub fn close_account(
     mut account: ResMut<BudgetAccount>,
     mut stats: ResMut<PathStats>,
-    active: ActiveGrid,
+    state: Res<RequestState>,
 ) {
     let spent = std::mem::take(&mut *account);
+let backlogs = state.grids.iter().map(|(_, it)| it.backlog.len());
     *stats = PathStats {
         searches: stats.searches + spent.searches,
         steps: stats.steps + spent.steps,
-        waiting: active.state.queue.len() + active.state.backlog.len(),
+        waiting: state.queue.len() + backlogs.sum::<usize>(),
         sliced_time: spent.sliced_time,
         total_time: spent.total_time,
     };

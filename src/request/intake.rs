@@ -1,9 +1,10 @@
 //! Notices new requests, and the movements that outdate old ones.
 
+use crate::ecs::{local_grid::OnGrid, place::grid_of};
 use bevy::{ecs::entity::EntityHashSet, prelude::*};
 
 use super::{
-    grid_state::ActiveGrid,
+    grid_state::ActiveGrids,
     inbox::OrderInbox,
     order::{Chasing, Order, Positions},
     path::Path,
@@ -65,17 +66,19 @@ pub fn notice_urgency(
 
 /// A chase follows its target, and an order that failed may succeed from another cell.
 pub fn notice_movement(
-    active: ActiveGrid,
+    active: ActiveGrids,
     chases: Query<(Entity, &Order, &PathRequest), With<Chasing>>,
-    without_path: Query<(Entity, Ref<Transform>), (With<Order>, Without<Path>, Without<ChildOf>)>,
-    children: Query<Entity, (With<Order>, Without<Path>, With<ChildOf>)>,
+    without_path: Query<(Entity, Ref<Transform>), (With<Order>, Without<Path>, Without<ChildOf>, Without<OnGrid>)>,
+    children: Query<Entity, (With<Order>, Without<Path>, Or<(With<ChildOf>, With<OnGrid>)>)>,
     radii: Query<(Entity, Ref<AgentRadius>), (With<Order>, Without<Path>)>,
     orders: Query<&Order>,
     places: Places,
     mut inbox: ResMut<OrderInbox>,
 ) {
-    let Some(grid) = active.get() else { return };
-    let positions = |entity, order: &Order| Positions::of(&places, grid, entity, &order.request);
+    let positions = |entity, order: &Order| {
+        let id = grid_of(places.node(entity)?.1);
+        Some(Positions::of(&places, (id, active.get(id)?.0), entity, &order.request))
+    };
     for (entity, order, request) in &chases {
         let is_waiting = matches!(
             order.state(),
@@ -86,7 +89,7 @@ pub fn notice_movement(
             .is_some_and(|target| places.node(target).is_none())
         {
             inbox.push((entity, OrderInput::SearchFailed(PathError::TargetGone)));
-        } else if !is_waiting && positions(entity, order).target != order.searched.target {
+        } else if !is_waiting && positions(entity, order).is_some_and(|it| it.target != order.searched.target) {
             inbox.invalidate(entity, Cause::TargetMoved);
         }
     }
@@ -94,12 +97,12 @@ pub fn notice_movement(
     let mut check_start = |entity| {
         if let Ok(order) = orders.get(entity)
             && matches!(order.state(), OrderState::Settled(Outcome::Failed(_)))
-            && positions(entity, order).start != order.searched.start
+            && positions(entity, order).is_some_and(|it| it.start != order.searched.start)
         {
             inbox.invalidate(entity, Cause::Retry);
         }
     };
     for_each_changed(&without_path, [], &mut check_start);
-    // A parent can carry its child without a change to the child's own transform.
+    // A parent or a grid can move without a change to the entity's own transform.
     children.iter().for_each(check_start);
 }

@@ -14,6 +14,8 @@ pub struct Mover {
     pub steps_by_cells: bool,
     /// The cells of the present goal on which the path should not end.
     pub excluded_goals: Vec<IVec2>,
+    /// It moves with its local grid, even if it is not a descendant of that.
+    pub is_carried: bool,
 }
 
 impl Mover {

@@ -1,9 +1,11 @@
 //! Entities that block the cells under them.
 
+use bevy::ecs::entity::EntityHashMap;
+use crate::ecs::{grid_frame::GridFrame, per_grid::{GridId, PerGrid}, place::grid_of};
 use crate::topology::shape::CellShape;
 use bevy::prelude::*;
 
-use super::grid_state::ActiveGrid;
+use super::grid_state::ActiveGrids;
 use crate::{
     ecs::{
         place::{Ancestry, Places},
@@ -62,6 +64,7 @@ impl Obstacle {
 #[derive(Component, Default)]
 pub struct LastSeen {
     run: u64,
+    grid: GridId,
     had_parent: bool,
     was_on_grid: bool,
 }
@@ -70,67 +73,81 @@ pub struct LastSeen {
 #[derive(Resource, Default)]
 pub struct ObstacleRuns(u64);
 
+/// What one run finds on one grid.
+#[derive(Default)]
+struct Coverage {
+    /// New land may lie under any obstacle.
+    is_new_grid: bool,
+    moved: Vec<(Serial, Entity, Option<IRect>)>,
+    /// How many obstacles cover any of its cells.
+    count: usize,
+}
+
 pub fn cover_cells(
-    ActiveGrid { grid, mut state }: ActiveGrid,
+    ActiveGrids { mut grids, mut state }: ActiveGrids,
     mut runs: ResMut<ObstacleRuns>,
-    mut obstacles: Query<(
-        Entity,
-        &Serial,
-        Ref<Obstacle>,
-        Ref<Transform>,
-        Option<&ChildOf>,
-        &mut LastSeen,
-    )>,
+    mut obstacles: Query<(Entity, &Serial, Ref<Obstacle>, Ref<Transform>, Option<&ChildOf>, Option<Ref<GridFrame>>, &mut LastSeen)>,
     places: Places,
 ) {
-    let Some(mut grid) = grid else {
-        state.covered_grid = None;
-        return;
-    };
-    let before = state.covered_grid.replace(grid.version());
-    if !before.is_some_and(|before| before.shares_history(grid.version())) {
-        // A copy of a grid comes with the obstacles that the original had.
-        grid.bypass_change_detection().clear_obstacles();
-        state.obstacles.clear();
-    }
-    // New land may lie under any of them.
-    let is_new_grid = !before.is_some_and(|before| before.is_same_grid(grid.version()));
+    let states = &mut state.grids;
+    let found = Vec::from_iter(grids.ids()).into_iter().filter_map(|id| {
+        let (grid, state) = (grids.get_mut(id), states.entry(id));
+        let before = std::mem::replace(&mut state.covered_grid, grid.as_ref().map(|it| it.version()));
+        let mut grid = grid?;
+        if !before.is_some_and(|before| before.shares_history(grid.version())) {
+            // A copy of a grid comes with the obstacles that the original had.
+            grid.bypass_change_detection().clear_obstacles();
+            state.obstacles.clear();
+        }
+        let is_new_grid = !before.is_some_and(|before| before.is_same_grid(grid.version()));
+        let has_work = !obstacles.is_empty() || !state.obstacles.is_empty();
+        has_work.then(|| (id, Coverage { is_new_grid, ..default() }))
+    });
+    let mut found = PerGrid::from_iter(found);
     runs.0 += 1;
-    let (mut moved, mut on_grid) = (Vec::new(), 0);
-    for (entity, &serial, obstacle, transform, parent, mut seen) in &mut obstacles {
+    for (entity, &serial, obstacle, transform, parent, frame, mut seen) in &mut obstacles {
+        let basis = (parent, frame.as_deref());
+        let id = grid_of(basis);
+        let Some(coverage) = found.get_mut(id) else { continue };
         let was_away = std::mem::replace(&mut seen.run, runs.0) + 1 != runs.0;
-        let had_parent = std::mem::replace(&mut seen.had_parent, parent.is_some());
-        if is_new_grid
-            || was_away
-            || had_parent
-            || parent.is_some()
-            || obstacle.is_changed()
-            || transform.is_changed()
+        let was_elsewhere = std::mem::replace(&mut seen.grid, id) != id;
+        // On a local grid, the frame tells of any move of an ancestor.
+        let has_parent = parent.is_some() && frame.is_none();
+        let had_parent = std::mem::replace(&mut seen.had_parent, has_parent);
+        if (coverage.is_new_grid || was_away || was_elsewhere || had_parent || has_parent || obstacle.is_changed() || transform.is_changed() || frame.as_ref().is_some_and(|it| it.is_changed()))
+            && let Some(grid) = grids.get(id)
         {
-            let area = obstacle.cells_at(&grid, places.position(&transform, parent));
+            let area = obstacle.cells_at(grid, places.position(&transform, basis));
             seen.was_on_grid = area.is_some();
-            moved.extend((area != state.obstacle(entity)).then_some((serial, entity, area)));
+            coverage.moved.extend((area != states.entry(id).obstacle(entity)).then_some((serial, entity, area)));
         }
-        on_grid += usize::from(seen.was_on_grid);
+        coverage.count += usize::from(seen.was_on_grid);
     }
-    moved.sort_by_key(|&(serial, ..)| serial);
-    let mut freed = Vec::new();
-    for (_, entity, area) in moved {
-        freed.extend(state.obstacles.remove(&entity));
-        if let Some(area) = area {
-            grid.add_obstacle(area);
-            state.obstacles.insert(entity, area);
+    for (id, coverage) in found.iter_mut() {
+        let is_there = |entity| obstacles.get(entity).is_ok_and(|(.., seen)| seen.grid == id && seen.run == runs.0);
+        if let Some(grid) = grids.get_mut(id) {
+            coverage.apply(grid, &mut states.entry(id).obstacles, is_there);
         }
     }
-    if state.obstacles.len() > on_grid {
-        let gone = state
-            .obstacles
-            .extract_if(|&entity, _| !obstacles.contains(entity));
-        freed.extend(gone.map(|(_, area)| area));
+}
+
+impl Coverage {
+    fn apply(&mut self, mut grid: Mut<NavGrid>, covered: &mut EntityHashMap<IRect>, is_there: impl Fn(Entity) -> bool) {
+        self.moved.sort_by_key(|&(serial, ..)| serial);
+        let mut freed = Vec::new();
+        for &(_, entity, area) in &self.moved {
+            freed.extend(covered.remove(&entity));
+            if let Some(area) = area {
+                grid.add_obstacle(area);
+                covered.insert(entity, area);
+            }
+        }
+        if covered.len() > self.count {
+            let gone = covered.extract_if(|&entity, _| !is_there(entity));
+            freed.extend(gone.map(|(_, area)| area));
+        }
+        // Last, so that cells which stay covered never open in between.
+        freed.sort_by_key(|area| [area.min, area.max].map(|corner| corner.to_array()));
+        freed.into_iter().for_each(|area| grid.remove_obstacle(area));
     }
-    // Last, so that cells which stay covered never open in between.
-    freed.sort_by_key(|area| [area.min, area.max].map(|corner| corner.to_array()));
-    freed
-        .into_iter()
-        .for_each(|area| grid.remove_obstacle(area));
 }

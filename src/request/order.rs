@@ -1,5 +1,6 @@
 //! The plugin's own record of a request.
 
+use crate::ecs::per_grid::GridId;
 use std::sync::{Arc, LazyLock};
 
 use bevy::prelude::*;
@@ -32,6 +33,8 @@ pub struct Order {
     pub can_wait: bool,
     pub bounds: PathBounds,
     pub setbacks: Setbacks,
+    /// The request that it had when its grid despawned, until that is told.
+    pub orphaned: Option<Box<PathRequest>>,
 }
 
 /// The positions that an answer depends on.
@@ -47,12 +50,11 @@ pub struct Positions {
 impl Positions {
     pub fn of(
         places: &impl Ancestry,
-        grid: &NavGrid,
-        entity: Entity,
+        (id, grid): (GridId, &NavGrid), entity: Entity,
         request: &PathRequest,
     ) -> Self {
         let cell = |point| grid.movement().shape().cell_at(point);
-        let point = |entity| places.locate(entity).ok().map(|at| grid.world_to_point(at));
+        let point = |entity| places.locate(id, entity).ok().map(|at| grid.world_to_point(at));
         Self {
             start: point(entity).map(|point| [point, point - 0.5].map(cell)),
             target: request.target().and_then(point).map(cell),
@@ -73,7 +75,7 @@ impl Default for Order {
             has_restarted: false,
             can_wait: false,
             bounds: PathBounds::default(),
-            setbacks: Setbacks::default(),
+            setbacks: Setbacks::default(), orphaned: None,
         }
     }
 }

@@ -1,5 +1,7 @@
 //! The answer to a request.
 
+use bevy::math::Affine3A;
+use crate::ecs::local_grid::GridPose;
 use std::sync::OnceLock;
 
 use bevy::{
@@ -51,17 +53,24 @@ pub struct Plan {
     pub exact_end: Option<Vec3>,
     /// The goal, if walls can change which cells count as it.
     pub shifting_goal: Option<Goal>,
+    /// For a local grid: from its space to the world, and by how much that scales lengths.
+    to_world: Option<(Affine3A, f32)>,
     /// The line in the world, worked out when the game first asks for it.
     waypoints: OnceLock<Vec<Vec3>>,
 }
 
 impl Plan {
+    /// In the space of the grid.
     #[inline]
     pub fn waypoint(&self, index: usize) -> Vec3 {
         let exact = self
             .exact_end
             .filter(|_| index + 1 == self.line.points.len());
-        exact.unwrap_or_else(|| self.projection.to_world(self.line.points[index]))
+        exact.unwrap_or_else(|| self.projection.to_world(self.line.points[index])) }
+
+    fn waypoint_in_world(&self, index: usize) -> Vec3 {
+        let point = self.waypoint(index);
+        self.to_world.as_ref().map_or(point, |it| it.0.transform_point3(point))
     }
 }
 
@@ -84,7 +93,7 @@ impl Path {
                 radius,
                 projection,
                 exact_end: None,
-                shifting_goal: None,
+                shifting_goal: None, to_world: None,
                 waypoints: OnceLock::new(),
             }),
         }
@@ -95,7 +104,7 @@ impl Path {
         let indices = 0..self.plan.line.points.len();
         self.plan
             .waypoints
-            .get_or_init(|| indices.map(|index| self.plan.waypoint(index)).collect())
+            .get_or_init(|| indices.map(|index| self.plan.waypoint_in_world(index)).collect())
     }
 
     /// Every cell of the path that was found, before smoothing, both ends included.
@@ -115,7 +124,7 @@ impl Path {
 
     /// The waypoint that the agent is heading for. Without an agent, that stays the second one.
     pub fn next_waypoint(&self) -> Option<Vec3> {
-        (!self.is_walked()).then(|| self.plan.waypoint(self.cursor.next))
+        (!self.is_walked()).then(|| self.plan.waypoint_in_world(self.cursor.next))
     }
 
     /// That waypoint and those after it.
@@ -125,6 +134,17 @@ impl Path {
 
     /// How far the agent has yet to walk, in world units. Links count for nothing.
     pub fn distance_left(&self) -> f32 {
+        self.length_left() * self.plan.to_world.as_ref().map_or(1.0, |it| it.1)
+    }
+
+    /// Takes note of where its local grid is.
+    pub(crate) fn place(&mut self, pose: &GridPose) {
+        self.plan.to_world = Some((pose.to_world.affine, pose.scale));
+        self.plan.waypoints.take();
+    }
+
+    /// The distance left, in the space of the grid.
+    pub(crate) fn length_left(&self) -> f32 {
         let walked = self
             .segments_ahead()
             .filter(|it| !self.plan.line.is_link_exit(it.index));

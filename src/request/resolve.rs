@@ -1,5 +1,7 @@
 //! Reads from the world all that a request's search needs, apart from the grid.
 
+use super::grid_change::FixedPoint;
+use crate::ecs::per_grid::GridId;
 use crate::{
     smoothing::clearance::LEAST_RADIUS,
     topology::{direction::Direction, line, shape::CellShape},
@@ -39,12 +41,10 @@ pub enum Origin {
 
 impl Origin {
     pub fn of(
-        world: &World,
-        walker: WalkerView,
-        entity: Entity,
+        world: &World, (id, walker): (GridId, WalkerView), entity: Entity,
         request: &PathRequest,
     ) -> Result<Self, PathError> {
-        let located = || Ok(walker.projection().to_cell_space(world.locate(entity)?));
+        let located = || Ok(walker.projection().to_cell_space(world.locate(id, entity)?));
         match world.get::<Mover>(entity).map(|mover| mover.start) {
             Some(Some(start)) => Ok(Self::Walking(start - walker.centre_offset())),
             Some(None) => located().map(Self::Walking),
@@ -76,6 +76,8 @@ pub struct ResolvedRequest {
     pub kind: usize,
     pub origin: Origin,
     pub goal: Goal,
+    /// The point that the request names, in the space of the grid.
+    pub point: Option<Vec3>,
     /// A narrower goal and options, which are tried first: without the cells that the mover has
     /// excluded, around the places that the order distrusts, and to the haunt of a chased target.
     pub preferred: Option<Box<(Goal, SearchOptions)>>,
@@ -92,37 +94,39 @@ pub struct ResolvedRequest {
 impl ResolvedRequest {
     /// `obstacles` has the cells under each obstacle.
     pub fn new(
-        world: &World,
-        grid: &NavGrid,
-        obstacles: &EntityHashMap<IRect>,
+        world: &World, (id, grid): (GridId, &NavGrid), obstacles: &EntityHashMap<IRect>,
         entity: Entity,
         request: &PathRequest,
     ) -> Result<Self, PathError> {
         let target = request
             .target()
-            .map(|target| world.locate(target))
+            .map(|target| world.locate(id, target))
             .transpose()?;
         let kind = grid.kind_named(request.options.walker.as_deref())?;
         let (walker, mover) = (grid.walker_at(kind), world.get::<Mover>(entity));
-        let origin = Origin::of(world, walker, entity, request)?;
+        let origin = Origin::of(world, (id, walker), entity, request)?;
         let cell_under = |position| grid.cell_under(position);
         let shape = walker.graph().shape();
         let near = |cell, distance: Option<f32>| match distance {
             Some(distance) => Goal::Within { cell, distance },
             None => Goal::Cell(cell),
         };
+        let fixed = |point| match id {
+            GridId::Resource => point,
+            GridId::Local(_) => world.get::<FixedPoint>(entity).map_or(point, |it| it.local),
+        };
         let goal = match (&request.destination, request.within) {
             (&Destination::Goal(Goal::Cell(cell)), within) => near(cell, within),
             (Destination::Goal(goal), None) => goal.clone(),
             (Destination::Goal(_), Some(_)) => return Err(PathError::BadOption),
             (Destination::Along(path), within) => near(path.end(), within),
-            (Destination::Point(point), _) if !point.is_finite() => {
+            (&Destination::Point(point), _) if !fixed(point).is_finite() => {
                 return Err(PathError::BadPosition);
             }
             (&Destination::Point(point), None) => {
-                Goal::Cell(shape.cell_at(walker.projection().to_cell_space(point)))
+                Goal::Cell(shape.cell_at(walker.projection().to_cell_space(fixed(point))))
             }
-            (&Destination::Point(point), within) => near(cell_under(point), within),
+            (&Destination::Point(point), within) => near(cell_under(fixed(point)), within),
             (Destination::Chase(chased), within) => match (obstacles.get(chased), within) {
                 (Some(&solid), None) => Goal::NextTo(solid),
                 // The obstacle's own cells would hide its middle.
@@ -202,8 +206,7 @@ impl ResolvedRequest {
             origin,
             preferred,
             haunt: haunt.cloned(),
-            pursued,
-            goal,
+            pursued, goal, point: match request.destination { Destination::Point(point) => Some(fixed(point)), _ => None },
             radius: check_amount(radius.0)?,
             own_obstacle,
             steps_by_cells: mover.is_some_and(|mover| mover.steps_by_cells),
@@ -251,9 +254,8 @@ pub fn goal_test<'a>(
 
 /// Whether an entity at the end of its path may be told so. Its target may have moved in this very
 /// tick, and a crowd may have stopped it early. A group that gathers around one cell is the exception.
-pub fn is_at_goal(world: &World, obstacles: &EntityHashMap<IRect>, entity: Entity) -> bool {
-    let (Some(grid), Some(order)) = (world.get_resource::<NavGrid>(), Order::of(world, entity))
-    else {
+pub fn is_at_goal(world: &World, (id, grid): (GridId, &NavGrid), obstacles: &EntityHashMap<IRect>, entity: Entity) -> bool {
+    let Some(order) = Order::of(world, entity) else {
         return false;
     };
     let request = &*order.request;
@@ -263,7 +265,7 @@ pub fn is_at_goal(world: &World, obstacles: &EntityHashMap<IRect>, entity: Entit
     {
         return true;
     }
-    let Ok(resolved) = ResolvedRequest::new(world, grid, obstacles, entity, request) else {
+    let Ok(resolved) = ResolvedRequest::new(world, (id, grid), obstacles, entity, request) else {
         return false;
     };
     // A path to a target's haunt ends where the target need not be.
@@ -276,7 +278,7 @@ pub fn is_at_goal(world: &World, obstacles: &EntityHashMap<IRect>, entity: Entit
     let overrides = grid
         .walker_at(resolved.kind)
         .ignoring(resolved.own_obstacle);
-    (is_one_cell && Positions::of(world, grid, entity, request).target == order.searched.target)
+    (is_one_cell && Positions::of(world, (id, grid), entity, request).target == order.searched.target)
         || resolved
             .goal_test(grid, &overrides)
             .is_some_and(|holds| holds(resolved.origin.cell(grid.movement().shape())))

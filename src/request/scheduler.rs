@@ -12,12 +12,14 @@ mod round;
 pub mod shared_fields;
 pub mod slots;
 
+use super::grid_state::GridState;
+use crate::ecs::{local_grid::LocalGridList, per_grid::{GridId, PerGrid}};
 use bevy::prelude::*;
 
 use super::{
     apply::apply_inbox,
     budget::{ALL, BudgetAccount, NO_BUDGET},
-    grid_state::GridState,
+    grid_state::RequestState,
     scheduler::{
         delivery::deliver,
         job::Job,
@@ -38,12 +40,15 @@ const MOST_AT_ONCE: usize = 4096;
 
 pub fn run(world: &mut World) {
     with_account(world, |world, state, account| {
-        state.fields.age(world.get_resource());
+        for (id, state) in state.grids.iter_mut().filter(|(_, it)| !it.fields.is_empty()) {
+        state.fields.age(id.get(world));
+    }
         answer_plain(world, state, account);
         let searches = account.spend(ALL, |budget| take_turns(world, state, budget));
         account.searches += searches.unwrap_or(0);
         let warnings = world.resource::<Warnings>();
-        if !world.contains_resource::<NavGrid>() && state.queue.len() > 0 {
+        let needs_resource = state.queue.has_parked() || world.resource::<LocalGridList>().0.is_empty();
+if !world.contains_resource::<NavGrid>() && needs_resource && state.queue.len() > 0 {
             warnings.once(
                 "a PathRequest",
                 "is waiting because there is no NavGrid: insert one as a resource",
@@ -61,27 +66,26 @@ pub fn run_plain(world: &mut World) {
 
 fn with_account(
     world: &mut World,
-    job: impl FnOnce(&mut World, &mut GridState, &mut BudgetAccount),
+    job: impl FnOnce(&mut World, &mut RequestState, &mut BudgetAccount),
 ) {
     let mut account = std::mem::take(&mut *world.resource_mut::<BudgetAccount>());
-    GridState::scope(world, |world, state| job(world, state, &mut account));
+    RequestState::scope(world, |world, state| job(world, state, &mut account));
     *world.resource_mut() = account;
 }
 
-fn answer_plain(world: &mut World, state: &mut GridState, account: &mut BudgetAccount) {
+fn answer_plain(world: &mut World, state: &mut RequestState, account: &mut BudgetAccount) {
     account.charge(|| apply_inbox(world, state));
     let started = account.now();
+state.queue.unpark(|entity| state.grids.ready(world, GridId::of(world, entity)).is_some());
     loop {
         let mut jobs: Vec<_> = std::iter::from_fn(|| next_job(world, state, PLAIN_LANE))
             .take(MOST_AT_ONCE)
             .collect();
-        let (Some(grid), false) = (world.get_resource(), jobs.is_empty()) else {
-            break;
-        };
+        if jobs.is_empty() { break; }
         // The first few for each goal go ahead, and show whether the others should share a field.
         let (samples, others): (Vec<_>, Vec<_>) = jobs.iter_mut().partition(|job| job.is_sample);
         for mut group in [samples, others] {
-            search_to_the_end(grid, &mut state.fields, &mut group);
+            search_to_the_end(world, &mut state.grids, &mut group);
         }
         account.searches += jobs.len() as u64;
         jobs.into_iter()
@@ -91,10 +95,10 @@ fn answer_plain(world: &mut World, state: &mut GridState, account: &mut BudgetAc
 }
 
 /// Gives the sliced searches their turns for as long as the budget lasts. Returns how many ended.
-fn take_turns(world: &mut World, state: &mut GridState, budget: &mut WorkBudget) -> u64 {
+fn take_turns(world: &mut World, state: &mut RequestState, budget: &mut WorkBudget) -> u64 {
     let mut finished = 0;
     // Observers take time but no steps, so this looks at the clock itself.
-    while !budget.must_stop() && state.is_ready(world) {
+    while !budget.must_stop() {
         if deliver_next(world, state) {
             finished += 1;
             continue;
@@ -104,11 +108,8 @@ fn take_turns(world: &mut World, state: &mut GridState, budget: &mut WorkBudget)
         if turns.is_empty() {
             break;
         }
-        let grid = world.resource();
-        for turn in &mut turns {
-            turn.job.follow_entity(world, grid, &state.obstacles);
-        }
-        round.run(grid, &mut state.fields, &mut turns, budget);
+        for Turn { job, .. } in &mut turns { job.follow_entity(world, job.grid_in(world), &state.grids.entry(job.grid).obstacles); }
+round.run(world, &mut state.grids, &mut turns, budget);
         state.slots.end_round(turns, &mut state.queue);
         // One answer is delivered however late it is. Counted steps have paid for all of them.
         while deliver_next(world, state) {
@@ -123,12 +124,12 @@ fn take_turns(world: &mut World, state: &mut GridState, budget: &mut WorkBudget)
 
 fn begin_round(
     world: &mut World,
-    state: &mut GridState,
+    state: &mut RequestState,
     steps: u64,
     budget: &mut WorkBudget,
 ) -> Vec<Turn> {
     let mut slots = std::mem::take(&mut state.slots);
-    slots.drop_cancelled(&mut state.queue, world.resource::<NavGrid>().version());
+    slots.drop_cancelled(&mut state.queue, |job| state.grids.version_for(world, job));
     slots.settle(&state.queue);
     let turns = slots.begin_round(steps, |lane, skips_trial| {
         loop {
@@ -145,52 +146,51 @@ fn begin_round(
 }
 
 /// Delivers a sliced job that is answered. Says whether there was one.
-fn deliver_next(world: &mut World, state: &mut GridState) -> bool {
-    let Some(grid) = world
-        .get_resource::<NavGrid>()
-        .filter(|_| state.is_ready(world))
-    else {
-        return false;
-    };
-    let Some(mut job) = state.slots.next_answered(&mut state.queue, grid.version()) else {
-        return false;
-    };
-    job.follow_entity(world, grid, &state.obstacles);
+fn deliver_next(world: &mut World, state: &mut RequestState) -> bool {
+    let version = |job: &Job| state.grids.version_for(world, job);
+    let Some(mut job) = state.slots.next_answered(&mut state.queue, version) else { return false; };
+    let (grid, GridState { obstacles, fields, .. }) = (job.grid_in(world), state.grids.entry(job.grid));
+    job.follow_entity(world, grid, obstacles);
     job.assemble(grid);
-    state.fields.learn(grid, &job);
+    fields.learn(grid, &job);
     deliver(world, &mut state.queue, job);
     true
 }
 
 /// Resolves the next order that waits in this lane.
-fn next_job(world: &mut World, state: &mut GridState, lane: QueueLane) -> Option<Job> {
-    while state.is_ready(world) {
+fn next_job(world: &mut World, state: &mut RequestState, lane: QueueLane) -> Option<Job> {
+    loop {
         let ticket = state.queue.call(lane)?;
-        match Job::new(world, &state.obstacles, ticket) {
+        let id = GridId::of(world, ticket.entity);
+        if state.grids.ready(world, id).is_none() {
+            state.queue.park(ticket);
+            continue;
+        }
+        let GridState { obstacles, fields, .. } = state.grids.entry(id);
+        match Job::new(world, id, obstacles, ticket) {
             Some(mut job) => {
                 if ticket.stage != Stage::Long {
-                    job.is_sample = state.fields.expect(world.resource(), &job);
+                    job.is_sample = fields.expect(job.grid_in(world), &job);
                 }
                 return Some(job);
             }
             None => state.queue.leave(ticket.entity),
         }
     }
-    None
 }
 
-/// Runs plain jobs, which only read the grid.
-fn search_to_the_end(grid: &NavGrid, fields: &mut SharedFields, jobs: &mut [&mut Job]) {
+/// Runs plain jobs, which only read their grids.
+fn search_to_the_end(world: &World, grids: &mut PerGrid<GridState>, jobs: &mut [&mut Job]) {
     for job in jobs.iter() {
-        WorkBudget::finish(|budget| fields.extend_to(grid, job, budget));
+        let fields = &mut grids.entry(job.grid).fields;
+        WorkBudget::finish(|budget| fields.extend_to(job.grid_in(world), job, budget));
     }
     threads::for_each(jobs.iter_mut(), |job| {
-        job.search(
-            grid,
-            fields.serving(grid, job),
-            &mut WorkBudget::steps(u64::MAX),
-        );
+        let (grid, field) = grids.searched_by(world, job);
+        job.search(grid, field, &mut WorkBudget::steps(u64::MAX));
         job.assemble(grid);
     });
-    jobs.iter().for_each(|job| fields.learn(grid, job));
+    for job in jobs {
+        grids.entry(job.grid).fields.learn(job.grid_in(world), job);
+    }
 }

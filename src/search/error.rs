@@ -44,6 +44,10 @@ pub enum PathError {
     /// The chased entity no longer exists. This ends the order.
     #[error("the chased entity is gone")]
     TargetGone,
+    /// The entity that [`OnGrid`](crate::OnGrid) named has despawned, or has no
+    /// [`LocalGrid`](crate::LocalGrid). This ends the order.
+    #[error("the entity's grid is gone: `OnGrid` must name an entity with a `LocalGrid`")]
+    GridGone,
 }
 
 /// Refuses a negative amount and NaN.

@@ -139,7 +139,7 @@ impl Gatherings {
         // The way there must be short too, or a wall lies between.
         let longest_way = LONGEST_DETOUR * reach * grid.layout().cell_length();
         body.point.distance(centre(cell, body, grid)) <= reach
-            && path.distance_left() <= longest_way
+            && path.length_left() <= longest_way
     }
 }
 

@@ -1,5 +1,8 @@
 //! Carries soft bodies from the world to the solver, and back.
 
+use super::crowd::{Indexed, SoftCrowd, SoftIndex};
+use crate::ecs::per_grid::PerGrid;
+use crate::ecs::place::{Basis, grid_of};
 use bevy::{
     ecs::query::{QueryData, QueryItem},
     prelude::*,
@@ -26,7 +29,7 @@ use crate::{
         {layout::GridLayout, projection::GridProjection},
     },
     request::{
-        grid_state::{ActiveGrid, GridState},
+        grid_state::{ActiveGrids, GridState},
         inbox::OrderInbox,
         mover::Mover,
         order::Order,
@@ -70,10 +73,6 @@ const NOWHERE: Vec2 = Vec2::splat(4.0 * MAX_COORDINATE as f32);
 #[doc(alias("RVO", "ORCA", "local avoidance", "boids"))]
 pub struct SoftBody;
 
-/// A body's place in the solver, which keeps all else about it.
-#[derive(Component, Default)]
-pub struct SoftIndex(usize);
-
 /// What is read of each body in every tick.
 #[derive(QueryData)]
 pub struct SoftMember {
@@ -83,7 +82,7 @@ pub struct SoftMember {
     agent: Option<(&'static Agent, &'static Cruise)>,
     order: Option<(&'static Order, Ref<'static, Path>)>,
     transform: &'static Transform,
-    parent: Option<&'static ChildOf>,
+    basis: Basis<'static>,
     radius: Option<&'static AgentRadius>,
     is_pinned: Has<Pinned>,
     is_led: Has<Led>,
@@ -97,7 +96,7 @@ pub struct SoftMover {
     progress: &'static mut Progress,
     agent: &'static mut Agent,
     transform: &'static Transform,
-    parent: Option<&'static ChildOf>,
+    basis: Basis<'static>,
 }
 
 type Routed = (
@@ -106,31 +105,19 @@ type Routed = (
     &'static mut Mover,
     &'static mut Cruise,
 );
-type Indexed = (Entity, &'static Serial, &'static mut SoftIndex);
-
-#[derive(Default)]
-pub struct SoftCrowd {
-    /// The entity of each of the solver's bodies.
-    entities: Vec<Entity>,
-    solver: Solver,
-    gatherings: Gatherings,
-    /// The state of the grid in the last tick.
-    version: Option<GridVersion>,
-}
-
-/// What all bodies share in one tick.
+/// What the bodies of one grid share in one tick.
 struct SoftTick<'a, 'w, 's> {
     grid: &'a NavGrid,
     projection: GridProjection,
     layout: GridLayout,
-    places: Places<'w, 's>,
+    places: &'a Places<'w, 's>,
     warnings: &'a Warnings,
     seconds: f32,
 }
 
 pub fn avoid(
     time: Option<Res<Time>>,
-    active: ActiveGrid,
+    active: ActiveGrids,
     mut members: ParamSet<(
         Query<Indexed, With<SoftBody>>,
         Query<SoftMember, With<SoftBody>>,
@@ -139,80 +126,43 @@ pub fn avoid(
     )>,
     places: Places,
     (mut inbox, warnings): (ResMut<OrderInbox>, Res<Warnings>),
-    mut crowd: Local<SoftCrowd>,
+    mut crowds: Local<PerGrid<SoftCrowd>>,
 ) {
     let seconds = time.map_or(0.0, |time| time.delta_secs());
-    let Some(grid) = active.get() else { return };
-    crowd.list(members.p0());
-    let SoftCrowd {
-        entities,
-        solver,
-        gatherings,
-        version,
-    } = &mut *crowd;
-    if version.replace(grid.version()) != *version {
-        solver.bodies.iter_mut().for_each(|it| it.open_cell = None);
-    }
-    let tick = SoftTick {
-        grid,
-        projection: grid.default_walker().projection(),
-        layout: grid.layout(),
-        places,
-        warnings: &warnings,
-        seconds,
-    };
+    crowds.list(members.p0());
+    let ready = crowds.iter_mut().filter_map(|(id, crowd)| {
+        let (grid, state) = active.get(id)?;
+        if crowd.version.replace(grid.version()) != crowd.version {
+            crowd.solver.bodies.iter_mut().for_each(|it| it.open_cell = None);
+        }
+        let tick = SoftTick { grid, projection: grid.default_walker().projection(), layout: grid.layout(), places: &places, warnings: &warnings, seconds };
+        Some((id, (crowd, tick, state)))
+    });
+    let mut ready = PerGrid::from_iter(ready);
     for member in &members.p1() {
-        let index = member.index.0;
-        member.load(
-            &mut solver.bodies[index],
-            &mut gatherings.goal_states[index],
-            &tick,
-        );
+        if let Some((crowd, tick, _)) = ready.get_mut(grid_of(member.basis)) {
+            let index = member.index.0;
+            member.load(&mut crowd.solver.bodies[index], &mut crowd.gatherings.goal_states[index], tick);
+        }
     }
-    if seconds > 0.0 {
+    let mut routed = members.p3();
+    for (_, (crowd, tick, state)) in ready.iter_mut().filter(|_| seconds > 0.0) {
+        let (SoftCrowd { entities, solver, gatherings, .. }, grid) = (&mut **crowd, tick.grid);
         solver.tick(seconds, &grid.graphs());
         gatherings.note_contacts(solver, grid);
-        let mut routed = members.p3();
         for (index, (body, &entity)) in solver.bodies.iter().zip(&*entities).enumerate() {
             if (gatherings.has_contact(index) || body.is_cornered())
                 && let Ok(parts) = routed.get_mut(entity)
-                && let Some(input) =
-                    review_path(parts, index, body, gatherings, grid, &active.state)
+                && let Some(input) = review_path(parts, index, body, gatherings, grid, state)
             {
                 inbox.push((entity, input));
             }
         }
     }
     for mut member in &mut members.p2() {
-        member.move_with(&solver.bodies[member.index.0], &tick);
-    }
-}
-
-impl SoftCrowd {
-    /// A body keeps its place in the solver, where its neighbours are listed, until one comes or goes.
-    fn list(&mut self, mut members: Query<Indexed, With<SoftBody>>) {
-        let is_listed = |entity, index: &SoftIndex| self.entities.get(index.0) == Some(&entity);
-        if self.entities.len() == members.iter().len()
-            && members
-                .iter()
-                .all(|(entity, _, index)| is_listed(entity, index))
-        {
-            return;
+        if let Some((crowd, tick, _)) = ready.get(grid_of(member.basis)) {
+            member.move_with(&crowd.solver.bodies[member.index.0], tick);
         }
-        let mut members = Vec::from_iter(&mut members);
-        members.sort_by_key(|&(_, &serial, _)| serial);
-        let (bodies, goal_states) = (&self.solver.bodies, &self.gatherings.goal_states);
-        let kept = members
-            .iter_mut()
-            .enumerate()
-            .map(|(new, (entity, _, index))| {
-                let old = is_listed(*entity, index).then_some(index.0);
-                index.0 = new;
-                old.map(|old| (bodies[old], goal_states[old]))
-                    .unwrap_or_default()
-            });
-        (self.solver.bodies, self.gatherings.goal_states) = kept.unzip();
-        self.entities = members.iter().map(|&(entity, ..)| entity).collect();
     }
 }
 
@@ -222,7 +172,7 @@ impl SoftMemberItem<'_, '_> {
         let &SoftTick { grid, seconds, .. } = tick;
         let point = tick.projection.to_cell_space(
             self.progress
-                .position(tick.places.position(self.transform, self.parent)),
+                .position(tick.places.position(self.transform, self.basis)),
         );
         let shape = tick.projection.shape;
         // On stairs a body is on neither floor.
@@ -333,7 +283,7 @@ impl SoftMoverItem<'_, '_> {
             }
         } else if body.role != Role::Solid && tick.seconds > 0.0 {
             let span = tick.layout.span(tick.projection.shape.to_cell_space(moved));
-            let shown = tick.places.position(self.transform, self.parent);
+            let shown = tick.places.position(self.transform, self.basis);
             self.agent.velocity = span / tick.seconds;
             let from = self.progress.position(shown);
             let to = match self.agent.drive {

@@ -1,5 +1,6 @@
 //! The component that holds a cell, and the resource that knows who holds which.
 
+use crate::ecs::{grids::rotate, local_grid::GridChanged, per_grid::{GridId, PerGrid}};
 use bevy::{
     ecs::{entity::EntityHashMap, lifecycle::HookContext, world::DeferredWorld},
     prelude::*,
@@ -15,7 +16,7 @@ use crate::{
     map::journal::GridVersion,
     request::{
         budget::{BudgetAccount, NO_BUDGET},
-        grid_state::ActiveGrid,
+        grid_state::ActiveGrids,
     },
 };
 
@@ -45,6 +46,14 @@ pub struct CellHolder;
 /// Which [`CellHolder`] holds which cell, as of the plugin's last run.
 #[derive(Resource, Default)]
 pub struct CellHolders {
+    pub(super) grids: PerGrid<GridHolders>,
+    /// The grids of the holders that are not on the resource.
+    pub(super) local: EntityHashMap<GridId>,
+}
+
+/// The holders of one grid.
+#[derive(Default)]
+pub(super) struct GridHolders {
     pub(super) traffic: Traffic,
     pub(super) ids: EntityHashMap<HolderId>,
     /// The state of the grid that the table is in step with.
@@ -52,17 +61,37 @@ pub struct CellHolders {
 }
 
 impl CellHolders {
-    /// Who is in the cell, or else who has begun a step into it.
+    /// Who is in this cell of the [`NavGrid`](crate::NavGrid) resource, or else who has begun a step
+    /// into it.
     pub fn holder_of(&self, cell: IVec2) -> Option<Entity> {
+        self.grids.get(GridId::Resource)?.holder_of(cell)
+    }
+
+    /// The same for a cell of this entity's [`LocalGrid`](crate::LocalGrid).
+    pub fn holder_on(&self, grid: Entity, cell: IVec2) -> Option<Entity> {
+        self.grids.get(GridId::Local(grid))?.holder_of(cell)
+    }
+
+    /// The cell of its own grid that the entity is in. For a large walker, that is its lowest,
+    /// leftmost one.
+    pub fn cell_of(&self, entity: Entity) -> Option<IVec2> {
+        let holders = self.grids.get(self.local.get(&entity).copied().unwrap_or_default())?;
+        Some(holders.traffic.table[*holders.ids.get(&entity)?].cell())
+    }
+
+    fn release(&mut self, entity: Entity) {
+        if let Some(holders) = self.grids.get_mut(self.local.remove(&entity).unwrap_or_default()) {
+            holders.release(entity);
+        }
+    }
+}
+
+impl GridHolders {
+    fn holder_of(&self, cell: IVec2) -> Option<Entity> {
         let table = &self.traffic.table;
         let is_inside = |&id: &HolderId| table[id].footprint(table[id].cell()).contains(cell);
         let id = table.leaver(cell).filter(is_inside).or(table.owner(cell))?;
         Some(table[id].entity)
-    }
-
-    /// The cell that the entity is in. For a large walker, that is its lowest, leftmost one.
-    pub fn cell_of(&self, entity: Entity) -> Option<IVec2> {
-        Some(self.traffic.table[*self.ids.get(&entity)?].cell())
     }
 
     pub(super) fn release(&mut self, entity: Entity) -> Option<Holder> {
@@ -80,28 +109,39 @@ fn give_up_cell(mut world: DeferredWorld, context: HookContext) {
     leave_crowd::<Led>(world, context);
 }
 
+pub fn leave_old_grid(changed: On<GridChanged>, mut holders: ResMut<CellHolders>) {
+    holders.release(changed.entity);
+}
+
 pub fn are_in_use(entities: Query<(), With<CellHolder>>, holders: Res<CellHolders>) -> bool {
-    !entities.is_empty() || !holders.ids.is_empty()
+    !entities.is_empty() || !holders.grids.is_empty()
 }
 
 /// Works on the holders' local distance fields, on one part in `DIVISOR` of the budget that is left.
 pub fn fill_fields<const DIVISOR: u32>(
-    active: ActiveGrid,
+    active: ActiveGrids,
     mut holders: ResMut<CellHolders>,
     mut account: ResMut<BudgetAccount>,
     warnings: Res<Warnings>,
+    mut turn: Local<u64>,
 ) {
-    let Some(grid) = active.get().filter(|grid| {
-        holders
-            .version
-            .is_some_and(|it| it.has_same_nodes(grid.version()))
-    }) else {
-        return;
+    let is_due = |&id: &GridId| {
+        let waiting = holders.grids.get(id).filter(|it| !it.traffic.fields.is_empty());
+        waiting.and_then(|it| Some(it.version?.has_same_nodes(active.get(id)?.0.version()))) == Some(true)
     };
+    let mut due = Vec::from_iter(active.grids.ids().filter(is_due));
+    if due.is_empty() {
+        return;
+    }
+    rotate(&mut due, &mut turn);
     account.spend(DIVISOR, |budget| {
-        holders.traffic.make_fields(&grid.graphs(), budget)
+        for id in due {
+            if let Some(((grid, _), holders)) = active.get(id).zip(holders.grids.get_mut(id)) {
+                holders.traffic.make_fields(&grid.graphs(), budget);
+            }
+        }
     });
-    if account.is_zero() && !holders.traffic.fields.is_empty() {
+    if account.is_zero() {
         warnings.once("sliced work", NO_BUDGET);
     }
 }

@@ -1,5 +1,8 @@
 //! Runs a tick of traffic, and gives each agent the step that its holder took.
 
+use super::{holders::GridHolders, traffic::Traffic};
+use crate::ecs::per_grid::PerGrid;
+use crate::ecs::place::{Basis, grid_of};
 use crate::ecs::warnings::Warnings;
 use bevy::prelude::*;
 
@@ -17,7 +20,7 @@ use crate::{
     ecs::place::{Ancestry, Places},
     map::layout::GridLayout,
     request::{
-        grid_state::ActiveGrid,
+        grid_state::ActiveGrids,
         inbox::OrderInbox,
         mover::Mover,
         obstacle::Obstacle,
@@ -30,7 +33,7 @@ use crate::{
 
 pub fn move_holders(
     time: Option<Res<Time>>,
-    active: ActiveGrid,
+    active: ActiveGrids,
     mut holders: ResMut<CellHolders>,
     mut agents: Query<
         (
@@ -41,7 +44,7 @@ pub fn move_holders(
             Option<(&Order, &mut Path)>,
             Option<Ref<PathRequest>>,
             &Transform,
-            Option<&ChildOf>,
+            Basis,
         ),
         (With<CellHolder>, Without<Obstacle>),
     >,
@@ -49,19 +52,22 @@ pub fn move_holders(
     warnings: Res<Warnings>,
     (mut inbox, mut events): (ResMut<OrderInbox>, ResMut<AgentEvents>),
 ) {
-    let Some(grid) = active.get() else { return };
-    let (CellHolders { traffic, ids, .. }, seconds) =
-        (&mut *holders, time.map_or(0.0, |time| time.delta_secs()));
-    traffic.tick(seconds, grid);
-    let layout = grid.layout();
-    let projections =
-        Vec::from_iter((0..grid.kinds.len()).map(|it| grid.walker_at(it).projection()));
-    for (entity, mut agent, mut progress, mut mover, order, request, transform, parent) in
+    let seconds = time.map_or(0.0, |time| time.delta_secs());
+    let ticked = holders.grids.iter_mut().filter_map(|(id, holders)| {
+        let (grid, _) = active.get(id)?;
+        holders.traffic.tick(seconds, grid);
+        let projections = Vec::from_iter((0..grid.kinds.len()).map(|it| grid.walker_at(it).projection()));
+        Some((id, (grid, holders, projections)))
+    });
+    let mut ticked = PerGrid::from_iter(ticked);
+    for (entity, mut agent, mut progress, mut mover, order, request, transform, basis) in
         &mut agents
     {
+        let Some((grid, holders, projections)) = ticked.get_mut(grid_of(basis)) else { continue };
+        let (GridHolders { traffic, ids, .. }, layout) = (&mut **holders, grid.layout());
         if agent.climb.is_some() && !agent.is_paused() && seconds > 0.0 {
             let (shown, speed) = (
-                places.position(transform, parent),
+                places.position(transform, basis),
                 agent.usable_speed(entity, &warnings),
             );
             let (walker, from) = (progress.walker(grid), progress.position(shown).as_vec3());
@@ -79,8 +85,8 @@ pub fn move_holders(
             && (progress.is_in_wall || !ids.contains_key(&entity));
         let is_new_order = request.is_some_and(|it| it.is_changed());
         if is_unguided || is_new_order {
-            let point = grid.world_to_point(places.position(transform, parent));
-            let pace = agent.speed / layout.cell_length();
+            let point = grid.world_to_point(places.position(transform, basis));
+            let pace = agent.grid_speed() / layout.cell_length();
             if is_new_order {
                 progress.headway.restart(point);
             } else if progress.headway.watch(point, seconds, pace) {
@@ -95,7 +101,7 @@ pub fn move_holders(
             }
             let holder = &mut traffic.table[id];
             let projection = &projections[holder.spec.walker];
-            let (shown, point) = (places.position(transform, parent), holder.point());
+            let (shown, point) = (places.position(transform, basis), holder.point());
             // On a tilted grid, rounding would keep a holder at rest on the move.
             if (shown, point) != (holder.shown, holder.shown_point) {
                 (holder.shown, holder.shown_point) = (
@@ -124,9 +130,13 @@ pub fn move_holders(
             agent.velocity = velocity;
         }
     }
-    for (id, report) in traffic.reports.drain(..) {
-        let holder = &traffic.table[id];
-        let Ok((entity, mut agent, mut progress, mut mover, order, _, transform, parent)) =
+    let reports = ticked.iter_mut().flat_map(|(_, (grid, holders, _))| {
+        let Traffic { reports, table, .. } = &mut holders.traffic;
+        let (grid, table) = (*grid, &*table);
+        reports.drain(..).map(move |(id, report)| (grid, &table[id], report))
+    });
+    for (grid, holder, report) in reports {
+        let Ok((entity, mut agent, mut progress, mut mover, order, _, transform, basis)) =
             agents.get_mut(holder.entity)
         else {
             continue;
@@ -142,10 +152,10 @@ pub fn move_holders(
                     progress.walker(grid),
                     from,
                     to,
-                    places.position(transform, parent),
+                    places.position(transform, basis),
                 ) =>
             {
-                let (walker, shown) = (progress.walker(grid), places.position(transform, parent));
+                let (walker, shown) = (progress.walker(grid), places.position(transform, basis));
                 progress.step(
                     shown,
                     walker

@@ -1,6 +1,9 @@
 //! Brings the table in step with the world: with edits, with new and moved entities, and with
 //! their paths.
 
+use super::holders::GridHolders;
+use crate::ecs::per_grid::{GridId, PerGrid};
+use crate::ecs::place::{Basis, grid_of};
 use crate::topology::shape::CellShape;
 use bevy::{
     ecs::{entity::EntityHashMap, query::QueryData},
@@ -29,7 +32,7 @@ use crate::{
     },
     grid::nav_grid::NavGrid,
     request::{
-        grid_state::ActiveGrid, inbox::OrderInbox, obstacle::Obstacle, order::Order, path::Path,
+        grid_state::ActiveGrids, inbox::OrderInbox, obstacle::Obstacle, order::Order, path::Path,
         state::Cause,
     },
     search::cell_path::{Leg, move_cost},
@@ -44,68 +47,99 @@ pub struct HolderMember {
     agent: Option<&'static Agent>,
     order: Option<(&'static Order, Ref<'static, Path>)>,
     transform: &'static Transform,
-    parent: Option<&'static ChildOf>,
+    basis: Basis<'static>,
     is_pinned: Has<Pinned>,
     is_obstacle: Has<Obstacle>,
 }
 
 pub fn place_holders(
-    active: ActiveGrid,
+    active: ActiveGrids,
     mut holders: ResMut<CellHolders>,
     members: Query<HolderMember, With<CellHolder>>,
     places: Places,
     (mut inbox, warnings): (ResMut<OrderInbox>, Res<Warnings>),
 ) {
-    let Some(grid) = active.get() else {
-        *holders = CellHolders::default();
-        return;
-    };
-    holders.catch_up(grid);
-    let (mut newcomers, mut rerouted, mut kept) = (Vec::new(), Vec::new(), 0);
-    let mut ways_out = EntityHashMap::default();
+    let CellHolders { grids, local } = &mut *holders;
+    grids.retain(|id, _| !members.is_empty() && active.get(id).is_some());
+    active.iter().filter(|_| !members.is_empty()).for_each(|(id, grid, _)| grids.entry(id).catch_up(grid));
+    let placings = grids.iter_mut().filter_map(|(id, holders)| {
+        let placing = Placing { grid: active.get(id)?.0, holders, newcomers: Vec::new(), rerouted: Vec::new(), kept: 0, ways_out: default() };
+        Some((id, placing))
+    });
+    let mut placings = PerGrid::from_iter(placings);
     for member in &members {
+        if let Some(placing) = placings.get_mut(grid_of(member.basis)) {
+            placing.sort(member, &places, &warnings);
+        }
+    }
+    for (id, placing) in placings.iter_mut() {
+        if id != GridId::Resource {
+            local.extend(placing.newcomers.iter().map(|(_, it)| (it.entity, id)));
+        }
+        placing.finish(|entity| members.contains(entity), &mut inbox, &warnings);
+    }
+}
+
+/// The holders of one grid, sorted by what they need in this tick.
+struct Placing<'a, 'w, 's> {
+    grid: &'a NavGrid,
+    holders: &'a mut GridHolders,
+    newcomers: Vec<(Vec2, HolderMemberItem<'w, 's>)>,
+    rerouted: Vec<(HolderId, HolderMemberItem<'w, 's>)>,
+    /// How many need nothing.
+    kept: usize,
+    ways_out: EntityHashMap<Vec<IVec2>>,
+}
+
+impl<'w, 's> Placing<'_, 'w, 's> {
+    #[inline]
+    fn sort(&mut self, member: HolderMemberItem<'w, 's>, places: &Places, warnings: &Warnings) {
+        let Self { grid, holders, newcomers, rerouted, kept, ways_out } = self;
         let id = holders.ids.get(&member.entity).copied();
-        match id.filter(|&id| member.is_in_place(&holders.traffic.table[id], grid, &places)) {
+        match id.filter(|&id| member.is_in_place(&holders.traffic.table[id], grid, places)) {
             Some(id) if member.needs_step_out(&mut holders.traffic.table[id], grid) => {
                 let way = holders.traffic.table[id].way_out.take();
                 ways_out.extend(way.map(|way| (member.entity, way.cells)));
-                newcomers.push((member.point(grid, &places), member));
+                newcomers.push((member.point(grid, places), member));
             }
             Some(id) if member.has_new_path(&holders.traffic.table[id]) => {
                 rerouted.push((id, member))
             }
             Some(id) => {
-                member.update(id, &mut holders.traffic, grid, &warnings);
-                kept += 1;
+                member.update(id, &mut holders.traffic, grid, warnings);
+                *kept += 1;
             }
-            None => newcomers.push((member.point(grid, &places), member)),
+            None => newcomers.push((member.point(grid, places), member)),
         }
     }
-    // Ids and tickets decide who goes first, so they are given out in a stable order. Bodies that
+    
+    fn finish(&mut self, is_enabled: impl Fn(Entity) -> bool, inbox: &mut OrderInbox, warnings: &Warnings) {
+        let Self { grid, holders, newcomers, rerouted, kept, ways_out } = self;
+        // Ids and tickets decide who goes first, so they are given out in a stable order. Bodies that
     // the game moves choose first, since they cannot be put elsewhere.
     newcomers.sort_by_key(|(_, member)| (member.walking_agent().is_some(), *member.serial));
     rerouted.sort_by_key(|(_, member)| *member.serial);
     newcomers
         .iter()
         .for_each(|(_, member)| _ = holders.release(member.entity));
-    if kept + rerouted.len() < holders.ids.len() {
+    if *kept + rerouted.len() < holders.ids.len() {
         // Some have been disabled.
         let all = holders.traffic.table.iter().map(|(_, it)| it.entity);
-        let gone: Vec<_> = all.filter(|&entity| !members.contains(entity)).collect();
+        let gone: Vec<_> = all.filter(|&entity| !is_enabled(entity)).collect();
         gone.into_iter().for_each(|it| _ = holders.release(it));
     }
     rerouted
         .iter()
-        .for_each(|(id, member)| member.update(*id, &mut holders.traffic, grid, &warnings));
+        .for_each(|(id, member)| member.update(*id, &mut holders.traffic, grid, warnings));
     // Those who can stay where they are go before those who must look for a cell.
     for mut search in [None, Some(FreeCells::default())] {
-        holders.note_unplaced(&newcomers, grid);
+        holders.note_unplaced(newcomers, grid);
         newcomers.retain(|(point, member)| {
             let way = ways_out.get(&member.entity);
             let Some(id) = holders.place(member, *point, way, grid, search.as_mut()) else {
                 return true;
             };
-            member.update(id, &mut holders.traffic, grid, &warnings);
+            member.update(id, &mut holders.traffic, grid, warnings);
             let holder = &holders.traffic.table[id];
             let is_off_route = match &holder.route {
                 Some(route) => route.cells[route.passed] != holder.at,
@@ -119,7 +153,7 @@ pub fn place_holders(
             false
         });
     }
-    holders.note_unplaced(&newcomers, grid);
+    holders.note_unplaced(newcomers, grid);
     let Traffic { fields, table, .. } = &mut holders.traffic;
     fields.join_outdated(table);
     if let Some((_, member)) = newcomers
@@ -133,6 +167,8 @@ pub fn place_holders(
     }
 }
 
+}
+
 impl HolderMemberItem<'_, '_> {
     fn walking_agent(&self) -> Option<&Agent> {
         self.agent.filter(|_| !self.is_obstacle)
@@ -144,7 +180,7 @@ impl HolderMemberItem<'_, '_> {
             self.progress
                 .walker(grid)
                 .projection()
-                .to_cell_space(places.position(self.transform, self.parent))
+                .to_cell_space(places.position(self.transform, self.basis))
         };
         self.agent
             .and_then(|agent| agent.link_exit)
@@ -161,7 +197,7 @@ impl HolderMemberItem<'_, '_> {
                 && holder.at == holder.spec.shape.cell_at(self.point(grid, places));
         }
         is_same_spec
-            && (places.position(self.transform, self.parent) == holder.shown
+            && (places.position(self.transform, self.basis) == holder.shown
                 || holder.point().distance(self.point(grid, places)) <= IN_PLACE)
     }
 
@@ -247,51 +283,7 @@ impl HolderMemberItem<'_, '_> {
     }
 }
 
-impl CellHolders {
-    /// Takes account of the edits since the last tick.
-    fn catch_up(&mut self, grid: &NavGrid) {
-        let before = self.version.replace(grid.version());
-        if before == self.version {
-            return;
-        }
-        let Some(before) = before.filter(|before| before.has_same_nodes(grid.version())) else {
-            *self = Self::default();
-            self.version = Some(grid.version());
-            return;
-        };
-        let edits = grid.edits_since(before);
-        let edited: Vec<_> = edits.iter().map(|edit| edit.area).collect();
-        let mut cut_off = Vec::new();
-        for (id, holder) in self.traffic.table.iter_mut() {
-            let graph = &grid.walker_at(holder.spec.walker).layer.graph;
-            if let Some(step) = holder
-                .step
-                .filter(|it| !it.is_centring() && !it.is_past_border())
-            {
-                let leg = if step.kind == StepKind::Link {
-                    Leg::Link
-                } else {
-                    Leg::Walk
-                };
-                if move_cost(graph.into(), step.from, holder.at, leg).is_none() {
-                    cut_off.push(id);
-                    holder.route.iter_mut().for_each(|it| it.is_wary = true);
-                }
-            }
-            if let Some(route) = &mut holder.route
-                && let Some(field) = &route.field
-            {
-                let seen = area::widened(field.window, holder.spec.size);
-                if edited.iter().any(|&it| area::overlap(it, seen).is_some()) {
-                    route.outdate();
-                }
-            }
-        }
-        for id in cut_off {
-            self.traffic.table.turn_back(id);
-        }
-    }
-
+impl GridHolders {
     fn note_unplaced(&mut self, newcomers: &[(Vec2, HolderMemberItem)], grid: &NavGrid) {
         let footprints = newcomers.iter().filter_map(|(point, member)| {
             Some(area::footprint(

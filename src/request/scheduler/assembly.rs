@@ -40,8 +40,7 @@ pub fn assemble(
         ..
     } = resolved;
     let (projection, body) = (grid.walker_at(kind).projection(), Disc { view, radius });
-    let exact_end = match (&request.destination, &resolved.goal) {
-        (&Destination::Point(point), Goal::Cell(_)) if !cells.is_partial() && !steps_by_cells => {
+    let exact_end = match (resolved.point, &resolved.goal) { (Some(point), Goal::Cell(_)) if !cells.is_partial() && !steps_by_cells => {
             Some(point)
         }
         _ => None,

@@ -1,5 +1,6 @@
 //! Checks a finished search against the order and the grid as they are by now, and applies it.
 
+use crate::ecs::per_grid::GridId;
 use std::sync::Arc;
 
 use bevy::prelude::*;
@@ -61,7 +62,7 @@ pub fn deliver(world: &mut World, queue: &mut Queue, mut job: Job) {
     queue.leave(entity);
     let proof = job.assembled().map(|it| it.bounds.proof);
     let delivery = judge(world, &mut job).unwrap_or(OrderInput::Inconclusive.into());
-    let body_size = |path: &Path| world.resource::<NavGrid>().walker_at(path.plan.kind).size();
+    let body_size = |path: &Path| job.grid_in(world).walker_at(path.plan.kind).size();
     let found = delivery
         .path
         .as_ref()
@@ -109,9 +110,7 @@ pub fn deliver(world: &mut World, queue: &mut Queue, mut job: Job) {
 /// `None` if the order or the grid is gone.
 fn judge(world: &World, job: &mut Job) -> Option<Delivery> {
     let (entity, result) = (job.ticket.entity, job.take_result());
-    let grid = world
-        .get_resource::<NavGrid>()
-        .filter(|grid| grid.version().shares_history(job.version))?;
+    let grid = job.grid.get(world).filter(|grid| grid.version().shares_history(job.version))?;
     let order = Order::of(world, entity)?;
     let mut edits = grid.edits_since(job.version);
     edits.retain(|edit| edit.effect != Effect::NONE);
@@ -127,7 +126,7 @@ fn judge(world: &World, job: &mut Job) -> Option<Delivery> {
     };
     let is_doubtful = fell_short && may_have_missed_a_way && order.retries < MOST_RETRIES;
     let is_current = Arc::ptr_eq(&order.request, &job.request) && order.is_for(world.get(entity)?);
-    let now = Positions::of(world, grid, entity, &job.request);
+    let now = Positions::of(world, (job.grid, grid), entity, &job.request);
     let target_moved = (now.target != order.searched.target).then_some(Cause::TargetMoved);
     let inconclusive = Delivery {
         is_doubtful,
@@ -150,6 +149,9 @@ fn judge(world: &World, job: &mut Job) -> Option<Delivery> {
             });
         }
     };
+    if let GridId::Local(grid) = job.grid {
+        path.place(world.get(grid)?);
+    }
     let is_no_gain = is_current && is_no_gain(grid, order.state(), world.get(entity), &path.plan);
     if !is_joined && !is_no_gain {
         return Some(OrderInput::Invalidated(Cause::OffPath).into());

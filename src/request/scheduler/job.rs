@@ -1,5 +1,6 @@
 //! One order's search and smoothing, which only read the grid and can pause at any step.
 
+use crate::ecs::per_grid::GridId;
 use crate::topology::shape::CellShape;
 use std::{
     sync::Arc,
@@ -38,6 +39,7 @@ use crate::{
 
 pub struct Job {
     pub ticket: Ticket,
+    pub grid: GridId,
     pub request: Arc<PathRequest>,
     pub resolved: Result<ResolvedRequest, PathError>,
     /// The search tries every neighbour, so that walls which appear meanwhile hide no way from it.
@@ -75,17 +77,14 @@ enum JobPhase {
 impl Job {
     /// `None` if the order or the grid is gone.
     pub fn new(
-        world: &mut World,
-        obstacles: &EntityHashMap<IRect>,
-        ticket: Ticket,
+        world: &mut World, id: GridId, obstacles: &EntityHashMap<IRect>, ticket: Ticket,
     ) -> Option<Self> {
         let (grid, order) = (
-            world.get_resource::<NavGrid>()?,
+            id.get(world)?,
             Order::of(world, ticket.entity)?,
         );
-        let resolved = ResolvedRequest::new(world, grid, obstacles, ticket.entity, &order.request);
-        let job = Self {
-            ticket,
+        let resolved = ResolvedRequest::new(world, (id, grid), obstacles, ticket.entity, &order.request);
+        let job = Self { ticket, grid: id,
             request: order.request.clone(),
             start: resolved
                 .as_ref()
@@ -101,9 +100,14 @@ impl Job {
             overrides: None,
             phase: JobPhase::Starting,
         };
-        let positions = Positions::of(world, grid, ticket.entity, &job.request);
+        let positions = Positions::of(world, (id, grid), ticket.entity, &job.request);
         world.get_mut::<Order>(ticket.entity)?.searched = positions;
         Some(job)
+    }
+
+    /// No observer may have run since the job's grid was last seen to be ready.
+    pub fn grid_in<'a>(&self, world: &'a World) -> &'a NavGrid {
+        self.grid.get(world).expect("the job's grid is ready")
     }
 
     /// Takes note of where the entity and its obstacle are by now.
@@ -128,7 +132,7 @@ impl Job {
                 self.overrides = query.overrides_from(self.start, resolved.own_obstacle);
             }
         }
-        match Origin::of(world, walker, entity, &self.request) {
+        match Origin::of(world, (self.grid, walker), entity, &self.request) {
             Ok(origin) => resolved.origin = origin,
             Err(error) => self.resolved = Err(error),
         }

@@ -46,6 +46,8 @@ pub struct Queue {
     entries: EntityHashMap<QueueEntry>,
     /// By stage and priority.
     lanes: [[VecDeque<Ticket>; 3]; 3],
+    /// Those whose turn came while their grid was not there.
+    parked: Vec<Ticket>,
     issued: u64,
 }
 
@@ -104,6 +106,26 @@ impl Queue {
             .find(|&ticket| is_valid(&self.entries, ticket))?;
         self.entries.get_mut(&ticket.entity)?.is_waiting = false;
         Some(ticket)
+    }
+
+    /// Sets aside an order that was just called, so that it holds up no order of another grid.
+    pub fn park(&mut self, ticket: Ticket) {
+        if let Some(entry) = self.entries.get_mut(&ticket.entity) {
+            entry.is_waiting = true;
+            self.parked.push(ticket);
+        }
+    }
+
+    pub fn has_parked(&self) -> bool {
+        !self.parked.is_empty()
+    }
+
+    /// Gives the parked orders that can now be searched their places again.
+    pub fn unpark(&mut self, is_ready: impl Fn(Entity) -> bool) {
+        let is_done = |it: &mut Ticket| !is_valid(&self.entries, *it) || is_ready(it.entity);
+        for ticket in Vec::from_iter(self.parked.extract_if(.., is_done)).into_iter().rev() {
+            self.lanes[ticket.stage as usize][ticket.priority as usize].push_front(ticket);
+        }
     }
 
     fn enter(&mut self, entity: Entity, stage: Stage, priority: Priority) {

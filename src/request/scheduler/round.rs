@@ -1,5 +1,7 @@
 //! One round of sliced searches. Steps are allotted beforehand, so threads change no result.
 
+use bevy::prelude::World;
+use crate::{ecs::per_grid::PerGrid, request::grid_state::GridState};
 use std::{
     sync::atomic::{AtomicBool, Ordering},
     time::Duration,
@@ -54,8 +56,7 @@ impl Round {
 
     pub fn run(
         &self,
-        grid: &NavGrid,
-        fields: &mut SharedFields,
+        world: &World, grids: &mut PerGrid<GridState>,
         turns: &mut [Turn],
         budget: &mut WorkBudget,
     ) {
@@ -63,7 +64,8 @@ impl Round {
         let mut ready = Vec::with_capacity(turns.len());
         for turn in turns {
             let before = budget.spent();
-            let extend = |budget: &mut WorkBudget| fields.extend_to(grid, &turn.job, budget);
+            let (grid, fields) = (turn.job.grid_in(world), &mut grids.entry(turn.job.grid).fields);
+let extend = |budget: &mut WorkBudget| fields.extend_to(grid, &turn.job, budget);
             let progress = budget.lend(turn.allotted, extend);
             turn.spent = budget.spent() - before;
             ready.extend(progress.is_ready().then_some(turn));
@@ -75,7 +77,7 @@ impl Round {
                 return;
             }
             let mut part = budget.part(turn.allotted.saturating_sub(turn.spent), self.reserve);
-            let field = fields.serving(grid, &turn.job);
+            let (grid, field) = grids.searched_by(world, &turn.job);
             turn.job.search(grid, field, &mut part);
             turn.spent += part.spent();
             if part.has_deadline() && !turn.job.is_answered() && part.steps_left() > 0 {

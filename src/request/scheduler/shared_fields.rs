@@ -49,6 +49,10 @@ pub struct SharedFields {
 }
 
 impl SharedFields {
+    pub fn is_empty(&self) -> bool {
+        self.fields.is_empty() && self.demand.is_empty()
+    }
+
     /// Drops what is outdated or unused.
     pub fn age(&mut self, grid: Option<&NavGrid>) {
         self.follow(grid);

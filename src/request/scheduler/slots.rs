@@ -70,9 +70,9 @@ pub struct Slots {
 
 impl Slots {
     /// Drops the jobs that have left the queue. Those for other nodes start again.
-    pub fn drop_cancelled(&mut self, queue: &mut Queue, grid: GridVersion) {
+    pub fn drop_cancelled(&mut self, queue: &mut Queue, version: impl Fn(&Job) -> GridVersion) {
         for jobs in &mut self.jobs {
-            jobs.retain(|job| still_counts(job, queue, grid));
+            jobs.retain(|job| still_counts(job, queue, version(job)));
         }
     }
 
@@ -183,8 +183,8 @@ impl Slots {
     }
 
     /// The answered job with the oldest ticket.
-    pub fn next_answered(&mut self, queue: &mut Queue, grid: GridVersion) -> Option<Job> {
-        std::iter::from_fn(|| self.answered.pop_front()).find(|job| still_counts(job, queue, grid))
+    pub fn next_answered(&mut self, queue: &mut Queue, version: impl Fn(&Job) -> GridVersion) -> Option<Job> {
+        std::iter::from_fn(|| self.answered.pop_front()).find(|job| still_counts(job, queue, version(job)))
     }
 }
 
