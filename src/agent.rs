@@ -21,7 +21,10 @@ mod to_locate;
 pub(crate) mod walk;
 pub(crate) mod walls;
 
-use crate::ecs::{disabled::observe_including_disabled, schedule::{CarryStep, Carrying}};
+use crate::ecs::{
+    disabled::observe_including_disabled,
+    schedule::{CarryStep, Carrying},
+};
 use bevy::{ecs::schedule::ScheduleLabel, prelude::*};
 
 pub use self::{
@@ -72,7 +75,11 @@ impl Plugin for AgentPlugin {
             .on_discard(components::come_to_rest);
         observe_including_disabled(world, on_grid::forget_grid);
         observe_including_disabled(world, patrol::end_with_grid);
-        let [orient, orient_late] = CarryStep::BOTH.map(|step| including_disabled(world, on_grid::orient).after(Carrying(step)).in_set(step));
+        let [orient, orient_late] = CarryStep::BOTH.map(|step| {
+            including_disabled(world, on_grid::orient)
+                .after(Carrying(step))
+                .in_set(step)
+        });
 
         // The game may edit the grid between any two systems. A pipe makes the check of its edits
         // and the step one system.
@@ -92,7 +99,8 @@ impl Plugin for AgentPlugin {
         app.add_systems(
             schedule,
             (
-                orient, patrol::send_to_next_post.in_set(PlanStep::Request),
+                orient,
+                patrol::send_to_next_post.in_set(PlanStep::Request),
                 locate,
                 steer.in_set(Steer),
                 (

@@ -35,7 +35,8 @@ impl Plugin for AvoidancePlugin {
             .run_if(are_in_use);
         let soft_bodies = local::system::avoid.run_if(any_with_component::<SoftBody>);
         let schedule = PluginSchedule::of(app);
-        app.init_resource::<CellHolders>().add_observer(leave_old_grid)
+        app.init_resource::<CellHolders>()
+            .add_observer(leave_old_grid)
             .register_type::<CellHolder>()
             .register_type::<SoftBody>()
             .add_systems(

@@ -11,9 +11,8 @@ mod settings;
 use bevy::{camera::CameraUpdateSystems, prelude::*};
 
 pub use self::settings::{GridPathDebug, GridPathGizmos};
-use crate::grid::nav_grid::NavGrid;
 
-/// Draws the grid and every order over the game. [`GridPathDebug`] switches each part on and off.
+/// Draws the grids and every order over the game. [`GridPathDebug`] switches each part on and off.
 ///
 /// ```no_run
 /// # use bevy::prelude::*;
@@ -55,7 +54,7 @@ impl Plugin for GridPathDebugPlugin {
                 .chain()
                 .after(TransformSystems::Propagate)
                 .after(CameraUpdateSystems)
-                .run_if(resource_exists::<NavGrid>.and_then(resource_exists::<GridPathDebug>)),
+                .run_if(resource_exists::<GridPathDebug>),
         );
     }
 }

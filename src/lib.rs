@@ -53,7 +53,10 @@ pub mod prelude {
         },
         avoidance::{CellHolder, CellHolders, SoftBody},
         diagnostics::GridPathDiagnosticsPlugin,
-        ecs::{local_grid::{LocalGrid, OnGrid}, schedule::GridPathSystems},
+        ecs::{
+            local_grid::{LocalGrid, OnGrid},
+            schedule::GridPathSystems,
+        },
         grid::*,
         io::{Legend, MapError, MapErrorKind, TextMap},
         plugin::GridPathPlugin,

@@ -25,7 +25,11 @@ pub(crate) mod state;
 mod upkeep;
 
 use self::{carry::CarryRuns, grid_change::FixedPoint};
-use crate::ecs::{disabled::observe_including_disabled, local_grid::{LocalGrid, LocalGridList, OnGrid, any_local_grid}, schedule::{CarryStep, Carrying}};
+use crate::ecs::{
+    disabled::observe_including_disabled,
+    local_grid::{LocalGrid, LocalGridList, OnGrid, any_local_grid},
+    schedule::{CarryStep, Carrying},
+};
 use bevy::{
     ecs::schedule::{InternedScheduleLabel, ScheduleLabel},
     prelude::*,
@@ -82,7 +86,9 @@ impl Plugin for RequestPlugin {
         app.insert_resource(PluginSchedule(self.schedule))
             .init_resource::<BudgetAccount>()
             .init_resource::<RequestState>()
-            .init_resource::<CarryRuns>().init_resource::<LastSerial>().init_resource::<LocalGridList>()
+            .init_resource::<CarryRuns>()
+            .init_resource::<LastSerial>()
+            .init_resource::<LocalGridList>()
             .init_resource::<ObstacleRuns>()
             .init_resource::<OrderInbox>()
             .init_resource::<PathStats>()
@@ -90,7 +96,8 @@ impl Plugin for RequestPlugin {
             .init_resource::<SearchClock>()
             .init_resource::<Warnings>()
             .register_type::<AgentRadius>()
-            .register_type::<FixedPoint>().register_type::<NavGrid>()
+            .register_type::<FixedPoint>()
+            .register_type::<NavGrid>()
             .register_type::<Obstacle>()
             .register_type::<Path>()
             .register_type::<PathStats>()
@@ -99,14 +106,20 @@ impl Plugin for RequestPlugin {
         app.register_required_components::<DistanceField, Serial>();
         app.register_required_components::<PathRequest, Order>();
         register_replaced::<DistanceField>(app);
-        register_replaced::<LocalGrid>(app);register_replaced::<OnGrid>(app);register_replaced::<PathRequest>(app);
+        register_replaced::<LocalGrid>(app);
+        register_replaced::<OnGrid>(app);
+        register_replaced::<PathRequest>(app);
         app.world_mut()
             .register_component_hooks::<PathRequest>()
             .on_remove(apply::cancel_order);
 
         let world = app.world_mut();
         observe_including_disabled(world, grid_change::restart_order);
-        let [carry, carry_late] = CarryStep::BOTH.map(|step| including_disabled(world, carry::carry).in_set(Carrying(step)).in_set(step));
+        let [carry, carry_late] = CarryStep::BOTH.map(|step| {
+            including_disabled(world, carry::carry)
+                .in_set(Carrying(step))
+                .in_set(step)
+        });
         let notice = (
             budget::open_account,
             including_disabled(world, intake::notice_requests),
@@ -130,7 +143,10 @@ impl Plugin for RequestPlugin {
             .add_systems(
                 self.schedule,
                 (
-                    carry, obstacle::cover_cells.after(CarryStep::Early).in_set(Obstacles),
+                    carry,
+                    obstacle::cover_cells
+                        .after(CarryStep::Early)
+                        .in_set(Obstacles),
                     notice.chain().in_set(Notice),
                     search.chain().in_set(Search),
                 ),
@@ -141,9 +157,18 @@ impl Plugin for RequestPlugin {
                     .after(Move)
                     .run_if(budget::is_outside_frame),
             )
-            .configure_sets(self.schedule, CarryStep::Early.run_if(any_local_grid).in_set(Obstacles))
+            .configure_sets(
+                self.schedule,
+                CarryStep::Early.run_if(any_local_grid).in_set(Obstacles),
+            )
             // Grids that have moved since then must not be drawn without their entities.
-            .configure_sets(PostUpdate, CarryStep::Late.run_if(any_local_grid).after(Move).before(TransformSystems::Propagate))
+            .configure_sets(
+                PostUpdate,
+                CarryStep::Late
+                    .run_if(any_local_grid)
+                    .after(Move)
+                    .before(TransformSystems::Propagate),
+            )
             .add_systems(First, budget::begin_frame)
             .add_systems(Last, budget::close_account.after(Move));
         app.add_systems(PostUpdate, carry_late);
@@ -166,7 +191,8 @@ fn add_late_pass(app: &mut App) {
     app.configure_sets(
         PostUpdate,
         steps
-            .run_if(budget::is_account_open).after(CarryStep::Late)
+            .run_if(budget::is_account_open)
+            .after(CarryStep::Late)
             .before(TransformSystems::Propagate),
     )
     .add_systems(

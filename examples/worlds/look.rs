@@ -42,21 +42,41 @@ impl Models<'_, '_> {
     /// A door whose origin is at the foot of its hinge.
     pub fn door(&mut self) -> impl Bundle + use<> {
         let leaf = Mesh::from(Cuboid::new(1.0, WALL_HEIGHT, 0.1));
-        self.model(leaf.translated_by(vec3(0.5, WALL_HEIGHT / 2.0, 0.0)), palette::RED)
+        self.model(
+            leaf.translated_by(vec3(0.5, WALL_HEIGHT / 2.0, 0.0)),
+            palette::RED,
+        )
     }
 
     pub fn sea(&mut self, centre: Vec3) {
         let sea = self.model(Cylinder::new(5.6, 0.1).mesh().resolution(64), SEA);
-        self.commands.spawn((sea, Transform::from_translation(centre - Vec3::Y * 0.5)));
+        self.commands
+            .spawn((sea, Transform::from_translation(centre - Vec3::Y * 0.5)));
     }
 
     pub fn hull(&mut self, ship: Entity) {
-        let outline = [(-3.7, -1.7), (2.6, -1.7), (4.7, 0.0), (2.6, 1.7), (-3.7, 1.7)];
+        let outline = [
+            (-3.7, -1.7),
+            (2.6, -1.7),
+            (4.7, 0.0),
+            (2.6, 1.7),
+            (-3.7, 1.7),
+        ];
         let outline = ConvexPolygon::new_unchecked(outline.map(Vec2::from));
         let hull = laid_flat(Extrusion::new(outline, 0.8));
         self.add(ship, hull, palette::MUD, Vec3::Y * -0.45);
-        self.add(ship, Cylinder::new(0.07, 2.8), palette::MUD, vec3(-2.0, 1.4, 0.0));
-        self.add(ship, Cuboid::new(0.05, 1.2, 1.8), PLASTER, vec3(-1.9, 2.1, 0.0));
+        self.add(
+            ship,
+            Cylinder::new(0.07, 2.8),
+            palette::MUD,
+            vec3(-2.0, 1.4, 0.0),
+        );
+        self.add(
+            ship,
+            Cuboid::new(0.05, 1.2, 1.8),
+            PLASTER,
+            vec3(-1.9, 2.1, 0.0),
+        );
     }
 
     /// The cells, thin walls and stairs of a grid.
@@ -74,7 +94,12 @@ impl Models<'_, '_> {
             let [foot, head] = [link.from, link.to].map(|cell| grid.cell_to_world(cell));
             for step in 1..STEPS {
                 let place = foot.lerp(head, f32::from(step) / f32::from(STEPS));
-                self.add(world, Cuboid::new(0.5, 0.2, 0.9), DECK, place - Vec3::Y * 0.1);
+                self.add(
+                    world,
+                    Cuboid::new(0.5, 0.2, 0.9),
+                    DECK,
+                    place - Vec3::Y * 0.1,
+                );
             }
         }
     }
@@ -93,7 +118,11 @@ impl Models<'_, '_> {
             _ => Cuboid::new(0.96, 0.2, 0.96).into(),
         };
         // Neighbours differ a little, so that the cells can be told apart.
-        let tones = if grid.movement() == GridMovement::Hex { 3 } else { 2 };
+        let tones = if grid.movement() == GridMovement::Hex {
+            3
+        } else {
+            2
+        };
         let shade = 0.018 * (cell.x - cell.y).rem_euclid(tones) as f32;
         self.add(world, slab, colour.darker(shade), centre - Vec3::Y * 0.1);
         let (prop, colour): (Mesh, _) = match terrain {
@@ -107,7 +136,9 @@ impl Models<'_, '_> {
 
     fn edges(&mut self, world: Entity, grid: &NavGrid, cell: IVec2) {
         for next in [cell + IVec2::X, cell + IVec2::Y] {
-            let is_house = [cell, next].iter().any(|&it| grid.terrain(it) == Some("boards"));
+            let is_house = [cell, next]
+                .iter()
+                .any(|&it| grid.terrain(it) == Some("boards"));
             // From below, a ledge reads as a wall.
             let (height, colour) = match [grid.edge(cell, next), grid.edge(next, cell)] {
                 edges if edges.contains(&Some(Edge::OneWay)) => (0.12, palette::YELLOW),
@@ -124,7 +155,8 @@ impl Models<'_, '_> {
 
     fn add(&mut self, parent: Entity, mesh: impl Into<Mesh>, colour: Color, place: Vec3) {
         let model = self.model(mesh, colour);
-        self.commands.spawn((model, Transform::from_translation(place), ChildOf(parent)));
+        self.commands
+            .spawn((model, Transform::from_translation(place), ChildOf(parent)));
     }
 }
 

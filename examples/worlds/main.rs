@@ -55,7 +55,9 @@ fn main() {
         .add_plugins((screen.without_camera(), view::plugin))
         .add_plugins((GridPathPlugin::default(), GridPathDebugPlugin))
         .insert_resource(paths_only())
-        .insert_resource(Status("The yellow ledge leads out of the yard, but not back in.".into()))
+        .insert_resource(Status(
+            "The yellow ledge leads out of the yard, but not back in.".into(),
+        ))
         .add_systems(Startup, spawn_worlds)
         .add_systems(Update, systems)
         .run();
@@ -63,7 +65,13 @@ fn main() {
 
 fn spawn_worlds(mut models: Models) -> Result {
     let tiles = [ivec2(7, 0), ivec2(2, 6), ivec2(11, 4)].map(|tile| maps::HEXES.cell(tile));
-    spawn_world(&mut models, "Island", maps::island()?, vec3(-7.0, 0.0, 6.0), &tiles);
+    spawn_world(
+        &mut models,
+        "Island",
+        maps::island()?,
+        vec3(-7.0, 0.0, 6.0),
+        &tiles,
+    );
 
     let grid = maps::house()?;
     let [outside, inside] = maps::DOOR.map(|cell| grid.cell_to_world(cell));
@@ -87,18 +95,37 @@ fn spawn_worlds(mut models: Models) -> Result {
 }
 
 /// The hero stands on the first of `cells`, and two others patrol the rest.
-fn spawn_world(models: &mut Models, name: &'static str, grid: NavGrid, place: Vec3, cells: &[IVec2]) -> Entity {
-    let root = (Name::new(name), Transform::from_translation(place), Visibility::default());
+fn spawn_world(
+    models: &mut Models,
+    name: &'static str,
+    grid: NavGrid,
+    place: Vec3,
+    cells: &[IVec2],
+) -> Entity {
+    let root = (
+        Name::new(name),
+        Transform::from_translation(place),
+        Visibility::default(),
+    );
     let world = models.commands.spawn(root).id();
     models.scenery(world, &grid);
 
     // A child's transform is in its grid's own space, and a moving grid carries it along.
     let walker = |cell, speed| {
         let place = Transform::from_translation(grid.cell_to_world(cell));
-        (Agent::new(speed).slowed_by_cost(), place, OnGrid(world), ChildOf(world))
+        (
+            Agent::new(speed).slowed_by_cost(),
+            place,
+            OnGrid(world),
+            ChildOf(world),
+        )
     };
     let hero = (Hero, walker(cells[0], 4.0), models.figure(palette::TEXT));
-    models.commands.spawn(hero).observe(announce_arrival).observe(announce_stop);
+    models
+        .commands
+        .spawn(hero)
+        .observe(announce_arrival)
+        .observe(announce_stop);
     let mut posts = cells[1..].to_vec();
     for colour in [palette::ORANGE, palette::PINK] {
         let patrol = Patrol::new(posts.clone()).with_request(PathRequest::or_nearest);
@@ -138,7 +165,9 @@ fn send_hero(
         Some((distance, hero, cell))
     });
     if let Some((_, hero, cell)) = hits.min_by(|a, b| a.0.total_cmp(&b.0)) {
-        commands.entity(hero).insert(PathRequest::to(cell).or_nearest());
+        commands
+            .entity(hero)
+            .insert(PathRequest::to(cell).or_nearest());
     }
 }
 
@@ -162,12 +191,19 @@ fn work_door(
 
 fn work_anchor(mut ship: Single<&mut Ship>, mut status: ResMut<Status>) {
     ship.is_anchored = !ship.is_anchored;
-    let state = if ship.is_anchored { "at anchor" } else { "under way" };
+    let state = if ship.is_anchored {
+        "at anchor"
+    } else {
+        "under way"
+    };
     status.0 = format!("The ship is {state}.");
 }
 
 fn paths_only() -> GridPathDebug {
-    GridPathDebug { paths: true, ..GridPathDebug::NONE }
+    GridPathDebug {
+        paths: true,
+        ..GridPathDebug::NONE
+    }
 }
 
 fn switch_overlay(mut overlay: ResMut<GridPathDebug>, mut status: ResMut<Status>) {
@@ -197,5 +233,3 @@ fn announce_arrival(
 fn announce_stop(_: On<StoppedShort>, mut status: ResMut<Status>) {
     status.0 = "No way leads there, so you wait as near as you can.".into();
 }
-#[derive(Component)] struct LocalGrid(NavGrid); // SHIM
-#[derive(Component)] struct OnGrid(Entity); // SHIM

@@ -57,7 +57,9 @@ pub fn house() -> Result<NavGrid> {
 
 pub fn ship() -> Result<NavGrid> {
     let mut grid = squares(7, 3);
-    paint(&mut grid, &["---c--#", "-c-----", "----c-#"], |_, cell| cell)?;
+    paint(&mut grid, &["---c--#", "-c-----", "----c-#"], |_, cell| {
+        cell
+    })?;
     Ok(grid)
 }
 

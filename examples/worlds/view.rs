@@ -9,14 +9,28 @@ const OFFSET: Vec3 = vec3(0.0, 30.0, 38.0);
 const ASPECT_RATIO: f32 = 1.6;
 
 pub fn plugin(app: &mut App) {
-    app.add_systems(Startup, spawn).add_systems(Update, keep_all_in_view);
+    app.add_systems(Startup, spawn)
+        .add_systems(Update, keep_all_in_view);
 }
 
 fn spawn(mut commands: Commands, mut ambient: ResMut<GlobalAmbientLight>) {
-    let lens = PerspectiveProjection { fov: 0.42, ..default() };
-    commands.spawn((Camera3d::default(), Projection::from(lens), Tonemapping::Linear));
-    let sun = DirectionalLight { illuminance: 2600.0, ..default() };
-    commands.spawn((sun, Transform::default().looking_to(vec3(0.5, -1.0, -0.5), Vec3::Y)));
+    let lens = PerspectiveProjection {
+        fov: 0.42,
+        ..default()
+    };
+    commands.spawn((
+        Camera3d::default(),
+        Projection::from(lens),
+        Tonemapping::Linear,
+    ));
+    let sun = DirectionalLight {
+        illuminance: 2600.0,
+        ..default()
+    };
+    commands.spawn((
+        sun,
+        Transform::default().looking_to(vec3(0.5, -1.0, -0.5), Vec3::Y),
+    ));
     ambient.brightness = 300.0;
 }
 

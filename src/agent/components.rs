@@ -1,7 +1,7 @@
 //! The components that make an entity walk, and say how.
 
-use crate::ecs::local_grid::OnGrid;
 use super::stairs::Climb;
+use crate::ecs::local_grid::OnGrid;
 use crate::grid::walker_view::WalkerView;
 use bevy::{
     ecs::{lifecycle::HookContext, world::DeferredWorld},
@@ -142,7 +142,8 @@ impl Agent {
             velocity: Vec3::ZERO,
             link_exit: None,
             climb: None,
-            surroundings: None, axes: None,
+            surroundings: None,
+            axes: None,
         }
     }
 
@@ -201,7 +202,11 @@ impl Agent {
 
     /// How it is moving, or wants to, in world units per second. It is zero at rest. The
     /// movement of its [`LocalGrid`](crate::LocalGrid) is not part of it.
-    pub fn velocity(&self) -> Vec3 { self.axes.as_ref().map_or(self.velocity, |it| it.to_world * self.velocity) }
+    pub fn velocity(&self) -> Vec3 {
+        self.axes
+            .as_ref()
+            .map_or(self.velocity, |it| it.to_world * self.velocity)
+    }
 }
 
 /// Keeps a [`SoftBody`](crate::SoftBody) or a [`CellHolder`](crate::CellHolder) from making way
@@ -234,7 +239,9 @@ impl Agent {
     /// Its speed in the space of its grid.
     #[inline]
     pub(crate) fn grid_speed(&self) -> f32 {
-        self.axes.as_ref().map_or(self.speed, |it| self.speed / it.scale)
+        self.axes
+            .as_ref()
+            .map_or(self.speed, |it| self.speed / it.scale)
     }
 
     /// The speed at which it can walk now, in the space of its grid.
@@ -348,7 +355,9 @@ fn start_following(mut world: DeferredWorld, context: HookContext) {
         mover.is_carried = !is_steered;
     }
     // It may be a copy of an agent on a local grid.
-    if world.get::<OnGrid>(entity).is_none() && let Some(mut agent) = world.get_mut::<Agent>(entity) {
+    if world.get::<OnGrid>(entity).is_none()
+        && let Some(mut agent) = world.get_mut::<Agent>(entity)
+    {
         agent.axes = None;
     }
     note_if_unsettled(world.reborrow(), entity);

@@ -1,6 +1,9 @@
 //! The follower's fast path, for the usual step: a short way along a straight segment.
 
-use crate::ecs::{grid_frame::GridFrame, per_grid::{GridId, PerGrid}};
+use crate::ecs::{
+    grid_frame::GridFrame,
+    per_grid::{GridId, PerGrid},
+};
 use bevy::{
     ecs::{
         change_detection::{ContiguousMut, Tick as ChangeTick},
@@ -23,7 +26,10 @@ pub type FastFollower = (
     &'static mut Cruise,
     &'static mut Path,
     &'static mut Transform,
-    Option<&'static mut GridFrame>, Has<Pushed>, Has<ChildOf>, );
+    Option<&'static mut GridFrame>,
+    Has<Pushed>,
+    Has<ChildOf>,
+);
 
 /// How the translations of a table relate to the grids of its agents.
 trait TableSpace {
@@ -39,29 +45,43 @@ trait TableSpace {
 /// For the resource.
 impl TableSpace for &Tick<'_> {
     #[inline(always)]
-    fn tick(&self, _: usize) -> Option<&Tick<'_>> { Some(self) }
+    fn tick(&self, _: usize) -> Option<&Tick<'_>> {
+        Some(self)
+    }
 
     #[inline(always)]
-    fn position(&self, _: usize, translation: Vec3) -> Vec3 { translation }
+    fn position(&self, _: usize, translation: Vec3) -> Vec3 {
+        translation
+    }
 
     #[inline(always)]
-    fn show(&mut self, _: usize, position: Vec3) -> Vec3 { position }
+    fn show(&mut self, _: usize, position: Vec3) -> Vec3 {
+        position
+    }
 }
 
 /// For local grids.
 impl TableSpace for (&PerGrid<Tick<'_>>, &mut [GridFrame]) {
     #[inline(always)]
-    fn tick(&self, row: usize) -> Option<&Tick<'_>> { self.0.get(GridId::Local(self.1[row].grid)) }
+    fn tick(&self, row: usize) -> Option<&Tick<'_>> {
+        self.0.get(GridId::Local(self.1[row].grid))
+    }
 
     #[inline(always)]
-    fn position(&self, row: usize, translation: Vec3) -> Vec3 { self.1[row].position(translation) }
+    fn position(&self, row: usize, translation: Vec3) -> Vec3 {
+        self.1[row].position(translation)
+    }
 
     #[inline(always)]
-    fn show(&mut self, row: usize, position: Vec3) -> Vec3 { self.1[row].show(position) }
+    fn show(&mut self, row: usize, position: Vec3) -> Vec3 {
+        self.1[row].show(position)
+    }
 }
 
 /// Takes the usual steps, and lists the agents whose step is another.
-pub fn take_usual_steps(ticks: &PerGrid<Tick>, seconds: f32,
+pub fn take_usual_steps(
+    ticks: &PerGrid<Tick>,
+    seconds: f32,
     mut followers: Query<FastFollower, impl ArchetypeFilter>,
     last_run: ChangeTick,
     unusual: &mut Vec<Entity>,
@@ -71,7 +91,8 @@ pub fn take_usual_steps(ticks: &PerGrid<Tick>, seconds: f32,
         return unusual.extend(followers.iter().map(|(entity, ..)| entity));
     };
     let mut one_of_each_table = Vec::new();
-    for (entities, agents, mut cruises, paths, transforms, frames, is_pushed, has_parent) in tables {
+    for (entities, agents, mut cruises, paths, transforms, frames, is_pushed, has_parent) in tables
+    {
         let (agents, mut agent_ticks) = ContiguousMut::bypass_change_detection_split(agents);
         let (paths, path_ticks) = ContiguousMut::bypass_change_detection_split(paths);
         let (transforms, mut transform_ticks) =
@@ -90,16 +111,21 @@ pub fn take_usual_steps(ticks: &PerGrid<Tick>, seconds: f32,
         match (frames, ticks.get(GridId::Resource)) {
             (Some(mut frames), _) => {
                 let space = (ticks, frames.bypass_change_detection());
-                one_of_each_table.push(step_table(space, seconds, table, is_pushed, last_run, unusual));
+                one_of_each_table.push(step_table(
+                    space, seconds, table, is_pushed, last_run, unusual,
+                ));
             }
             (None, None) => {}
             (None, Some(_)) if has_parent => unusual.extend(entities),
-            (None, Some(tick)) => one_of_each_table.push(step_table(tick, seconds, table, is_pushed, last_run, unusual)),
+            (None, Some(tick)) => one_of_each_table.push(step_table(
+                tick, seconds, table, is_pushed, last_run, unusual,
+            )),
         }
     }
     // Bevy may keep a summary of a column's ticks, which only its own calls update.
     for [moved, turned] in one_of_each_table {
-        if let Some((.., mut transform, _, _, _)) = moved.and_then(|it| followers.get_mut(it).ok()) {
+        if let Some((.., mut transform, _, _, _)) = moved.and_then(|it| followers.get_mut(it).ok())
+        {
             transform.set_changed();
         }
         if let Some((_, mut agent, ..)) = turned.and_then(|it| followers.get_mut(it).ok()) {
@@ -122,7 +148,9 @@ struct FollowerTable<'a> {
 
 /// Returns an entity that it has moved and one that it has turned, if there are any.
 #[inline(never)]
-fn step_table(mut space: impl TableSpace, seconds: f32,
+fn step_table(
+    mut space: impl TableSpace,
+    seconds: f32,
     table: FollowerTable,
     is_pushed: bool,
     last_run: ChangeTick,
@@ -154,13 +182,18 @@ fn step_table(mut space: impl TableSpace, seconds: f32,
     let transform_ticks = &mut transform_ticks[..rows];
     for (row, cruise) in cruises.iter_mut().enumerate() {
         let (translation, path) = (&mut transforms[row].translation, &mut paths[row]);
-let position = space.position(row, *translation);
+        let position = space.position(row, *translation);
         let is_current = (cruise.last_run.get() == last_run.get()) & !is_new(path_ticks[row]);
         let is_untouched = !is_new(agent_ticks[row]);
         if let CruiseMode::OnLine { heading, stop } = cruise.mode
             && is_current & !is_pushed
             && (is_untouched || keeps_heading(&agents[row], cruise.speed, heading))
-            && is_in_place(|| space.tick(row), cruise, cruise.target - heading * path.cursor.left, position)
+            && is_in_place(
+                || space.tick(row),
+                cruise,
+                cruise.target - heading * path.cursor.left,
+                position,
+            )
         {
             let (distance, left) = (cruise.speed * seconds, &mut path.cursor.left);
             // A second pass over all agents would cost more than the step itself.
@@ -177,7 +210,9 @@ let position = space.position(row, *translation);
         } else if !(is_current
             && match cruise.mode {
                 CruiseMode::Resting => is_untouched && position == cruise.target,
-                _ => space.tick(row).is_some_and(|tick| steer_on(tick, cruise, &mut path.cursor, &mut agents[row], position)),
+                _ => space.tick(row).is_some_and(|tick| {
+                    steer_on(tick, cruise, &mut path.cursor, &mut agents[row], position)
+                }),
             })
         {
             unusual.push(entities[row]);
@@ -195,9 +230,9 @@ let position = space.position(row, *translation);
         let is_usual = agent.facing == Facing::Keep
             && 2.0 * cruise.speed * seconds < path.plan.projection.span(span).length();
         if is_usual && let Some(tick) = space.tick(row) {
-        let mut position = space.position(row, transforms[row].translation);
-        round_bend(tick, cruise, path, agent, &mut position);
-        transforms[row].translation = space.show(row, position);
+            let mut position = space.position(row, transforms[row].translation);
+            round_bend(tick, cruise, path, agent, &mut position);
+            transforms[row].translation = space.show(row, position);
             (transform_ticks[row], agent_ticks[row], moved, turned) =
                 (now, now, Some(row), Some(row));
         } else {
@@ -210,10 +245,15 @@ let position = space.position(row, *translation);
 /// Whether the game has changed no more than the height of an agent that should be at `expected`.
 /// Games sort sprites by their z, and put models on the ground.
 #[inline(always)]
-fn is_in_place<'a>(tick: impl FnOnce() -> Option<&'a Tick<'a>>, cruise: &mut Cruise, expected: Vec3, position: Vec3) -> bool {
+fn is_in_place<'a>(
+    tick: impl FnOnce() -> Option<&'a Tick<'a>>,
+    cruise: &mut Cruise,
+    expected: Vec3,
+    position: Vec3,
+) -> bool {
     Vec3A::from(position) == Vec3A::from(expected) || {
         std::hint::cold_path();
-let Some(tick) = tick() else { return false };
+        let Some(tick) = tick() else { return false };
         cruise.target = tick.plane.at_height_of(cruise.target, position);
         tick.plane.at_height_of(expected, position) == position
     }

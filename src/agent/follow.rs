@@ -3,9 +3,9 @@
 //! Most steps go a short way along a straight segment, and take the fast path in `cruise`. The others are
 //! worked out in full by [`Walk`].
 
+use super::components::AtLinks;
 use crate::ecs::per_grid::PerGrid;
 use crate::ecs::place::{Basis, grid_of};
-use super::components::AtLinks;
 use bevy::{
     ecs::{
         query::{ArchetypeFilter, QueryData},
@@ -79,12 +79,25 @@ pub fn follow<Selected: ArchetypeFilter + 'static>(
 ) {
     let tick = |grid| Tick::new(grid, time.as_deref(), fixed_time.as_deref());
     let grid_ticks = PerGrid::from_iter(active.iter().map(|(id, grid, _)| (id, tick(grid))));
-    let Some(seconds) = grid_ticks.iter().next().map(|(_, it)| it.seconds) else { return };
+    let Some(seconds) = grid_ticks.iter().next().map(|(_, it)| it.seconds) else {
+        return;
+    };
     last_writes.0[0] = ticks.this_run();
     let mut unusual: Vec<_> = always_unusual.iter().collect();
-    take_usual_steps(&grid_ticks, seconds, agents.p0(), ticks.last_run(), &mut unusual);
+    take_usual_steps(
+        &grid_ticks,
+        seconds,
+        agents.p0(),
+        ticks.last_run(),
+        &mut unusual,
+    );
     let (mut followers, places) = agents.p1();
-    if active.state.grids.iter().any(|(_, it)| !it.obstacles.is_empty()) {
+    if active
+        .state
+        .grids
+        .iter()
+        .any(|(_, it)| !it.obstacles.is_empty())
+    {
         unusual.sort_by_cached_key(|&entity| followers.get(entity).ok().map(|it| *it.serial));
     }
     let mut claims = PerGrid::default();
@@ -93,8 +106,10 @@ pub fn follow<Selected: ArchetypeFilter + 'static>(
             continue;
         };
         let id = grid_of(follower.basis);
-let Some((tick, state)) = grid_ticks.get(id).zip(active.state.grids.get(id)) else { continue };
-let speed = follower.agent.usable_speed(entity, &warnings);
+        let Some((tick, state)) = grid_ticks.get(id).zip(active.state.grids.get(id)) else {
+            continue;
+        };
+        let speed = follower.agent.usable_speed(entity, &warnings);
         let shown = places.position(follower.transform, follower.basis);
         let target = follower.order.and_then(|order| {
             Some((

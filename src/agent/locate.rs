@@ -1,9 +1,12 @@
 //! Notices the agents that an edit or the game has left in a wall, and gives each its way out.
 
-use super::{last_open::LastOpenByGrid, to_locate::{GridEdits, MovedBodies}};
+use super::components::AtLinks;
+use super::{
+    last_open::LastOpenByGrid,
+    to_locate::{GridEdits, MovedBodies},
+};
 use crate::ecs::per_grid::PerGrid;
 use crate::ecs::place::{Basis, grid_of};
-use super::components::AtLinks;
 use crate::{graph::links::Flow, grid::walker_view::WalkerView};
 use std::cmp::Reverse;
 
@@ -13,17 +16,15 @@ use super::{
     components::{Agent, Drive, IdleWalker},
     escape::{Surroundings, is_barred, still_leads_out, way_out},
     last_open::LastOpen,
-    progress::{Cruise, CruiseMode, LastWrites, Led, Progress, Unlocated, WayOut},
+    progress::{Cruise, CruiseMode, Led, Progress, Unlocated, WayOut},
 };
 use crate::{
     ecs::{
-        changed::for_each_changed,
         place::{Ancestry, Places},
         warnings::Warnings,
     },
     graph::view::View,
     grid::nav_grid::NavGrid,
-    map::journal::GridVersion,
     request::{
         grid_state::ActiveGrids,
         inbox::OrderInbox,
@@ -61,21 +62,28 @@ pub fn locate<const AND_MOVED: bool>(
         Query<Located>,
     )>,
     moved: MovedBodies,
-places: Places,
+    places: Places,
     (mut inbox, warnings): (ResMut<OrderInbox>, Res<Warnings>),
     mut commands: Commands,
 ) {
     let mut due = std::mem::take(&mut unlocated.0);
     let last_open = &mut last_open.0;
-    let edited = active.iter().filter_map(|(id, grid, _)| Some((id, GridEdits::new(grid, last_open.entry(id))?)));
+    let edited = active
+        .iter()
+        .filter_map(|(id, grid, _)| Some((id, GridEdits::new(grid, last_open.entry(id))?)));
     let edited = PerGrid::from_iter(edited);
     active.grids.drop_gone(last_open);
     if !edited.is_empty() {
-        bodies.p0().iter().for_each(|(entity, progress, transform, basis)| {
-            if let Some(edits) = edited.get(grid_of(basis)) && edits.concern(progress, || places.position(transform, basis)) {
-                due.push(entity);
-            }
-        });
+        bodies
+            .p0()
+            .iter()
+            .for_each(|(entity, progress, transform, basis)| {
+                if let Some(edits) = edited.get(grid_of(basis))
+                    && edits.concern(progress, || places.position(transform, basis))
+                {
+                    due.push(entity);
+                }
+            });
     }
     if AND_MOVED {
         due.extend(
@@ -95,18 +103,16 @@ places: Places,
             continue;
         };
         let id = grid_of(body.basis);
-let Some((grid, state)) = active.get(id) else { continue };
-let is_new_grid = edited.get(id).is_some_and(|it| it.is_new_grid);
-body.update_kind(grid, &warnings);
+        let Some((grid, state)) = active.get(id) else {
+            continue;
+        };
+        let is_new_grid = edited.get(id).is_some_and(|it| it.is_new_grid);
+        body.update_kind(grid, &warnings);
         let shown = places.position(body.transform, body.basis);
-        let history = last_open.get(id).filter(|_| !is_new_grid || !body.progress.is_new());
-        if body.relocate(
-            grid,
-            shown,
-            state.obstacle(entity),
-            history,
-            &mut commands,
-        ) {
+        let history = last_open
+            .get(id)
+            .filter(|_| !is_new_grid || !body.progress.is_new());
+        if body.relocate(grid, shown, state.obstacle(entity), history, &mut commands) {
             body.path.into_iter().for_each(|mut path| path.halt());
             inbox.invalidate(entity, Cause::OffPath);
         }

@@ -1,7 +1,10 @@
 //! Keeps agents off new walls while their paths wait to be checked.
 
-use crate::{ecs::per_grid::PerGrid, grid::nav_grid::NavGrid, map::projection::GridProjection, request::grid_state::GridState};
 use crate::ecs::place::{Basis, grid_of};
+use crate::{
+    ecs::per_grid::PerGrid, grid::nav_grid::NavGrid, map::projection::GridProjection,
+    request::grid_state::GridState,
+};
 use bevy::{ecs::query::ArchetypeFilter, prelude::*};
 
 use super::{components::Agent, walk::Tick};
@@ -34,26 +37,22 @@ struct Lookout<'a> {
 pub fn look_ahead<Selected: ArchetypeFilter + 'static>(
     active: ActiveGrids,
     (time, fixed_time): (Option<Res<Time>>, Option<Res<Time<Fixed>>>),
-    mut agents: Query<
-        (
-            Entity,
-            &Agent,
-            &Order,
-            &mut Path,
-            &Transform,
-            Basis,
-        ),
-        Selected,
-    >,
+    mut agents: Query<(Entity, &Agent, &Order, &mut Path, &Transform, Basis), Selected>,
     places: Places,
     mut inbox: ResMut<OrderInbox>,
 ) {
     let walled = active.such_that(|state| state.backlog.has_walls());
     let lookouts = PerGrid::from_iter(walled.map(|(id, grid, state)| {
         let tick = Tick::new(grid, time.as_deref(), fixed_time.as_deref());
-        let (x, y, largest) = (grid.layout().x_axis, grid.layout().y_axis, grid.largest_body());
+        let (x, y, largest) = (
+            grid.layout().x_axis,
+            grid.layout().y_axis,
+            grid.largest_body(),
+        );
         let lookout = Lookout {
-            grid, state, largest,
+            grid,
+            state,
+            largest,
             seconds: tick.braking_seconds,
             cells_per_unit: x.length().max(y.length()) / x.cross(y).length(),
             has_links: !grid.links().is_empty(),
@@ -64,13 +63,26 @@ pub fn look_ahead<Selected: ArchetypeFilter + 'static>(
     if lookouts.is_empty() {
         return;
     }
-    agents.iter_mut().for_each(|(entity, agent, order, path, transform, basis)| {
-        let Some(&Lookout { grid, state, seconds, cells_per_unit, largest, has_links, ref glance }) = lookouts.get(grid_of(basis)) else { return };
-        let (backlog, step) = (&state.backlog, agent.grid_speed() * seconds * cells_per_unit);
-        let (reach, shown) = (
-                step.max(0.0) + FORESIGHT,
-                places.position(transform, basis),
+    agents
+        .iter_mut()
+        .for_each(|(entity, agent, order, path, transform, basis)| {
+            let Some(&Lookout {
+                grid,
+                state,
+                seconds,
+                cells_per_unit,
+                largest,
+                has_links,
+                ref glance,
+            }) = lookouts.get(grid_of(basis))
+            else {
+                return;
+            };
+            let (backlog, step) = (
+                &state.backlog,
+                agent.grid_speed() * seconds * cells_per_unit,
             );
+            let (reach, shown) = (step.max(0.0) + FORESIGHT, places.position(transform, basis));
             let may_jump =
                 has_links && (agent.link_exit.is_some() || !path.plan.line.links.is_empty());
             if !may_jump && !backlog.has_wall_near(glance.to_cell_space(shown), reach, largest) {

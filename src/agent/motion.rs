@@ -1,7 +1,7 @@
 //! Writes each agent's step to its `Transform`.
 
-use bevy::ecs::query::QueryItem;
 use crate::ecs::{grid_frame::GridFrame, per_grid::GridId};
+use bevy::ecs::query::QueryItem;
 use bevy::{ecs::system::SystemChangeTick, math::ops, prelude::*};
 
 use super::{
@@ -13,7 +13,13 @@ use crate::{
     request::grid_state::ActiveGrids,
 };
 
-type SteppingAgent<'a> = (Entity, &'a Agent, &'a mut Progress, &'a mut Transform, Option<(&'a mut GridFrame, Option<&'a ChildOf>)>);
+type SteppingAgent<'a> = (
+    Entity,
+    &'a Agent,
+    &'a mut Progress,
+    &'a mut Transform,
+    Option<(&'a mut GridFrame, Option<&'a ChildOf>)>,
+);
 /// The agents whose place on their grid can be told without a look at their ancestors.
 type Direct = Or<(Without<ChildOf>, With<GridFrame>)>;
 type InCrowd = Or<(With<Pushed>, With<Led>)>;
@@ -25,7 +31,10 @@ pub fn take_steps(
     mut agents: ParamSet<(
         Query<SteppingAgent, (Changed<Progress>, InCrowd, Direct)>,
         (
-            Query<(Entity, &Agent, &mut Progress, &Transform, &ChildOf), (Changed<Progress>, Without<GridFrame>)>,
+            Query<
+                (Entity, &Agent, &mut Progress, &Transform, &ChildOf),
+                (Changed<Progress>, Without<GridFrame>),
+            >,
             Places,
         ),
         Query<&mut Transform>,
@@ -33,10 +42,24 @@ pub fn take_steps(
     )>,
 ) {
     last_writes.0[1] = ticks.this_run();
-    let up_of = |id| Some(active.grids.get(id)?.default_walker().projection().plane().normal());
+    let up_of = |id| {
+        Some(
+            active
+                .grids
+                .get(id)?
+                .default_walker()
+                .projection()
+                .plane()
+                .normal(),
+        )
+    };
     let up = up_of(GridId::Resource);
-    let mut take_step = |(entity, agent, mut progress, mut transform, frame): QueryItem<SteppingAgent>| {
-        let shown = frame.as_ref().map_or(transform.translation, |(it, _)| it.position(transform.translation));
+    let mut take_step = |(entity, agent, mut progress, mut transform, frame): QueryItem<
+        SteppingAgent,
+    >| {
+        let shown = frame.as_ref().map_or(transform.translation, |(it, _)| {
+            it.position(transform.translation)
+        });
         // What is written here would hide that the game has moved the agent, or that it has left a
         // wall.
         if progress.is_in_wall || progress.was_displaced || progress.was_moved(shown) {
@@ -48,9 +71,13 @@ pub fn take_steps(
                 let frame = frame.bypass_change_detection();
                 let (pose, id) = (frame.to_parent, GridId::Local(frame.grid));
                 // The grid's scale may mirror or skew the way that the agent is seen to go.
-                let way = || pose.rotation.conjugate() * pose.affine.transform_vector3(agent.velocity);
+                let way =
+                    || pose.rotation.conjugate() * pose.affine.transform_vector3(agent.velocity);
                 let turned = rotation(agent, || Some((way(), up_of(id)?)));
-                (step.map(|it| frame.show(it)), turned.map(|it| pose.rotation * it))
+                (
+                    step.map(|it| frame.show(it)),
+                    turned.map(|it| pose.rotation * it),
+                )
             }
             // It has only just been given another parent.
             _ => return,
@@ -77,7 +104,9 @@ pub fn take_steps(
         transform.translation = local
             .filter(|local| local.is_finite())
             .unwrap_or(transform.translation);
-        if let Some(rotation) = rotation(agent, || Some((agent.velocity, up?))).filter(|_| frame.matrix3.determinant() != 0.0) {
+        if let Some(rotation) = rotation(agent, || Some((agent.velocity, up?)))
+            .filter(|_| frame.matrix3.determinant() != 0.0)
+        {
             transform.rotation = frame.to_scale_rotation_translation().1.inverse() * rotation;
         }
         moved.push((entity, transform));
@@ -94,7 +123,9 @@ pub fn take_steps(
 fn rotation(agent: &Agent, course: impl FnOnce() -> Option<(Vec3, Vec3)>) -> Option<Quat> {
     match agent.facing {
         Facing::Keep => None,
-        Facing::Towards { forward } => course().and_then(|(velocity, up)| turn(forward, velocity, up)),
+        Facing::Towards { forward } => {
+            course().and_then(|(velocity, up)| turn(forward, velocity, up))
+        }
     }
 }
 

@@ -81,11 +81,16 @@ pub fn send_to_next_post(
 /// Its posts are cells of the grid that has gone, and would otherwise be taken for the resource's.
 pub fn end_with_grid(failed: On<PathFailed>, mut commands: Commands) {
     if failed.error == PathError::GridGone {
-        commands.entity(failed.entity).queue_silenced(|mut entity: EntityWorldMut| {
-            // Another observer may have given it a new one.
-            if entity.get::<Patrol>().is_some_and(|it| it.duty != Duty::New) {
-                entity.remove::<Patrol>();
-            }
-        });
+        commands
+            .entity(failed.entity)
+            .queue_silenced(|mut entity: EntityWorldMut| {
+                // Another observer may have given it a new one.
+                if entity
+                    .get::<Patrol>()
+                    .is_some_and(|it| it.duty != Duty::New)
+                {
+                    entity.remove::<Patrol>();
+                }
+            });
     }
 }

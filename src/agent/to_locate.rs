@@ -2,11 +2,17 @@
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 
-use super::{last_open::LastOpen, progress::{LastWrites, Progress, WayOut}};
+use super::{
+    last_open::LastOpen,
+    progress::{LastWrites, Progress, WayOut},
+};
 use crate::{
     ecs::{changed::for_each_changed, grid_frame::GridFrame},
     grid::nav_grid::NavGrid,
-    map::{journal::{Edit, GridVersion}, projection::GridProjection},
+    map::{
+        journal::{Edit, GridVersion},
+        projection::GridProjection,
+    },
     request::carry::CarryRuns,
 };
 
@@ -25,9 +31,13 @@ pub struct GridEdits<'a> {
 impl<'a> GridEdits<'a> {
     /// `None` if there are none.
     pub fn new(grid: &'a NavGrid, last_open: &LastOpen) -> Option<Self> {
-        let before = Some(last_open.version().unwrap_or(GridVersion::NO_GRID)).filter(|&it| it != grid.version())?;
+        let before = Some(last_open.version().unwrap_or(GridVersion::NO_GRID))
+            .filter(|&it| it != grid.version())?;
         let edits = Some(grid.edits_since(before)).filter(|it| !it.is_empty())?;
-        let closed = edits.iter().filter(|edit| edit.effect.closed).map(|edit| edit.area);
+        let closed = edits
+            .iter()
+            .filter(|edit| edit.effect.closed)
+            .map(|edit| edit.area);
         let closed = closed.reduce(|a, b| a.union(b));
         Some(Self {
             grid,
@@ -43,7 +53,8 @@ impl<'a> GridEdits<'a> {
     pub fn concern(&self, progress: &Progress, shown: impl FnOnce() -> Vec3) -> bool {
         let is_hit = self.near_closed.is_some_and(|near| {
             let shown = shown();
-            near.contains(self.projection.to_cell_space(shown)) && self.is_walled_over(progress, shown)
+            near.contains(self.projection.to_cell_space(shown))
+                && self.is_walled_over(progress, shown)
         });
         self.is_new_grid || self.has_new_kind || is_hit || progress.is_watched
     }
@@ -62,7 +73,8 @@ type AlwaysDue = Or<((With<ChildOf>, Without<GridFrame>), With<WayOut>)>;
 #[derive(SystemParam)]
 pub struct MovedBodies<'w, 's> {
     roots: Query<'w, 's, (Entity, Ref<'static, Transform>), Unparented>,
-    on_local_grids: Query<'w, 's, (Entity, Ref<'static, Transform>), (With<Progress>, With<GridFrame>)>,
+    on_local_grids:
+        Query<'w, 's, (Entity, Ref<'static, Transform>), (With<Progress>, With<GridFrame>)>,
     frames: Query<'w, 's, (Entity, Ref<'static, GridFrame>), With<Progress>>,
     always_due: Query<'w, 's, Entity, (With<Progress>, AlwaysDue)>,
     last_writes: Res<'w, LastWrites>,
@@ -74,7 +86,11 @@ impl MovedBodies<'_, '_> {
     pub fn list(&self, due: &mut Vec<Entity>) {
         let ([fast, slow], [carried, carried_before]) = (self.last_writes.0, self.carry_runs.0);
         for_each_changed(&self.roots, [fast, slow], |entity| due.push(entity));
-        for_each_changed(&self.on_local_grids, [fast, slow, carried, carried_before], |entity| due.push(entity));
+        for_each_changed(
+            &self.on_local_grids,
+            [fast, slow, carried, carried_before],
+            |entity| due.push(entity),
+        );
         for_each_changed(&self.frames, [], |entity| due.push(entity));
         due.extend(&self.always_due);
     }

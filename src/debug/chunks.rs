@@ -1,5 +1,7 @@
 //! Draws the ground in square chunks, so that a frame's work has a limit on a grid of any size.
 
+use super::{pen::DrawnGrids, settings::GridPathGizmos};
+use crate::ecs::per_grid::PerGrid;
 use crate::map::addresses::Addresses;
 use bevy::{
     platform::collections::{HashMap, HashSet},
@@ -29,23 +31,49 @@ pub struct ChunkCache {
 }
 
 pub fn draw(
-    mut pen: Pen,
+    grids: DrawnGrids,
+    mut gizmos: Gizmos<GridPathGizmos>,
     settings: Res<GridPathDebug>,
     cameras: Query<(&Camera, &GlobalTransform)>,
-    mut cache: Local<ChunkCache>,
+    mut caches: Local<PerGrid<ChunkCache>>,
 ) {
-    if !pen.gizmos.config.enabled {
+    if !gizmos.config.enabled {
         return;
     }
+    caches.retain(|id, _| grids.pen(id, &mut gizmos).is_some());
+    let mut allowance = Allowance {
+        builds: MOST_BUILDS_A_FRAME,
+        lines: MOST_LINES,
+    };
+    for id in grids.ids() {
+        if let Some(pen) = grids.pen(id, &mut gizmos) {
+            draw_grid(pen, &settings, cameras, caches.entry(id), &mut allowance);
+        }
+    }
+}
+
+/// What is left of one frame's work, which all grids share.
+struct Allowance {
+    builds: usize,
+    lines: usize,
+}
+
+fn draw_grid(
+    mut pen: Pen,
+    settings: &GridPathDebug,
+    cameras: Query<(&Camera, &GlobalTransform)>,
+    cache: &mut ChunkCache,
+    allowance: &mut Allowance,
+) {
     if settings.walls {
         let addresses = pen.grid.map.addresses();
         addresses
             .parts(addresses.span())
             .for_each(|floor| pen.frame(floor, colours::WALL));
     }
-    let grid = &*pen.grid;
+    let (grid, to_world) = (pen.grid, pen.to_world);
     let kind = grid.kind_named(settings.walker.as_deref());
-    if cache.settings.as_ref() != Some(&settings) {
+    if cache.settings.as_ref() != Some(settings) {
         cache.settings = Some(settings.clone());
         cache.chunks.clear();
         if let (Err(error), Some(name)) = (kind, &settings.walker) {
@@ -60,19 +88,29 @@ pub fn draw(
     let floors = 0..grid.floors() as i32;
     let mut views: Vec<_> = active
         .flat_map(|(camera, eye)| {
+            let eye = GlobalTransform::from(to_world.inverse() * eye.affine());
             floors
                 .clone()
-                .filter_map(|floor| CameraView::of(grid, floor, camera, eye))
+                .filter_map(move |floor| CameraView::of(grid, floor, camera, &eye))
         })
         .collect();
     if cameras.is_empty() {
         views.extend(floors.map(|floor| CameraView::everything(grid, floor)));
     }
-    let shown = cache.within_limit(in_sight(&views, grid.map.addresses()));
-    cache.refresh(&shown, grid.walker_at(kind), &settings);
+    let shown = cache.within_limit(in_sight(&views, grid.map.addresses()), &mut allowance.lines);
+    cache.refresh(
+        &shown,
+        grid.walker_at(kind),
+        settings,
+        &mut allowance.builds,
+    );
     for chunk in shown.iter().filter_map(|place| cache.chunks.get(place)) {
         for &(from, to, colour) in &chunk.lines {
-            pen.gizmos.line(from, to, colour);
+            pen.gizmos.line(
+                to_world.transform_point3(from),
+                to_world.transform_point3(to),
+                colour,
+            );
         }
     }
 }
@@ -106,20 +144,26 @@ fn in_sight(views: &[CameraView], addresses: Addresses) -> Vec<IVec2> {
 
 impl ChunkCache {
     /// Forgets the chunks out of sight, and returns as many of the others as may be drawn.
-    fn within_limit(&mut self, mut places: Vec<IVec2>) -> Vec<IVec2> {
+    fn within_limit(&mut self, mut places: Vec<IVec2>, lines_left: &mut usize) -> Vec<IVec2> {
         let kept = places.iter().filter_map(|at| self.chunks.remove_entry(at));
         self.chunks = kept.collect();
-        let mut lines = 0;
         places.retain(|place| {
-            let has_room = lines < MOST_LINES;
-            lines += self.chunks.get(place).map_or(0, |chunk| chunk.lines.len());
+            let has_room = *lines_left > 0;
+            *lines_left = lines_left
+                .saturating_sub(self.chunks.get(place).map_or(0, |chunk| chunk.lines.len()));
             has_room
         });
         places
     }
 
     /// Builds some missing or outdated chunks, those that have waited longest first.
-    fn refresh(&mut self, places: &[IVec2], walker: WalkerView, settings: &GridPathDebug) {
+    fn refresh(
+        &mut self,
+        places: &[IVec2],
+        walker: WalkerView,
+        settings: &GridPathDebug,
+        builds_left: &mut usize,
+    ) {
         let grid = walker.grid;
         let version = grid.version();
         self.frame += 1;
@@ -129,7 +173,9 @@ impl ChunkCache {
         let mut due = places.to_vec();
         due.retain(|place| known(place).is_none_or(|chunk| chunk.version != version));
         due.sort_by_key(|place| known(place).map(|chunk| chunk.built_in));
-        for place in due.into_iter().take(MOST_BUILDS_A_FRAME) {
+        due.truncate(*builds_left);
+        *builds_left -= due.len();
+        for place in due {
             let cells = area::footprint(place * CHUNK_SIDE, CHUNK_SIDE);
             let cells = cells.intersect(grid.map.addresses().floor_around(cells.min));
             let strokes = ground::strokes(walker, cells, settings).into_iter();

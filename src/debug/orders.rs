@@ -1,5 +1,10 @@
 //! Draws links, paths, goals and failures.
 
+use super::{pen::DrawnGrids, settings::GridPathGizmos};
+use crate::{
+    ecs::{local_grid::OnGrid, per_grid::GridId},
+    request::grid_change::FixedPoint,
+};
 use bevy::prelude::*;
 
 use super::{colours, pen::Pen, settings::GridPathDebug};
@@ -14,12 +19,16 @@ use crate::{
     },
 };
 
-pub fn draw_links(mut pen: Pen, settings: Res<GridPathDebug>) {
-    if !settings.links {
-        return;
-    }
-    for index in 0..pen.grid.links().len() {
-        for (from, to) in pen.grid.links()[index].ways() {
+pub fn draw_links(
+    grids: DrawnGrids,
+    mut gizmos: Gizmos<GridPathGizmos>,
+    settings: Res<GridPathDebug>,
+) {
+    for id in grids.ids().filter(|_| settings.links) {
+        let Some(mut pen) = grids.pen(id, &mut gizmos) else {
+            continue;
+        };
+        for (from, to) in pen.grid.links().iter().flat_map(|link| link.ways()) {
             pen.arrow(from.as_vec2(), to.as_vec2(), colours::LINK);
         }
     }
@@ -31,6 +40,8 @@ type DrawnOrder<'a> = (
     Option<&'a Path>,
     Option<&'a GlobalTransform>,
     Has<Agent>,
+    Option<&'a OnGrid>,
+    Option<&'a FixedPoint>,
 );
 
 /// A goal, in cell space.
@@ -41,17 +52,21 @@ enum GoalMark {
 }
 
 pub fn draw(
-    mut pen: Pen,
+    grids: DrawnGrids,
+    mut gizmos: Gizmos<GridPathGizmos>,
     settings: Res<GridPathDebug>,
     orders: Query<DrawnOrder>,
     places: Query<&GlobalTransform>,
 ) {
-    for (request, status, path, place, walks) in &orders {
-        let grid = &*pen.grid;
+    for (request, status, path, place, walks, on_grid, fixed) in &orders {
+        let Some(mut pen) = grids.pen(GridId::new(on_grid), &mut gizmos) else {
+            continue;
+        };
+        let grid = pen.grid;
         let given = request.start.filter(|_| !walks);
         let here = given.map(|cell| standing_on(grid, request, cell));
-        let here = here.or(place.map(|place| grid.world_to_point(place.translation())));
-        let goals = goals_of(grid, request, path, &places);
+        let here = here.or(place.map(|place| pen.point(place.translation())));
+        let goals = goals_of(&pen, request, path, fixed, &places);
         let colour = match status {
             PathStatus::Searching => colours::SEARCHING,
             PathStatus::Found => colours::FOUND,
@@ -63,7 +78,7 @@ pub fn draw(
                 true => (here, path.waypoints_ahead()),
                 false => (None, path.waypoints()),
             };
-            let rest = rest.iter().map(|&waypoint| grid.world_to_point(waypoint));
+            let rest = rest.iter().map(|&waypoint| pen.point(waypoint));
             let line: Vec<_> = first.into_iter().chain(rest).collect();
             pen.line(line, colour);
         }
@@ -94,15 +109,20 @@ fn draw_failure(pen: &mut Pen, here: Option<Vec2>, goals: &[GoalMark]) {
 }
 
 fn goals_of(
-    grid: &NavGrid,
+    pen: &Pen,
     request: &PathRequest,
     path: Option<&Path>,
+    fixed: Option<&FixedPoint>,
     places: &Query<&GlobalTransform>,
 ) -> Vec<GoalMark> {
-    let on = |cell| GoalMark::Point(standing_on(grid, request, cell));
-    let at = |position| GoalMark::Point(grid.world_to_point(position));
+    let on = |cell| GoalMark::Point(standing_on(pen.grid, request, cell));
+    let at = |position| GoalMark::Point(pen.point(position));
     match &request.destination {
-        &Destination::Point(position) => vec![at(position)],
+        &Destination::Point(position) => {
+            vec![at(fixed.map_or(position, |it| {
+                pen.to_world.transform_point3(it.local)
+            }))]
+        }
         &Destination::Chase(target) => {
             Vec::from_iter(places.get(target).ok().map(|place| at(place.translation())))
         }

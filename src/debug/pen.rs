@@ -1,5 +1,7 @@
 //! Shapes in cell space, so that they lie in the grid's plane and lean with its cells.
 
+use crate::ecs::{local_grid::LocalGrid, per_grid::GridId};
+use bevy::math::Affine3A;
 use std::f32::consts::TAU;
 
 use bevy::{ecs::system::SystemParam, prelude::*};
@@ -11,16 +13,59 @@ use crate::grid::nav_grid::NavGrid;
 const MARK: f32 = 0.35;
 const RING_CORNERS: u32 = 16;
 
+/// Every grid, with where it lies in the world.
 #[derive(SystemParam)]
-pub struct Pen<'w, 's> {
-    pub grid: Res<'w, NavGrid>,
-    pub gizmos: Gizmos<'w, 's, GridPathGizmos>,
+pub struct DrawnGrids<'w, 's> {
+    resource: Option<Res<'w, NavGrid>>,
+    local: Query<'w, 's, (Entity, &'static LocalGrid, &'static GlobalTransform)>,
 }
 
-impl Pen<'_, '_> {
+impl DrawnGrids<'_, '_> {
+    pub fn ids(&self) -> impl Iterator<Item = GridId> {
+        let local = self.local.iter().map(|(entity, ..)| GridId::Local(entity));
+        self.resource.iter().map(|_| GridId::Resource).chain(local)
+    }
+
+    pub fn pen<'a, 'w, 's>(
+        &'a self,
+        id: GridId,
+        gizmos: &'a mut Gizmos<'w, 's, GridPathGizmos>,
+    ) -> Option<Pen<'a, 'w, 's>> {
+        let (grid, to_world) = match id {
+            GridId::Resource => (self.resource.as_deref()?, Affine3A::IDENTITY),
+            GridId::Local(entity) => self
+                .local
+                .get(entity)
+                .ok()
+                .map(|(_, grid, place)| (&grid.0, place.affine()))?,
+        };
+        Some(Pen {
+            grid,
+            to_world,
+            gizmos,
+        })
+    }
+}
+
+/// Draws on one grid.
+pub struct Pen<'a, 'w, 's> {
+    pub grid: &'a NavGrid,
+    pub to_world: Affine3A,
+    pub gizmos: &'a mut Gizmos<'w, 's, GridPathGizmos>,
+}
+
+impl Pen<'_, '_, '_> {
+    /// Converts a position in the world to cell space.
+    pub fn point(&self, position: Vec3) -> Vec2 {
+        self.grid
+            .world_to_point(self.to_world.inverse().transform_point3(position))
+    }
+
     pub fn line(&mut self, points: impl IntoIterator<Item = Vec2>, colour: Color) {
-        let points = points.into_iter();
-        let positions = points.map(|point| self.grid.point_to_world(point));
+        let positions = points.into_iter().map(|point| {
+            self.to_world
+                .transform_point3(self.grid.point_to_world(point))
+        });
         self.gizmos.linestrip(positions, colour);
     }
 

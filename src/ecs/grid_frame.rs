@@ -14,11 +14,17 @@ pub struct Pose {
 
 impl Pose {
     pub fn of(transform: &Transform) -> Self {
-        Self { affine: transform.compute_affine(), rotation: transform.rotation }
+        Self {
+            affine: transform.compute_affine(),
+            rotation: transform.rotation,
+        }
     }
 
     pub fn inverse(self) -> Self {
-        Self { affine: self.affine.inverse(), rotation: self.rotation.conjugate() }
+        Self {
+            affine: self.affine.inverse(),
+            rotation: self.rotation.conjugate(),
+        }
     }
 
     /// The point that this takes to `point`.
@@ -33,7 +39,10 @@ impl Mul for Pose {
     type Output = Self;
 
     fn mul(self, below: Self) -> Self {
-        Self { affine: self.affine * below.affine, rotation: self.rotation * below.rotation }
+        Self {
+            affine: self.affine * below.affine,
+            rotation: self.rotation * below.rotation,
+        }
     }
 }
 
@@ -53,12 +62,23 @@ pub struct GridFrame {
 
 impl GridFrame {
     pub fn new(grid: Entity, parent: Option<&ChildOf>, to_parent: Pose, shown: Vec3) -> Self {
-        Self { to_parent, local: to_parent.undo(shown), shown, grid, parent: parent.map(ChildOf::parent) }
+        Self {
+            to_parent,
+            local: to_parent.undo(shown),
+            shown,
+            grid,
+            parent: parent.map(ChildOf::parent),
+        }
     }
 
     /// A frame that is for no parent, and so is worked out at the next chance.
     pub fn unplaced(grid: Entity) -> Self {
-        Self::new(grid, Some(&ChildOf(Entity::PLACEHOLDER)), Pose::default(), Vec3::NAN)
+        Self::new(
+            grid,
+            Some(&ChildOf(Entity::PLACEHOLDER)),
+            Pose::default(),
+            Vec3::NAN,
+        )
     }
 
     #[inline]

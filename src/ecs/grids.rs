@@ -1,8 +1,14 @@
 //! How systems reach all grids: the resource, and the local ones.
 
-use bevy::{ecs::{entity_disabling::Disabled, system::SystemParam}, prelude::*};
+use bevy::{
+    ecs::{entity_disabling::Disabled, system::SystemParam},
+    prelude::*,
+};
 
-use super::{local_grid::{LocalGrid, LocalGridList}, per_grid::{GridId, PerGrid}};
+use super::{
+    local_grid::{LocalGrid, LocalGridList},
+    per_grid::{GridId, PerGrid},
+};
 use crate::{grid::nav_grid::NavGrid, work::random};
 
 #[derive(SystemParam)]
@@ -30,7 +36,12 @@ impl Grids<'_, '_> {
     pub fn get_mut(&mut self, id: GridId) -> Option<Mut<'_, NavGrid>> {
         match id {
             GridId::Resource => self.resource.as_mut().map(|it| it.reborrow()),
-            GridId::Local(entity) => Some(self.local.get_mut(entity).ok()?.map_unchanged(|it| &mut it.0)),
+            GridId::Local(entity) => Some(
+                self.local
+                    .get_mut(entity)
+                    .ok()?
+                    .map_unchanged(|it| &mut it.0),
+            ),
         }
     }
 

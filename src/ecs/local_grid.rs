@@ -1,11 +1,18 @@
 //! Further grids, and the relationship that puts entities on them.
 
 use bevy::{
-    ecs::{entity::EntityHashSet, lifecycle::HookContext, relationship::RelationshipHookMode, world::DeferredWorld},
+    ecs::{
+        entity::EntityHashSet, lifecycle::HookContext, relationship::RelationshipHookMode,
+        world::DeferredWorld,
+    },
     prelude::*,
 };
 
-use super::{grid_frame::{GridFrame, Pose}, per_grid::GridId, place::Ancestry};
+use super::{
+    grid_frame::{GridFrame, Pose},
+    per_grid::GridId,
+    place::Ancestry,
+};
 use crate::grid::nav_grid::NavGrid;
 
 /// A further grid, placed by its entity's `Transform`: a ship's deck, or one match of a server.
@@ -64,7 +71,12 @@ pub struct GridPose {
 
 impl Default for GridPose {
     fn default() -> Self {
-        Self { to_world: Pose::default(), scale: 1.0, is_dirty: true, has_changed: false }
+        Self {
+            to_world: Pose::default(),
+            scale: 1.0,
+            is_dirty: true,
+            has_changed: false,
+        }
     }
 }
 
@@ -111,11 +123,19 @@ fn list_grid(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) 
 
 fn unlist_grid(mut world: DeferredWorld, HookContext { entity: grid, .. }: HookContext) {
     world.commands().queue(move |world: &mut World| {
-        world.get_resource_or_init::<LocalGridList>().0.retain(|&it| it != grid);
+        world
+            .get_resource_or_init::<LocalGridList>()
+            .0
+            .retain(|&it| it != grid);
         // If it has despawned, they lose their `OnGrid` instead.
-        let members = world.get::<GridMembers>(grid).map(|it| Vec::from_iter(it.iter()));
+        let members = world
+            .get::<GridMembers>(grid)
+            .map(|it| Vec::from_iter(it.iter()));
         for entity in members.unwrap_or_default() {
-            world.trigger(GridChanged { entity, is_orphaned: false });
+            world.trigger(GridChanged {
+                entity,
+                is_orphaned: false,
+            });
         }
     });
 }
@@ -125,13 +145,25 @@ fn join_grid(mut world: DeferredWorld, context: HookContext) {
     // In a scene or a copy, the transforms of the grid and its ancestors may be yet to come.
     let is_complete = matches!(context.relationship_hook_mode, RelationshipHookMode::Run);
     world.commands().queue(move |world: &mut World| {
-        let Some(&OnGrid(grid)) = world.get(entity) else { return };
-        if world.get::<GridFrame>(entity).is_some_and(|it| it.grid == grid) {
+        let Some(&OnGrid(grid)) = world.get(entity) else {
+            return;
+        };
+        if world
+            .get::<GridFrame>(entity)
+            .is_some_and(|it| it.grid == grid)
+        {
             return;
         }
         let frame = match world.node(entity) {
-            Some((Some(transform), (parent, _))) if is_complete && world.get::<LocalGrid>(grid).is_some() => {
-                GridFrame::new(grid, parent, world.grid_to_parent(grid, parent).0, transform.translation)
+            Some((Some(transform), (parent, _)))
+                if is_complete && world.get::<LocalGrid>(grid).is_some() =>
+            {
+                GridFrame::new(
+                    grid,
+                    parent,
+                    world.grid_to_parent(grid, parent).0,
+                    transform.translation,
+                )
             }
             _ => GridFrame::unplaced(grid),
         };
@@ -139,16 +171,26 @@ fn join_grid(mut world: DeferredWorld, context: HookContext) {
         if let Some(mut pose) = world.get_mut::<GridPose>(grid) {
             pose.is_dirty = true;
         }
-        world.trigger(GridChanged { entity, is_orphaned: false });
+        world.trigger(GridChanged {
+            entity,
+            is_orphaned: false,
+        });
     });
 }
 
 fn leave_grid(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
-    let is_orphaned = world.get::<OnGrid>(entity).is_some_and(|it| world.get_entity(it.0).is_err());
+    let is_orphaned = world
+        .get::<OnGrid>(entity)
+        .is_some_and(|it| world.get_entity(it.0).is_err());
     world.commands().queue(move |world: &mut World| {
-        if let Ok(mut parts) = world.get_entity_mut(entity) && !parts.contains::<OnGrid>() {
+        if let Ok(mut parts) = world.get_entity_mut(entity)
+            && !parts.contains::<OnGrid>()
+        {
             parts.remove::<GridFrame>();
-            world.trigger(GridChanged { entity, is_orphaned });
+            world.trigger(GridChanged {
+                entity,
+                is_orphaned,
+            });
         }
     });
 }

@@ -17,7 +17,10 @@ pub struct PerGrid<T> {
 
 impl<T> Default for PerGrid<T> {
     fn default() -> Self {
-        Self { resource: None, local: default() }
+        Self {
+            resource: None,
+            local: default(),
+        }
     }
 }
 
@@ -47,7 +50,10 @@ impl<T> PerGrid<T> {
     }
 
     #[inline]
-    pub fn entry(&mut self, id: GridId) -> &mut T where T: Default {
+    pub fn entry(&mut self, id: GridId) -> &mut T
+    where
+        T: Default,
+    {
         match id {
             GridId::Resource => self.resource.get_or_insert_default(),
             GridId::Local(entity) => self.local.entry(entity).or_default(),
@@ -55,20 +61,34 @@ impl<T> PerGrid<T> {
     }
 
     pub fn retain(&mut self, mut keeps: impl FnMut(GridId, &T) -> bool) {
-        self.resource.take_if(|value| !keeps(GridId::Resource, value));
-        self.local.retain(|&entity, value| keeps(GridId::Local(entity), value));
+        self.resource
+            .take_if(|value| !keeps(GridId::Resource, value));
+        self.local
+            .retain(|&entity, value| keeps(GridId::Local(entity), value));
     }
 
     /// The order differs between the peers of a game, so nothing may depend on it.
     pub fn iter(&self) -> impl Iterator<Item = (GridId, &T)> {
-        let local = self.local.iter().map(|(&entity, value)| (GridId::Local(entity), value));
-        self.resource.iter().map(|value| (GridId::Resource, value)).chain(local)
+        let local = self
+            .local
+            .iter()
+            .map(|(&entity, value)| (GridId::Local(entity), value));
+        self.resource
+            .iter()
+            .map(|value| (GridId::Resource, value))
+            .chain(local)
     }
 
     /// As [`Self::iter`].
     pub fn iter_mut(&mut self) -> impl Iterator<Item = (GridId, &mut T)> {
-        let local = self.local.iter_mut().map(|(&entity, value)| (GridId::Local(entity), value));
-        self.resource.iter_mut().map(|value| (GridId::Resource, value)).chain(local)
+        let local = self
+            .local
+            .iter_mut()
+            .map(|(&entity, value)| (GridId::Local(entity), value));
+        self.resource
+            .iter_mut()
+            .map(|value| (GridId::Resource, value))
+            .chain(local)
     }
 }
 
@@ -80,7 +100,8 @@ impl<T> FromIterator<(GridId, T)> for PerGrid<T> {
             match id {
                 GridId::Resource => all.resource = Some(value),
                 GridId::Local(entity) => {
-                    all.local.reserve(most.saturating_sub(all.local.len()));
+                    let room = most.saturating_sub(all.local.len());
+all.local.reserve(room);
                     all.local.insert(entity, value);
                 }
             }

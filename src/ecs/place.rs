@@ -1,9 +1,16 @@
 //! Where entities are, in the space of their grid. For the resource, that is the world.
 //! `GlobalTransform` will not do: it is a frame old, and absent from a headless app.
 
-use bevy::{ecs::{entity_disabling::Disabled, system::SystemParam}, math::Affine3A, prelude::*};
+use bevy::{
+    ecs::{entity_disabling::Disabled, system::SystemParam},
+    math::Affine3A,
+    prelude::*,
+};
 
-use super::{grid_frame::{GridFrame, Pose}, per_grid::GridId};
+use super::{
+    grid_frame::{GridFrame, Pose},
+    per_grid::GridId,
+};
 use crate::search::error::PathError;
 
 /// What an entity's `Transform` is relative to, and how that lies on its local grid.
@@ -23,20 +30,27 @@ pub trait Ancestry {
     /// The entity and its ancestors, each with its transform.
     fn lineage(&self, first: Option<Entity>) -> impl Iterator<Item = (Entity, &Transform)> {
         let node = |entity| Some((entity, self.node(entity)?));
-        let nodes = std::iter::successors(first.and_then(node), move |&(_, (_, (above, _)))| node(above?.parent()));
+        let nodes = std::iter::successors(first.and_then(node), move |&(_, (_, (above, _)))| {
+            node(above?.parent())
+        });
         nodes.map(|(entity, (transform, _))| (entity, transform.unwrap_or(&Transform::IDENTITY)))
     }
 
     /// From the space of a child of `parent` to the world.
     #[inline(never)]
     fn frame(&self, parent: &ChildOf) -> Affine3A {
-        self.lineage(Some(parent.parent())).fold(Affine3A::IDENTITY, |below, (_, above)| above.compute_affine() * below)
+        self.lineage(Some(parent.parent()))
+            .fold(Affine3A::IDENTITY, |below, (_, above)| {
+                above.compute_affine() * below
+            })
     }
 
     /// From the space of a local grid to the world.
     fn grid_to_world(&self, grid: Entity) -> Pose {
         let poses = self.lineage(Some(grid)).map(|(_, it)| Pose::of(it));
-        poses.reduce(|below, above| above * below).unwrap_or_default()
+        poses
+            .reduce(|below, above| above * below)
+            .unwrap_or_default()
     }
 
     /// From the space of a local grid to that of a child of `parent`, and whether that child is a

@@ -3,8 +3,15 @@
 //! `PathFound`, `PathFailed`, `Arrived` and `StoppedShort` fire here. Their observers may change
 //! or despawn anything, so each input begins with a fresh look at the order.
 
-use super::{grid_change::{FixedPoint, bind_to_grid}, grid_state::GridState};
-use crate::{ecs::per_grid::{GridId, PerGrid}, grid::nav_grid::NavGrid, search::error::PathError};
+use super::{
+    grid_change::{FixedPoint, bind_to_grid},
+    grid_state::GridState,
+};
+use crate::{
+    ecs::per_grid::{GridId, PerGrid},
+    grid::nav_grid::NavGrid,
+    search::error::PathError,
+};
 use std::sync::Arc;
 
 use bevy::{
@@ -39,7 +46,11 @@ pub fn apply_inbox(world: &mut World, state: &mut RequestState) {
                 OrderInput::Requested => _ = accept_request(world, queue, entity),
                 OrderInput::ReachedEnd | OrderInput::SearchFailed(_)
                     if current_order(world, entity).is_none() => {}
-                OrderInput::ReachedEnd if !grid_and_state(world, grids, entity).is_some_and(|(grid, state)| is_at_goal(world, grid, &state.obstacles, entity)) => {
+                OrderInput::ReachedEnd
+                    if !grid_and_state(world, grids, entity).is_some_and(|(grid, state)| {
+                        is_at_goal(world, grid, &state.obstacles, entity)
+                    }) =>
+                {
                     apply(
                         world,
                         queue,
@@ -51,9 +62,13 @@ pub fn apply_inbox(world: &mut World, state: &mut RequestState) {
                 OrderInput::Invalidated(Cause::PathRemoved)
                     if world.get::<Path>(entity).is_some() => {}
                 OrderInput::Invalidated(Cause::OffPath) => {
-        let parts = grid_and_state(world, grids, entity).filter(|(_, state)| state.backlog.has_walls()).zip(world.get(entity));
-        let wall = parts.and_then(|(((_, grid), state), path)| state.backlog.wall_beside(grid, path));
-invalidate(world, queue, entity, wall.unwrap_or(Cause::OffPath));
+                    let parts = grid_and_state(world, grids, entity)
+                        .filter(|(_, state)| state.backlog.has_walls())
+                        .zip(world.get(entity));
+                    let wall = parts.and_then(|(((_, grid), state), path)| {
+                        state.backlog.wall_beside(grid, path)
+                    });
+                    invalidate(world, queue, entity, wall.unwrap_or(Cause::OffPath));
                 }
                 OrderInput::Invalidated(cause) => invalidate(world, queue, entity, cause),
                 _ => apply(world, queue, entity, input, None),
@@ -62,7 +77,11 @@ invalidate(world, queue, entity, wall.unwrap_or(Cause::OffPath));
     }
 }
 
-fn grid_and_state<'a>(world: &'a World, grids: &'a PerGrid<GridState>, entity: Entity) -> Option<((GridId, &'a NavGrid), &'a GridState)> {
+fn grid_and_state<'a>(
+    world: &'a World,
+    grids: &'a PerGrid<GridState>,
+    entity: Entity,
+) -> Option<((GridId, &'a NavGrid), &'a GridState)> {
     let id = GridId::of(world, entity);
     Some(((id, id.get(world)?), grids.get(id)?))
 }
@@ -115,7 +134,7 @@ fn accept_request(world: &mut World, queue: &mut Queue, entity: Entity) -> Optio
         queue.leave(entity);
     }
     (order.request, order.retries, order.setbacks) = (request.clone(), 0, Setbacks::default());
-let orphaned = order.orphaned.take();
+    let orphaned = order.orphaned.take();
     if is_first && parts.contains::<Path>() {
         // It came from a scene or from another entity.
         parts.remove::<Path>();
@@ -135,7 +154,13 @@ let orphaned = order.orphaned.take();
     let has_grid = bind_to_grid(world, entity, &request, orphaned.as_deref());
     apply(world, queue, entity, OrderInput::Requested, None);
     if !has_grid {
-        apply(world, queue, entity, OrderInput::SearchFailed(PathError::GridGone), None);
+        apply(
+            world,
+            queue,
+            entity,
+            OrderInput::SearchFailed(PathError::GridGone),
+            None,
+        );
     }
     Some(())
 }

@@ -159,7 +159,7 @@ pub fn close_account(
     state: Res<RequestState>,
 ) {
     let spent = std::mem::take(&mut *account);
-let backlogs = state.grids.iter().map(|(_, it)| it.backlog.len());
+    let backlogs = state.grids.iter().map(|(_, it)| it.backlog.len());
     *stats = PathStats {
         searches: stats.searches + spent.searches,
         steps: stats.steps + spent.steps,

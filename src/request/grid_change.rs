@@ -2,7 +2,13 @@
 
 use bevy::prelude::*;
 
-use super::{inbox::OrderInbox, order::Order, path::Path, path_request::{Destination, PathRequest}, state::{OrderInput, PathStatus}};
+use super::{
+    inbox::OrderInbox,
+    order::Order,
+    path::Path,
+    path_request::{Destination, PathRequest},
+    state::{OrderInput, PathStatus},
+};
 use crate::ecs::{local_grid::GridChanged, per_grid::GridId, place::Ancestry};
 
 /// Where on its local grid a request's point was when the request was accepted. Scenes store this,
@@ -24,7 +30,9 @@ pub fn restart_order(
     mut commands: Commands,
 ) {
     let entity = changed.entity;
-    let Ok((request, mut order, mut status)) = orders.get_mut(entity) else { return };
+    let Ok((request, mut order, mut status)) = orders.get_mut(entity) else {
+        return;
+    };
     if std::mem::take(&mut *order).is_active() {
         commands.entity(entity).try_remove::<(Path, FixedPoint)>();
     }
@@ -34,7 +42,12 @@ pub fn restart_order(
 }
 
 /// Ties a request that is being accepted to its grid. Says whether that grid is still there.
-pub fn bind_to_grid(world: &mut World, entity: Entity, request: &PathRequest, orphaned: Option<&PathRequest>) -> bool {
+pub fn bind_to_grid(
+    world: &mut World,
+    entity: Entity,
+    request: &PathRequest,
+    orphaned: Option<&PathRequest>,
+) -> bool {
     let id = GridId::of(world, entity);
     let GridId::Local(grid) = id else {
         return orphaned != Some(request);

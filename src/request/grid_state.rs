@@ -9,7 +9,15 @@ use super::{
     invalidation::backlog::EditBacklog,
     scheduler::{job::Job, queue::Queue, shared_fields::SharedFields, slots::Slots},
 };
-use crate::{ecs::{grids::Grids, per_grid::{GridId, PerGrid}}, grid::nav_grid::NavGrid, map::journal::GridVersion, search::dijkstra::Dijkstra};
+use crate::{
+    ecs::{
+        grids::Grids,
+        per_grid::{GridId, PerGrid},
+    },
+    grid::nav_grid::NavGrid,
+    map::journal::GridVersion,
+    search::dijkstra::Dijkstra,
+};
 
 #[derive(Default)]
 pub struct GridState {
@@ -55,18 +63,28 @@ impl PerGrid<GridState> {
     /// removed or replaced it.
     pub fn ready<'a>(&self, world: &'a World, id: GridId) -> Option<&'a NavGrid> {
         let checked = self.get(id)?.checked?;
-        id.get(world).filter(|grid| grid.version().shares_history(checked))
+        id.get(world)
+            .filter(|grid| grid.version().shares_history(checked))
     }
 
     /// The state of a job's grid, or of no grid if that is not ready.
     pub fn version_for(&self, world: &World, job: &Job) -> GridVersion {
-        self.ready(world, job.grid).map_or(GridVersion::NO_GRID, NavGrid::version)
+        self.ready(world, job.grid)
+            .map_or(GridVersion::NO_GRID, NavGrid::version)
     }
 
     /// A job's grid, and the shared field that serves it.
-    pub fn searched_by<'a>(&'a self, world: &'a World, job: &Job) -> (&'a NavGrid, Option<&'a Dijkstra>) {
+    pub fn searched_by<'a>(
+        &'a self,
+        world: &'a World,
+        job: &Job,
+    ) -> (&'a NavGrid, Option<&'a Dijkstra>) {
         let grid = job.grid_in(world);
-        (grid, self.get(job.grid).and_then(|it| it.fields.serving(grid, job)))
+        (
+            grid,
+            self.get(job.grid)
+                .and_then(|it| it.fields.serving(grid, job)),
+        )
     }
 }
 
@@ -86,8 +104,15 @@ impl ActiveGrids<'_, '_> {
     }
 
     /// Each grid that [`Self::get`] gives, if its state passes the test. The order is not stable.
-    pub fn such_that(&self, test: impl Fn(&GridState) -> bool) -> impl Iterator<Item = (GridId, &NavGrid, &GridState)> {
-        let states = self.state.grids.iter().filter(move |(_, state)| test(state));
+    pub fn such_that(
+        &self,
+        test: impl Fn(&GridState) -> bool,
+    ) -> impl Iterator<Item = (GridId, &NavGrid, &GridState)> {
+        let states = self
+            .state
+            .grids
+            .iter()
+            .filter(move |(_, state)| test(state));
         states.filter_map(|(id, state)| Some((id, self.if_covered(id, state)?, state)))
     }
 
@@ -98,6 +123,8 @@ impl ActiveGrids<'_, '_> {
     #[inline]
     fn if_covered(&self, id: GridId, state: &GridState) -> Option<&NavGrid> {
         let covered = state.covered_grid?;
-        self.grids.get(id).filter(|grid| grid.version().shares_history(covered))
+        self.grids
+            .get(id)
+            .filter(|grid| grid.version().shares_history(covered))
     }
 }

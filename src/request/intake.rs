@@ -68,8 +68,23 @@ pub fn notice_urgency(
 pub fn notice_movement(
     active: ActiveGrids,
     chases: Query<(Entity, &Order, &PathRequest), With<Chasing>>,
-    without_path: Query<(Entity, Ref<Transform>), (With<Order>, Without<Path>, Without<ChildOf>, Without<OnGrid>)>,
-    children: Query<Entity, (With<Order>, Without<Path>, Or<(With<ChildOf>, With<OnGrid>)>)>,
+    without_path: Query<
+        (Entity, Ref<Transform>),
+        (
+            With<Order>,
+            Without<Path>,
+            Without<ChildOf>,
+            Without<OnGrid>,
+        ),
+    >,
+    children: Query<
+        Entity,
+        (
+            With<Order>,
+            Without<Path>,
+            Or<(With<ChildOf>, With<OnGrid>)>,
+        ),
+    >,
     radii: Query<(Entity, Ref<AgentRadius>), (With<Order>, Without<Path>)>,
     orders: Query<&Order>,
     places: Places,
@@ -77,7 +92,12 @@ pub fn notice_movement(
 ) {
     let positions = |entity, order: &Order| {
         let id = grid_of(places.node(entity)?.1);
-        Some(Positions::of(&places, (id, active.get(id)?.0), entity, &order.request))
+        Some(Positions::of(
+            &places,
+            (id, active.get(id)?.0),
+            entity,
+            &order.request,
+        ))
     };
     for (entity, order, request) in &chases {
         let is_waiting = matches!(
@@ -89,7 +109,9 @@ pub fn notice_movement(
             .is_some_and(|target| places.node(target).is_none())
         {
             inbox.push((entity, OrderInput::SearchFailed(PathError::TargetGone)));
-        } else if !is_waiting && positions(entity, order).is_some_and(|it| it.target != order.searched.target) {
+        } else if !is_waiting
+            && positions(entity, order).is_some_and(|it| it.target != order.searched.target)
+        {
             inbox.invalidate(entity, Cause::TargetMoved);
         }
     }

@@ -11,7 +11,11 @@ mod shortcut;
 mod via;
 
 use super::grid_state::RequestState;
-use crate::ecs::{grids::{Grids, rotate}, local_grid::OnGrid, per_grid::{GridId, PerGrid}};
+use crate::ecs::{
+    grids::{Grids, rotate},
+    local_grid::OnGrid,
+    per_grid::{GridId, PerGrid},
+};
 use bevy::{ecs::system::SystemParam, prelude::*};
 
 use self::{
@@ -44,14 +48,19 @@ pub struct Orders<'w, 's> {
             Entity,
             &'static Serial,
             &'static mut Order,
-            Option<&'static mut Path>, Option<&'static OnGrid>,
+            Option<&'static mut Path>,
+            Option<&'static OnGrid>,
         ),
     >,
     inbox: ResMut<'w, OrderInbox>,
 }
 
 /// Adds the latest edits to each grid's backlog, and begins on them unless older ones are waiting.
-pub fn check_orders(ActiveGrids { grids, mut state }: ActiveGrids, mut orders: Orders, mut account: ResMut<BudgetAccount>) {
+pub fn check_orders(
+    ActiveGrids { grids, mut state }: ActiveGrids,
+    mut orders: Orders,
+    mut account: ResMut<BudgetAccount>,
+) {
     let changed = grids.ids().filter_map(|id| {
         let now = grids.get(id).map(NavGrid::version);
         let before = std::mem::replace(&mut state.grids.entry(id).checked, now);
@@ -88,12 +97,21 @@ pub fn check_orders(ActiveGrids { grids, mut state }: ActiveGrids, mut orders: O
                 }
             }
         }
-        orders.sweep(&grids, &mut state, &mut due, &mut WorkBudget::steps(STEPS_AT_ONCE));
+        orders.sweep(
+            &grids,
+            &mut state,
+            &mut due,
+            &mut WorkBudget::steps(STEPS_AT_ONCE),
+        );
     });
 }
 
 /// Goes on with the backlogs, within the budget. It must directly follow [`check_orders`].
-pub fn catch_up(ActiveGrids { grids, mut state }: ActiveGrids, mut orders: Orders, mut account: ResMut<BudgetAccount>) {
+pub fn catch_up(
+    ActiveGrids { grids, mut state }: ActiveGrids,
+    mut orders: Orders,
+    mut account: ResMut<BudgetAccount>,
+) {
     let is_due = |&id: &GridId| {
         match &mut state.grids.entry(id).backlog.stage {
             BatchStage::Idle => return false,
@@ -118,7 +136,13 @@ pub fn catch_up(ActiveGrids { grids, mut state }: ActiveGrids, mut orders: Order
 
 impl Orders<'_, '_> {
     /// Checks orders against the batches of these grids, for as long as the budget lasts.
-    fn sweep(&mut self, grids: &Grids, state: &mut RequestState, due: &mut [GridId], budget: &mut WorkBudget) {
+    fn sweep(
+        &mut self,
+        grids: &Grids,
+        state: &mut RequestState,
+        due: &mut [GridId],
+        budget: &mut WorkBudget,
+    ) {
         let states = &mut state.grids;
         let openings = due.iter().filter_map(|&id| {
             let backlog = &states.get(id)?.backlog;
@@ -140,24 +164,34 @@ impl Orders<'_, '_> {
 
     /// Lists the orders for each batch that has not begun, the first to be checked last. One pass
     /// serves all grids.
-    fn list_concerned(&self, states: &PerGrid<GridState>, openings: &mut PerGrid<Openings>) -> Vec<(GridId, Vec<Entity>)> {
+    fn list_concerned(
+        &self,
+        states: &PerGrid<GridState>,
+        openings: &mut PerGrid<Openings>,
+    ) -> Vec<(GridId, Vec<Entity>)> {
         let batches = openings.iter_mut().filter_map(|(id, openings)| {
             let state = states.get(id)?;
-            matches!(state.backlog.stage, BatchStage::Resting(_)).then(|| (id, (state, openings, Vec::new())))
+            matches!(state.backlog.stage, BatchStage::Resting(_))
+                .then(|| (id, (state, openings, Vec::new())))
         });
         let mut batches = PerGrid::from_iter(batches);
         if batches.is_empty() {
             return Vec::new();
         }
-        self.all.iter().for_each(|(entity, &serial, order, _, on_grid)| {
-            if let Some((state, openings, orders)) = batches.get_mut(GridId::new(on_grid))
-                && (order.state().has_failed()
-                    || state.backlog.due.may_harm(&order.bounds)
-                    || (order.state().has_final_path() && openings.may_serve(&order.bounds, || state.obstacles.contains_key(&entity))))
-            {
-                orders.push((serial, entity));
-            }
-        });
+        self.all
+            .iter()
+            .for_each(|(entity, &serial, order, _, on_grid)| {
+                if let Some((state, openings, orders)) = batches.get_mut(GridId::new(on_grid))
+                    && (order.state().has_failed()
+                        || state.backlog.due.may_harm(&order.bounds)
+                        || (order.state().has_final_path()
+                            && openings.may_serve(&order.bounds, || {
+                                state.obstacles.contains_key(&entity)
+                            })))
+                {
+                    orders.push((serial, entity));
+                }
+            });
         let lists = batches.iter_mut().map(|(id, (.., orders))| {
             orders.sort_by_key(|&(serial, _)| serial);
             (id, orders.iter().rev().map(|&(_, entity)| entity).collect())
@@ -165,8 +199,16 @@ impl Orders<'_, '_> {
         lists.collect()
     }
 
-    fn check_listed(&mut self, (id, grid): (GridId, &NavGrid), state: &mut GridState, openings: &mut Openings, budget: &mut WorkBudget) {
-        let GridState { backlog, obstacles, .. } = state;
+    fn check_listed(
+        &mut self,
+        (id, grid): (GridId, &NavGrid),
+        state: &mut GridState,
+        openings: &mut Openings,
+        budget: &mut WorkBudget,
+    ) {
+        let GridState {
+            backlog, obstacles, ..
+        } = state;
         let changes = &backlog.due;
         let BatchStage::Sweeping { orders, runs } = &mut backlog.stage else {
             return;

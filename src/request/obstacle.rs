@@ -1,8 +1,12 @@
 //! Entities that block the cells under them.
 
-use bevy::ecs::entity::EntityHashMap;
-use crate::ecs::{grid_frame::GridFrame, per_grid::{GridId, PerGrid}, place::grid_of};
+use crate::ecs::{
+    grid_frame::GridFrame,
+    per_grid::{GridId, PerGrid},
+    place::grid_of,
+};
 use crate::topology::shape::CellShape;
+use bevy::ecs::entity::EntityHashMap;
 use bevy::prelude::*;
 
 use super::grid_state::ActiveGrids;
@@ -84,15 +88,29 @@ struct Coverage {
 }
 
 pub fn cover_cells(
-    ActiveGrids { mut grids, mut state }: ActiveGrids,
+    ActiveGrids {
+        mut grids,
+        mut state,
+    }: ActiveGrids,
     mut runs: ResMut<ObstacleRuns>,
-    mut obstacles: Query<(Entity, &Serial, Ref<Obstacle>, Ref<Transform>, Option<&ChildOf>, Option<Ref<GridFrame>>, &mut LastSeen)>,
+    mut obstacles: Query<(
+        Entity,
+        &Serial,
+        Ref<Obstacle>,
+        Ref<Transform>,
+        Option<&ChildOf>,
+        Option<Ref<GridFrame>>,
+        &mut LastSeen,
+    )>,
     places: Places,
 ) {
     let states = &mut state.grids;
     let found = Vec::from_iter(grids.ids()).into_iter().filter_map(|id| {
         let (grid, state) = (grids.get_mut(id), states.entry(id));
-        let before = std::mem::replace(&mut state.covered_grid, grid.as_ref().map(|it| it.version()));
+        let before = std::mem::replace(
+            &mut state.covered_grid,
+            grid.as_ref().map(|it| it.version()),
+        );
         let mut grid = grid?;
         if !before.is_some_and(|before| before.shares_history(grid.version())) {
             // A copy of a grid comes with the obstacles that the original had.
@@ -101,30 +119,53 @@ pub fn cover_cells(
         }
         let is_new_grid = !before.is_some_and(|before| before.is_same_grid(grid.version()));
         let has_work = !obstacles.is_empty() || !state.obstacles.is_empty();
-        has_work.then(|| (id, Coverage { is_new_grid, ..default() }))
+        has_work.then(|| {
+            (
+                id,
+                Coverage {
+                    is_new_grid,
+                    ..default()
+                },
+            )
+        })
     });
     let mut found = PerGrid::from_iter(found);
     runs.0 += 1;
     for (entity, &serial, obstacle, transform, parent, frame, mut seen) in &mut obstacles {
         let basis = (parent, frame.as_deref());
         let id = grid_of(basis);
-        let Some(coverage) = found.get_mut(id) else { continue };
+        let Some(coverage) = found.get_mut(id) else {
+            continue;
+        };
         let was_away = std::mem::replace(&mut seen.run, runs.0) + 1 != runs.0;
         let was_elsewhere = std::mem::replace(&mut seen.grid, id) != id;
         // On a local grid, the frame tells of any move of an ancestor.
         let has_parent = parent.is_some() && frame.is_none();
         let had_parent = std::mem::replace(&mut seen.had_parent, has_parent);
-        if (coverage.is_new_grid || was_away || was_elsewhere || had_parent || has_parent || obstacle.is_changed() || transform.is_changed() || frame.as_ref().is_some_and(|it| it.is_changed()))
+        if (coverage.is_new_grid
+            || was_away
+            || was_elsewhere
+            || had_parent
+            || has_parent
+            || obstacle.is_changed()
+            || transform.is_changed()
+            || frame.as_ref().is_some_and(|it| it.is_changed()))
             && let Some(grid) = grids.get(id)
         {
             let area = obstacle.cells_at(grid, places.position(&transform, basis));
             seen.was_on_grid = area.is_some();
-            coverage.moved.extend((area != states.entry(id).obstacle(entity)).then_some((serial, entity, area)));
+            coverage.moved.extend(
+                (area != states.entry(id).obstacle(entity)).then_some((serial, entity, area)),
+            );
         }
         coverage.count += usize::from(seen.was_on_grid);
     }
     for (id, coverage) in found.iter_mut() {
-        let is_there = |entity| obstacles.get(entity).is_ok_and(|(.., seen)| seen.grid == id && seen.run == runs.0);
+        let is_there = |entity| {
+            obstacles
+                .get(entity)
+                .is_ok_and(|(.., seen)| seen.grid == id && seen.run == runs.0)
+        };
         if let Some(grid) = grids.get_mut(id) {
             coverage.apply(grid, &mut states.entry(id).obstacles, is_there);
         }
@@ -132,7 +173,12 @@ pub fn cover_cells(
 }
 
 impl Coverage {
-    fn apply(&mut self, mut grid: Mut<NavGrid>, covered: &mut EntityHashMap<IRect>, is_there: impl Fn(Entity) -> bool) {
+    fn apply(
+        &mut self,
+        mut grid: Mut<NavGrid>,
+        covered: &mut EntityHashMap<IRect>,
+        is_there: impl Fn(Entity) -> bool,
+    ) {
         self.moved.sort_by_key(|&(serial, ..)| serial);
         let mut freed = Vec::new();
         for &(_, entity, area) in &self.moved {
@@ -148,6 +194,8 @@ impl Coverage {
         }
         // Last, so that cells which stay covered never open in between.
         freed.sort_by_key(|area| [area.min, area.max].map(|corner| corner.to_array()));
-        freed.into_iter().for_each(|area| grid.remove_obstacle(area));
+        freed
+            .into_iter()
+            .for_each(|area| grid.remove_obstacle(area));
     }
 }

@@ -50,11 +50,17 @@ pub struct Positions {
 impl Positions {
     pub fn of(
         places: &impl Ancestry,
-        (id, grid): (GridId, &NavGrid), entity: Entity,
+        (id, grid): (GridId, &NavGrid),
+        entity: Entity,
         request: &PathRequest,
     ) -> Self {
         let cell = |point| grid.movement().shape().cell_at(point);
-        let point = |entity| places.locate(id, entity).ok().map(|at| grid.world_to_point(at));
+        let point = |entity| {
+            places
+                .locate(id, entity)
+                .ok()
+                .map(|at| grid.world_to_point(at))
+        };
         Self {
             start: point(entity).map(|point| [point, point - 0.5].map(cell)),
             target: request.target().and_then(point).map(cell),
@@ -75,7 +81,8 @@ impl Default for Order {
             has_restarted: false,
             can_wait: false,
             bounds: PathBounds::default(),
-            setbacks: Setbacks::default(), orphaned: None,
+            setbacks: Setbacks::default(),
+            orphaned: None,
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The answer to a request.
 
-use bevy::math::Affine3A;
 use crate::ecs::local_grid::GridPose;
+use bevy::math::Affine3A;
 use std::sync::OnceLock;
 
 use bevy::{
@@ -66,11 +66,14 @@ impl Plan {
         let exact = self
             .exact_end
             .filter(|_| index + 1 == self.line.points.len());
-        exact.unwrap_or_else(|| self.projection.to_world(self.line.points[index])) }
+        exact.unwrap_or_else(|| self.projection.to_world(self.line.points[index]))
+    }
 
     fn waypoint_in_world(&self, index: usize) -> Vec3 {
         let point = self.waypoint(index);
-        self.to_world.as_ref().map_or(point, |it| it.0.transform_point3(point))
+        self.to_world
+            .as_ref()
+            .map_or(point, |it| it.0.transform_point3(point))
     }
 }
 
@@ -93,7 +96,8 @@ impl Path {
                 radius,
                 projection,
                 exact_end: None,
-                shifting_goal: None, to_world: None,
+                shifting_goal: None,
+                to_world: None,
                 waypoints: OnceLock::new(),
             }),
         }
@@ -102,9 +106,11 @@ impl Path {
     /// The smoothed line in world space, from where the entity was to the end.
     pub fn waypoints(&self) -> &[Vec3] {
         let indices = 0..self.plan.line.points.len();
-        self.plan
-            .waypoints
-            .get_or_init(|| indices.map(|index| self.plan.waypoint_in_world(index)).collect())
+        self.plan.waypoints.get_or_init(|| {
+            indices
+                .map(|index| self.plan.waypoint_in_world(index))
+                .collect()
+        })
     }
 
     /// Every cell of the path that was found, before smoothing, both ends included.

@@ -41,7 +41,9 @@ pub enum Origin {
 
 impl Origin {
     pub fn of(
-        world: &World, (id, walker): (GridId, WalkerView), entity: Entity,
+        world: &World,
+        (id, walker): (GridId, WalkerView),
+        entity: Entity,
         request: &PathRequest,
     ) -> Result<Self, PathError> {
         let located = || Ok(walker.projection().to_cell_space(world.locate(id, entity)?));
@@ -94,7 +96,9 @@ pub struct ResolvedRequest {
 impl ResolvedRequest {
     /// `obstacles` has the cells under each obstacle.
     pub fn new(
-        world: &World, (id, grid): (GridId, &NavGrid), obstacles: &EntityHashMap<IRect>,
+        world: &World,
+        (id, grid): (GridId, &NavGrid),
+        obstacles: &EntityHashMap<IRect>,
         entity: Entity,
         request: &PathRequest,
     ) -> Result<Self, PathError> {
@@ -206,7 +210,12 @@ impl ResolvedRequest {
             origin,
             preferred,
             haunt: haunt.cloned(),
-            pursued, goal, point: match request.destination { Destination::Point(point) => Some(fixed(point)), _ => None },
+            pursued,
+            goal,
+            point: match request.destination {
+                Destination::Point(point) => Some(fixed(point)),
+                _ => None,
+            },
             radius: check_amount(radius.0)?,
             own_obstacle,
             steps_by_cells: mover.is_some_and(|mover| mover.steps_by_cells),
@@ -254,7 +263,12 @@ pub fn goal_test<'a>(
 
 /// Whether an entity at the end of its path may be told so. Its target may have moved in this very
 /// tick, and a crowd may have stopped it early. A group that gathers around one cell is the exception.
-pub fn is_at_goal(world: &World, (id, grid): (GridId, &NavGrid), obstacles: &EntityHashMap<IRect>, entity: Entity) -> bool {
+pub fn is_at_goal(
+    world: &World,
+    (id, grid): (GridId, &NavGrid),
+    obstacles: &EntityHashMap<IRect>,
+    entity: Entity,
+) -> bool {
     let Some(order) = Order::of(world, entity) else {
         return false;
     };
@@ -278,7 +292,8 @@ pub fn is_at_goal(world: &World, (id, grid): (GridId, &NavGrid), obstacles: &Ent
     let overrides = grid
         .walker_at(resolved.kind)
         .ignoring(resolved.own_obstacle);
-    (is_one_cell && Positions::of(world, (id, grid), entity, request).target == order.searched.target)
+    (is_one_cell
+        && Positions::of(world, (id, grid), entity, request).target == order.searched.target)
         || resolved
             .goal_test(grid, &overrides)
             .is_some_and(|holds| holds(resolved.origin.cell(grid.movement().shape())))

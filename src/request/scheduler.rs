@@ -13,7 +13,10 @@ pub mod shared_fields;
 pub mod slots;
 
 use super::grid_state::GridState;
-use crate::ecs::{local_grid::LocalGridList, per_grid::{GridId, PerGrid}};
+use crate::ecs::{
+    local_grid::LocalGridList,
+    per_grid::{GridId, PerGrid},
+};
 use bevy::prelude::*;
 
 use super::{
@@ -25,7 +28,6 @@ use super::{
         job::Job,
         queue::{PLAIN_LANE, QueueLane, Stage},
         round::Round,
-        shared_fields::SharedFields,
         slots::{HANDLING_STEPS, Turn},
     },
 };
@@ -40,15 +42,20 @@ const MOST_AT_ONCE: usize = 4096;
 
 pub fn run(world: &mut World) {
     with_account(world, |world, state, account| {
-        for (id, state) in state.grids.iter_mut().filter(|(_, it)| !it.fields.is_empty()) {
-        state.fields.age(id.get(world));
-    }
+        for (id, state) in state
+            .grids
+            .iter_mut()
+            .filter(|(_, it)| !it.fields.is_empty())
+        {
+            state.fields.age(id.get(world));
+        }
         answer_plain(world, state, account);
         let searches = account.spend(ALL, |budget| take_turns(world, state, budget));
         account.searches += searches.unwrap_or(0);
         let warnings = world.resource::<Warnings>();
-        let needs_resource = state.queue.has_parked() || world.resource::<LocalGridList>().0.is_empty();
-if !world.contains_resource::<NavGrid>() && needs_resource && state.queue.len() > 0 {
+        let needs_resource =
+            state.queue.has_parked() || world.resource::<LocalGridList>().0.is_empty();
+        if !world.contains_resource::<NavGrid>() && needs_resource && state.queue.len() > 0 {
             warnings.once(
                 "a PathRequest",
                 "is waiting because there is no NavGrid: insert one as a resource",
@@ -76,12 +83,19 @@ fn with_account(
 fn answer_plain(world: &mut World, state: &mut RequestState, account: &mut BudgetAccount) {
     account.charge(|| apply_inbox(world, state));
     let started = account.now();
-state.queue.unpark(|entity| state.grids.ready(world, GridId::of(world, entity)).is_some());
+    state.queue.unpark(|entity| {
+        state
+            .grids
+            .ready(world, GridId::of(world, entity))
+            .is_some()
+    });
     loop {
         let mut jobs: Vec<_> = std::iter::from_fn(|| next_job(world, state, PLAIN_LANE))
             .take(MOST_AT_ONCE)
             .collect();
-        if jobs.is_empty() { break; }
+        if jobs.is_empty() {
+            break;
+        }
         // The first few for each goal go ahead, and show whether the others should share a field.
         let (samples, others): (Vec<_>, Vec<_>) = jobs.iter_mut().partition(|job| job.is_sample);
         for mut group in [samples, others] {
@@ -108,8 +122,14 @@ fn take_turns(world: &mut World, state: &mut RequestState, budget: &mut WorkBudg
         if turns.is_empty() {
             break;
         }
-        for Turn { job, .. } in &mut turns { job.follow_entity(world, job.grid_in(world), &state.grids.entry(job.grid).obstacles); }
-round.run(world, &mut state.grids, &mut turns, budget);
+        for Turn { job, .. } in &mut turns {
+            job.follow_entity(
+                world,
+                job.grid_in(world),
+                &state.grids.entry(job.grid).obstacles,
+            );
+        }
+        round.run(world, &mut state.grids, &mut turns, budget);
         state.slots.end_round(turns, &mut state.queue);
         // One answer is delivered however late it is. Counted steps have paid for all of them.
         while deliver_next(world, state) {
@@ -148,8 +168,15 @@ fn begin_round(
 /// Delivers a sliced job that is answered. Says whether there was one.
 fn deliver_next(world: &mut World, state: &mut RequestState) -> bool {
     let version = |job: &Job| state.grids.version_for(world, job);
-    let Some(mut job) = state.slots.next_answered(&mut state.queue, version) else { return false; };
-    let (grid, GridState { obstacles, fields, .. }) = (job.grid_in(world), state.grids.entry(job.grid));
+    let Some(mut job) = state.slots.next_answered(&mut state.queue, version) else {
+        return false;
+    };
+    let (
+        grid,
+        GridState {
+            obstacles, fields, ..
+        },
+    ) = (job.grid_in(world), state.grids.entry(job.grid));
     job.follow_entity(world, grid, obstacles);
     job.assemble(grid);
     fields.learn(grid, &job);
@@ -166,7 +193,9 @@ fn next_job(world: &mut World, state: &mut RequestState, lane: QueueLane) -> Opt
             state.queue.park(ticket);
             continue;
         }
-        let GridState { obstacles, fields, .. } = state.grids.entry(id);
+        let GridState {
+            obstacles, fields, ..
+        } = state.grids.entry(id);
         match Job::new(world, id, obstacles, ticket) {
             Some(mut job) => {
                 if ticket.stage != Stage::Long {

@@ -116,7 +116,10 @@ pub fn transition(
         (_, Invalidated(cause)) => (invalidate(state, cause), None),
         (Rechecking(outcome, _), NoGain) => (Settled(outcome), None),
         (_, NoGain) => (state, None),
-        (_, SearchFailed(error)) if rules.ends_on_failure || matches!(error, PathError::TargetGone | PathError::GridGone) => {
+        (_, SearchFailed(error))
+            if rules.ends_on_failure
+                || matches!(error, PathError::TargetGone | PathError::GridGone) =>
+        {
             (Ended, Some(Outcome::Failed(error)))
         }
         (_, SearchFailed(error)) => settle(Outcome::Failed(error)),

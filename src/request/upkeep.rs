@@ -16,13 +16,20 @@ pub fn maintain<const DIVISOR: u32>(
     mut account: ResMut<BudgetAccount>,
     mut turn: Local<u64>,
 ) {
-    let stale = fields.iter().filter_map(|(entity, serial, field, on_grid)| {
-        let id = GridId::new(on_grid);
-        (field.version() != grids.get(id)?.version()).then_some((serial.0, id, Some(entity)))
-    });
+    let stale = fields
+        .iter()
+        .filter_map(|(entity, serial, field, on_grid)| {
+            let id = GridId::new(on_grid);
+            (field.version() != grids.get(id)?.version()).then_some((serial.0, id, Some(entity)))
+        });
     // Grids are numbered downwards from zero, as serials go upwards.
-    let tended = grids.ids().zip(0_u64..).filter(|&(id, _)| grids.get(id).is_some());
-    let mut jobs: Vec<_> = stale.chain(tended.map(|(id, index)| (index.wrapping_neg(), id, None))).collect();
+    let tended = grids
+        .ids()
+        .zip(0_u64..)
+        .filter(|&(id, _)| grids.get(id).is_some());
+    let mut jobs: Vec<_> = stale
+        .chain(tended.map(|(id, index)| (index.wrapping_neg(), id, None)))
+        .collect();
     if jobs.is_empty() {
         return;
     }
@@ -31,10 +38,13 @@ pub fn maintain<const DIVISOR: u32>(
     jobs.sort_by_cached_key(|&(number, ..)| random::hash([*turn, number]));
     account.spend(DIVISOR, |budget| {
         for (_, id, entity) in jobs {
-            let Some(mut grid) = grids.get_mut(id) else { continue };
+            let Some(mut grid) = grids.get_mut(id) else {
+                continue;
+            };
             // Upkeep is not a change that the game needs to hear of.
             let grid = grid.bypass_change_detection();
-            let Some((_, _, mut field, _)) = entity.and_then(|entity| fields.get_mut(entity).ok()) else {
+            let Some((_, _, mut field, _)) = entity.and_then(|entity| fields.get_mut(entity).ok())
+            else {
                 ready!(grid.upkeep(usize::from(random::hash([*turn]) as u16), budget));
                 continue;
             };

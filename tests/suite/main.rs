@@ -13,6 +13,7 @@ mod goals;
 mod grid;
 mod hierarchy;
 mod layouts;
+mod local_grids;
 mod long_lists;
 #[cfg(feature = "asset")]
 mod map_files;

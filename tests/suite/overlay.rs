@@ -254,3 +254,22 @@ fn it_draws_what_a_3d_camera_looks_at() {
         }
     }
 }
+
+#[test]
+fn a_local_grid_and_its_orders_are_drawn_where_its_entity_is() {
+    let mut app = overlay(open(1, 1), GridPathDebug::default());
+    let (deck, start, goal) = drawn("S#./..G", NEVER);
+    let place = Transform::from_xyz(20.0, 5.0, 0.0).with_rotation(Quat::from_rotation_z(0.7));
+    let seen = |cell: IVec2| (place * cell.extend(0).as_vec3()).truncate();
+    let ship = app.world_mut().spawn((LocalGrid(deck), place)).id();
+    app.world_mut()
+        .spawn((PathRequest::to(goal).starting_at(start), OnGrid(ship)));
+    let lines = lines(&mut app);
+    assert!(passes(&lines, seen(ivec2(1, 1))), "the wall");
+    assert!(passes(&lines, seen(ivec2(1, 0))), "the path");
+    assert!(
+        passes(&lines, seen(goal) + Vec2::from_angle(0.7) * 0.35),
+        "the goal's ring"
+    );
+    assert!(!passes(&lines, seen(ivec2(2, 1))));
+}

@@ -10,6 +10,8 @@ const OTHER_TYPES_SCENE: &str = include_str!("../fixtures/0.1/other-types.scn.ro
 
 const DEBUG_SCENE: &str = include_str!("../fixtures/0.1/debug.scn.ron");
 
+const LOCAL_GRID_SCENE: &str = include_str!("../fixtures/0.2/local-grid.scn.ron");
+
 type Unit = (
     Name,
     Transform,
@@ -130,7 +132,7 @@ fn every_stored_type_has_a_fixture() {
     assert!(ours.len() >= 15, "{ours:?}");
     for path in ours {
         let key = format!("\"{path}\":");
-        let is_stored = [GAME_SCENE, OTHER_TYPES_SCENE, DEBUG_SCENE]
+        let is_stored = [GAME_SCENE, OTHER_TYPES_SCENE, DEBUG_SCENE, LOCAL_GRID_SCENE]
             .iter()
             .any(|it| it.contains(&key));
         assert!(is_stored, "{path} is in no fixture");

@@ -3,13 +3,25 @@
 use bevy::{ecs::query::ArchetypeFilter, prelude::*};
 
 use super::{gathering::Gatherings, solver::Solver};
-use crate::{ecs::{local_grid::OnGrid, per_grid::{GridId, PerGrid}, serial::Serial}, map::journal::GridVersion};
+use crate::{
+    ecs::{
+        local_grid::OnGrid,
+        per_grid::{GridId, PerGrid},
+        serial::Serial,
+    },
+    map::journal::GridVersion,
+};
 
 /// A body's place in the solver, which keeps all else about it.
 #[derive(Component, Default)]
 pub struct SoftIndex(pub usize);
 
-pub type Indexed = (Entity, &'static Serial, &'static mut SoftIndex, Option<&'static OnGrid>);
+pub type Indexed = (
+    Entity,
+    &'static Serial,
+    &'static mut SoftIndex,
+    Option<&'static OnGrid>,
+);
 
 #[derive(Default)]
 pub struct SoftCrowd {
@@ -27,14 +39,17 @@ impl PerGrid<SoftCrowd> {
         let listed: usize = self.iter().map(|(_, it)| it.entities.len()).sum();
         if listed == members.iter().len()
             && members.iter().all(|(entity, _, index, on_grid)| {
-                self.get(GridId::new(on_grid)).is_some_and(|it| it.has(entity, index))
+                self.get(GridId::new(on_grid))
+                    .is_some_and(|it| it.has(entity, index))
             })
         {
             return;
         }
         let mut by_grid = PerGrid::<Vec<_>>::default();
         for (entity, &serial, index, on_grid) in &mut members {
-            by_grid.entry(GridId::new(on_grid)).push((entity, serial, index));
+            by_grid
+                .entry(GridId::new(on_grid))
+                .push((entity, serial, index));
         }
         self.retain(|id, _| by_grid.get(id).is_some());
         for (id, members) in by_grid.iter_mut() {
@@ -52,11 +67,15 @@ impl SoftCrowd {
     fn renumber(&mut self, members: &mut [(Entity, Serial, Mut<SoftIndex>)]) {
         members.sort_by_key(|&(_, serial, _)| serial);
         let (bodies, goal_states) = (&self.solver.bodies, &self.gatherings.goal_states);
-        let kept = members.iter_mut().enumerate().map(|(new, (entity, _, index))| {
-            let old = self.has(*entity, index).then_some(index.0);
-            index.0 = new;
-            old.map(|old| (bodies[old], goal_states[old])).unwrap_or_default()
-        });
+        let kept = members
+            .iter_mut()
+            .enumerate()
+            .map(|(new, (entity, _, index))| {
+                let old = self.has(*entity, index).then_some(index.0);
+                index.0 = new;
+                old.map(|old| (bodies[old], goal_states[old]))
+                    .unwrap_or_default()
+            });
         (self.solver.bodies, self.gatherings.goal_states) = kept.unzip();
         self.entities = members.iter().map(|&(entity, ..)| entity).collect();
     }

@@ -138,8 +138,7 @@ impl Gatherings {
         } + TOUCHING;
         // The way there must be short too, or a wall lies between.
         let longest_way = LONGEST_DETOUR * reach * grid.layout().cell_length();
-        body.point.distance(centre(cell, body, grid)) <= reach
-            && path.length_left() <= longest_way
+        body.point.distance(centre(cell, body, grid)) <= reach && path.length_left() <= longest_way
     }
 }
 

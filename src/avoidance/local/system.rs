@@ -11,7 +11,6 @@ use bevy::{
 use super::{
     body::{Body, Role},
     gathering::{Gatherings, GoalState},
-    solver::Solver,
 };
 use crate::{
     agent::{
@@ -20,14 +19,10 @@ use crate::{
     },
     ecs::{
         place::{Ancestry, Places},
-        serial::Serial,
         warnings::Warnings,
     },
     grid::nav_grid::NavGrid,
-    map::{
-        journal::GridVersion,
-        {layout::GridLayout, projection::GridProjection},
-    },
+    map::{layout::GridLayout, projection::GridProjection},
     request::{
         grid_state::{ActiveGrids, GridState},
         inbox::OrderInbox,
@@ -133,21 +128,44 @@ pub fn avoid(
     let ready = crowds.iter_mut().filter_map(|(id, crowd)| {
         let (grid, state) = active.get(id)?;
         if crowd.version.replace(grid.version()) != crowd.version {
-            crowd.solver.bodies.iter_mut().for_each(|it| it.open_cell = None);
+            crowd
+                .solver
+                .bodies
+                .iter_mut()
+                .for_each(|it| it.open_cell = None);
         }
-        let tick = SoftTick { grid, projection: grid.default_walker().projection(), layout: grid.layout(), places: &places, warnings: &warnings, seconds };
+        let tick = SoftTick {
+            grid,
+            projection: grid.default_walker().projection(),
+            layout: grid.layout(),
+            places: &places,
+            warnings: &warnings,
+            seconds,
+        };
         Some((id, (crowd, tick, state)))
     });
     let mut ready = PerGrid::from_iter(ready);
     for member in &members.p1() {
         if let Some((crowd, tick, _)) = ready.get_mut(grid_of(member.basis)) {
             let index = member.index.0;
-            member.load(&mut crowd.solver.bodies[index], &mut crowd.gatherings.goal_states[index], tick);
+            member.load(
+                &mut crowd.solver.bodies[index],
+                &mut crowd.gatherings.goal_states[index],
+                tick,
+            );
         }
     }
     let mut routed = members.p3();
     for (_, (crowd, tick, state)) in ready.iter_mut().filter(|_| seconds > 0.0) {
-        let (SoftCrowd { entities, solver, gatherings, .. }, grid) = (&mut **crowd, tick.grid);
+        let (
+            SoftCrowd {
+                entities,
+                solver,
+                gatherings,
+                ..
+            },
+            grid,
+        ) = (&mut **crowd, tick.grid);
         solver.tick(seconds, &grid.graphs());
         gatherings.note_contacts(solver, grid);
         for (index, (body, &entity)) in solver.bodies.iter().zip(&*entities).enumerate() {

@@ -1,7 +1,11 @@
 //! Brings the holders of a grid in step with its edits.
 
 use super::{holder::StepKind, holders::GridHolders};
-use crate::{grid::nav_grid::NavGrid, search::cell_path::{Leg, move_cost}, topology::area};
+use crate::{
+    grid::nav_grid::NavGrid,
+    search::cell_path::{Leg, move_cost},
+    topology::area,
+};
 
 impl GridHolders {
     /// Takes account of the edits since the last tick.
@@ -47,5 +51,4 @@ impl GridHolders {
             self.traffic.table.turn_back(id);
         }
     }
-
 }

@@ -1,6 +1,10 @@
 //! The component that holds a cell, and the resource that knows who holds which.
 
-use crate::ecs::{grids::rotate, local_grid::GridChanged, per_grid::{GridId, PerGrid}};
+use crate::ecs::{
+    grids::rotate,
+    local_grid::GridChanged,
+    per_grid::{GridId, PerGrid},
+};
 use bevy::{
     ecs::{entity::EntityHashMap, lifecycle::HookContext, world::DeferredWorld},
     prelude::*,
@@ -75,12 +79,17 @@ impl CellHolders {
     /// The cell of its own grid that the entity is in. For a large walker, that is its lowest,
     /// leftmost one.
     pub fn cell_of(&self, entity: Entity) -> Option<IVec2> {
-        let holders = self.grids.get(self.local.get(&entity).copied().unwrap_or_default())?;
+        let holders = self
+            .grids
+            .get(self.local.get(&entity).copied().unwrap_or_default())?;
         Some(holders.traffic.table[*holders.ids.get(&entity)?].cell())
     }
 
     fn release(&mut self, entity: Entity) {
-        if let Some(holders) = self.grids.get_mut(self.local.remove(&entity).unwrap_or_default()) {
+        if let Some(holders) = self
+            .grids
+            .get_mut(self.local.remove(&entity).unwrap_or_default())
+        {
             holders.release(entity);
         }
     }
@@ -126,8 +135,12 @@ pub fn fill_fields<const DIVISOR: u32>(
     mut turn: Local<u64>,
 ) {
     let is_due = |&id: &GridId| {
-        let waiting = holders.grids.get(id).filter(|it| !it.traffic.fields.is_empty());
-        waiting.and_then(|it| Some(it.version?.has_same_nodes(active.get(id)?.0.version()))) == Some(true)
+        let waiting = holders
+            .grids
+            .get(id)
+            .filter(|it| !it.traffic.fields.is_empty());
+        waiting.and_then(|it| Some(it.version?.has_same_nodes(active.get(id)?.0.version())))
+            == Some(true)
     };
     let mut due = Vec::from_iter(active.grids.ids().filter(is_due));
     if due.is_empty() {

@@ -56,14 +56,17 @@ pub fn move_holders(
     let ticked = holders.grids.iter_mut().filter_map(|(id, holders)| {
         let (grid, _) = active.get(id)?;
         holders.traffic.tick(seconds, grid);
-        let projections = Vec::from_iter((0..grid.kinds.len()).map(|it| grid.walker_at(it).projection()));
+        let projections =
+            Vec::from_iter((0..grid.kinds.len()).map(|it| grid.walker_at(it).projection()));
         Some((id, (grid, holders, projections)))
     });
     let mut ticked = PerGrid::from_iter(ticked);
     for (entity, mut agent, mut progress, mut mover, order, request, transform, basis) in
         &mut agents
     {
-        let Some((grid, holders, projections)) = ticked.get_mut(grid_of(basis)) else { continue };
+        let Some((grid, holders, projections)) = ticked.get_mut(grid_of(basis)) else {
+            continue;
+        };
         let (GridHolders { traffic, ids, .. }, layout) = (&mut **holders, grid.layout());
         if agent.climb.is_some() && !agent.is_paused() && seconds > 0.0 {
             let (shown, speed) = (
@@ -133,7 +136,9 @@ pub fn move_holders(
     let reports = ticked.iter_mut().flat_map(|(_, (grid, holders, _))| {
         let Traffic { reports, table, .. } = &mut holders.traffic;
         let (grid, table) = (*grid, &*table);
-        reports.drain(..).map(move |(id, report)| (grid, &table[id], report))
+        reports
+            .drain(..)
+            .map(move |(id, report)| (grid, &table[id], report))
     });
     for (grid, holder, report) in reports {
         let Ok((entity, mut agent, mut progress, mut mover, order, _, transform, basis)) =

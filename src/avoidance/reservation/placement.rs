@@ -12,7 +12,7 @@ use bevy::{
 
 use super::{
     free_cells::FreeCells,
-    holder::{Escape, Holder, HolderId, HolderSpec, StepKind},
+    holder::{Escape, Holder, HolderId, HolderSpec},
     holders::{CellHolder, CellHolders},
     route::Route,
     table::centring,
@@ -35,7 +35,6 @@ use crate::{
         grid_state::ActiveGrids, inbox::OrderInbox, obstacle::Obstacle, order::Order, path::Path,
         state::Cause,
     },
-    search::cell_path::{Leg, move_cost},
     topology::area,
 };
 
@@ -61,9 +60,19 @@ pub fn place_holders(
 ) {
     let CellHolders { grids, local } = &mut *holders;
     grids.retain(|id, _| !members.is_empty() && active.get(id).is_some());
-    active.iter().filter(|_| !members.is_empty()).for_each(|(id, grid, _)| grids.entry(id).catch_up(grid));
+    active
+        .iter()
+        .filter(|_| !members.is_empty())
+        .for_each(|(id, grid, _)| grids.entry(id).catch_up(grid));
     let placings = grids.iter_mut().filter_map(|(id, holders)| {
-        let placing = Placing { grid: active.get(id)?.0, holders, newcomers: Vec::new(), rerouted: Vec::new(), kept: 0, ways_out: default() };
+        let placing = Placing {
+            grid: active.get(id)?.0,
+            holders,
+            newcomers: Vec::new(),
+            rerouted: Vec::new(),
+            kept: 0,
+            ways_out: default(),
+        };
         Some((id, placing))
     });
     let mut placings = PerGrid::from_iter(placings);
@@ -94,7 +103,14 @@ struct Placing<'a, 'w, 's> {
 impl<'w, 's> Placing<'_, 'w, 's> {
     #[inline]
     fn sort(&mut self, member: HolderMemberItem<'w, 's>, places: &Places, warnings: &Warnings) {
-        let Self { grid, holders, newcomers, rerouted, kept, ways_out } = self;
+        let Self {
+            grid,
+            holders,
+            newcomers,
+            rerouted,
+            kept,
+            ways_out,
+        } = self;
         let id = holders.ids.get(&member.entity).copied();
         match id.filter(|&id| member.is_in_place(&holders.traffic.table[id], grid, places)) {
             Some(id) if member.needs_step_out(&mut holders.traffic.table[id], grid) => {
@@ -112,61 +128,72 @@ impl<'w, 's> Placing<'_, 'w, 's> {
             None => newcomers.push((member.point(grid, places), member)),
         }
     }
-    
-    fn finish(&mut self, is_enabled: impl Fn(Entity) -> bool, inbox: &mut OrderInbox, warnings: &Warnings) {
-        let Self { grid, holders, newcomers, rerouted, kept, ways_out } = self;
-        // Ids and tickets decide who goes first, so they are given out in a stable order. Bodies that
-    // the game moves choose first, since they cannot be put elsewhere.
-    newcomers.sort_by_key(|(_, member)| (member.walking_agent().is_some(), *member.serial));
-    rerouted.sort_by_key(|(_, member)| *member.serial);
-    newcomers
-        .iter()
-        .for_each(|(_, member)| _ = holders.release(member.entity));
-    if *kept + rerouted.len() < holders.ids.len() {
-        // Some have been disabled.
-        let all = holders.traffic.table.iter().map(|(_, it)| it.entity);
-        let gone: Vec<_> = all.filter(|&entity| !is_enabled(entity)).collect();
-        gone.into_iter().for_each(|it| _ = holders.release(it));
-    }
-    rerouted
-        .iter()
-        .for_each(|(id, member)| member.update(*id, &mut holders.traffic, grid, warnings));
-    // Those who can stay where they are go before those who must look for a cell.
-    for mut search in [None, Some(FreeCells::default())] {
-        holders.note_unplaced(newcomers, grid);
-        newcomers.retain(|(point, member)| {
-            let way = ways_out.get(&member.entity);
-            let Some(id) = holders.place(member, *point, way, grid, search.as_mut()) else {
-                return true;
-            };
-            member.update(id, &mut holders.traffic, grid, warnings);
-            let holder = &holders.traffic.table[id];
-            let is_off_route = match &holder.route {
-                Some(route) => route.cells[route.passed] != holder.at,
-                None => member.order.as_ref().is_some_and(|(_, path)| {
-                    holder.has_left(path) && member.walking_agent().is_some()
-                }),
-            };
-            if is_off_route && grid.walker_at(holder.spec.walker).is_walkable(holder.at) {
-                inbox.invalidate(member.entity, Cause::OffPath);
-            }
-            false
-        });
-    }
-    holders.note_unplaced(newcomers, grid);
-    let Traffic { fields, table, .. } = &mut holders.traffic;
-    fields.join_outdated(table);
-    if let Some((_, member)) = newcomers
-        .iter()
-        .find(|(point, it)| it.walking_agent().is_some() && point.is_finite())
-    {
-        warnings.once(
-            member.entity,
-            "waits to be a CellHolder: no cell near it is free, so make room",
-        );
-    }
-}
 
+    fn finish(
+        &mut self,
+        is_enabled: impl Fn(Entity) -> bool,
+        inbox: &mut OrderInbox,
+        warnings: &Warnings,
+    ) {
+        let Self {
+            grid,
+            holders,
+            newcomers,
+            rerouted,
+            kept,
+            ways_out,
+        } = self;
+        // Ids and tickets decide who goes first, so they are given out in a stable order. Bodies that
+        // the game moves choose first, since they cannot be put elsewhere.
+        newcomers.sort_by_key(|(_, member)| (member.walking_agent().is_some(), *member.serial));
+        rerouted.sort_by_key(|(_, member)| *member.serial);
+        newcomers
+            .iter()
+            .for_each(|(_, member)| _ = holders.release(member.entity));
+        if *kept + rerouted.len() < holders.ids.len() {
+            // Some have been disabled.
+            let all = holders.traffic.table.iter().map(|(_, it)| it.entity);
+            let gone: Vec<_> = all.filter(|&entity| !is_enabled(entity)).collect();
+            gone.into_iter().for_each(|it| _ = holders.release(it));
+        }
+        rerouted
+            .iter()
+            .for_each(|(id, member)| member.update(*id, &mut holders.traffic, grid, warnings));
+        // Those who can stay where they are go before those who must look for a cell.
+        for mut search in [None, Some(FreeCells::default())] {
+            holders.note_unplaced(newcomers, grid);
+            newcomers.retain(|(point, member)| {
+                let way = ways_out.get(&member.entity);
+                let Some(id) = holders.place(member, *point, way, grid, search.as_mut()) else {
+                    return true;
+                };
+                member.update(id, &mut holders.traffic, grid, warnings);
+                let holder = &holders.traffic.table[id];
+                let is_off_route = match &holder.route {
+                    Some(route) => route.cells[route.passed] != holder.at,
+                    None => member.order.as_ref().is_some_and(|(_, path)| {
+                        holder.has_left(path) && member.walking_agent().is_some()
+                    }),
+                };
+                if is_off_route && grid.walker_at(holder.spec.walker).is_walkable(holder.at) {
+                    inbox.invalidate(member.entity, Cause::OffPath);
+                }
+                false
+            });
+        }
+        holders.note_unplaced(newcomers, grid);
+        let Traffic { fields, table, .. } = &mut holders.traffic;
+        fields.join_outdated(table);
+        if let Some((_, member)) = newcomers
+            .iter()
+            .find(|(point, it)| it.walking_agent().is_some() && point.is_finite())
+        {
+            warnings.once(
+                member.entity,
+                "waits to be a CellHolder: no cell near it is free, so make room",
+            );
+        }
+    }
 }
 
 impl HolderMemberItem<'_, '_> {

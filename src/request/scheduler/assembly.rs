@@ -40,9 +40,8 @@ pub fn assemble(
         ..
     } = resolved;
     let (projection, body) = (grid.walker_at(kind).projection(), Disc { view, radius });
-    let exact_end = match (resolved.point, &resolved.goal) { (Some(point), Goal::Cell(_)) if !cells.is_partial() && !steps_by_cells => {
-            Some(point)
-        }
+    let exact_end = match (resolved.point, &resolved.goal) {
+        (Some(point), Goal::Cell(_)) if !cells.is_partial() && !steps_by_cells => Some(point),
         _ => None,
     };
     if let Some(point) = exact_end {

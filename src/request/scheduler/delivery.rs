@@ -110,7 +110,10 @@ pub fn deliver(world: &mut World, queue: &mut Queue, mut job: Job) {
 /// `None` if the order or the grid is gone.
 fn judge(world: &World, job: &mut Job) -> Option<Delivery> {
     let (entity, result) = (job.ticket.entity, job.take_result());
-    let grid = job.grid.get(world).filter(|grid| grid.version().shares_history(job.version))?;
+    let grid = job
+        .grid
+        .get(world)
+        .filter(|grid| grid.version().shares_history(job.version))?;
     let order = Order::of(world, entity)?;
     let mut edits = grid.edits_since(job.version);
     edits.retain(|edit| edit.effect != Effect::NONE);

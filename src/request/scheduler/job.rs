@@ -77,14 +77,17 @@ enum JobPhase {
 impl Job {
     /// `None` if the order or the grid is gone.
     pub fn new(
-        world: &mut World, id: GridId, obstacles: &EntityHashMap<IRect>, ticket: Ticket,
+        world: &mut World,
+        id: GridId,
+        obstacles: &EntityHashMap<IRect>,
+        ticket: Ticket,
     ) -> Option<Self> {
-        let (grid, order) = (
-            id.get(world)?,
-            Order::of(world, ticket.entity)?,
-        );
-        let resolved = ResolvedRequest::new(world, (id, grid), obstacles, ticket.entity, &order.request);
-        let job = Self { ticket, grid: id,
+        let (grid, order) = (id.get(world)?, Order::of(world, ticket.entity)?);
+        let resolved =
+            ResolvedRequest::new(world, (id, grid), obstacles, ticket.entity, &order.request);
+        let job = Self {
+            ticket,
+            grid: id,
             request: order.request.clone(),
             start: resolved
                 .as_ref()

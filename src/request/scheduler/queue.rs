@@ -123,7 +123,10 @@ impl Queue {
     /// Gives the parked orders that can now be searched their places again.
     pub fn unpark(&mut self, is_ready: impl Fn(Entity) -> bool) {
         let is_done = |it: &mut Ticket| !is_valid(&self.entries, *it) || is_ready(it.entity);
-        for ticket in Vec::from_iter(self.parked.extract_if(.., is_done)).into_iter().rev() {
+        for ticket in Vec::from_iter(self.parked.extract_if(.., is_done))
+            .into_iter()
+            .rev()
+        {
             self.lanes[ticket.stage as usize][ticket.priority as usize].push_front(ticket);
         }
     }

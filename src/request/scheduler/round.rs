@@ -1,7 +1,7 @@
 //! One round of sliced searches. Steps are allotted beforehand, so threads change no result.
 
-use bevy::prelude::World;
 use crate::{ecs::per_grid::PerGrid, request::grid_state::GridState};
+use bevy::prelude::World;
 use std::{
     sync::atomic::{AtomicBool, Ordering},
     time::Duration,
@@ -9,13 +9,9 @@ use std::{
 
 use super::{
     queue::Stage,
-    shared_fields::SharedFields,
     slots::{TRIAL_STEPS, Turn},
 };
-use crate::{
-    grid::nav_grid::NavGrid,
-    work::{budget::WorkBudget, threads},
-};
+use crate::work::{budget::WorkBudget, threads};
 
 /// With fewer searches waiting, or less time left, waking threads does not pay.
 const FEWEST_TO_SHARE: usize = 4;
@@ -56,7 +52,8 @@ impl Round {
 
     pub fn run(
         &self,
-        world: &World, grids: &mut PerGrid<GridState>,
+        world: &World,
+        grids: &mut PerGrid<GridState>,
         turns: &mut [Turn],
         budget: &mut WorkBudget,
     ) {
@@ -64,8 +61,11 @@ impl Round {
         let mut ready = Vec::with_capacity(turns.len());
         for turn in turns {
             let before = budget.spent();
-            let (grid, fields) = (turn.job.grid_in(world), &mut grids.entry(turn.job.grid).fields);
-let extend = |budget: &mut WorkBudget| fields.extend_to(grid, &turn.job, budget);
+            let (grid, fields) = (
+                turn.job.grid_in(world),
+                &mut grids.entry(turn.job.grid).fields,
+            );
+            let extend = |budget: &mut WorkBudget| fields.extend_to(grid, &turn.job, budget);
             let progress = budget.lend(turn.allotted, extend);
             turn.spent = budget.spent() - before;
             ready.extend(progress.is_ready().then_some(turn));

@@ -183,8 +183,13 @@ impl Slots {
     }
 
     /// The answered job with the oldest ticket.
-    pub fn next_answered(&mut self, queue: &mut Queue, version: impl Fn(&Job) -> GridVersion) -> Option<Job> {
-        std::iter::from_fn(|| self.answered.pop_front()).find(|job| still_counts(job, queue, version(job)))
+    pub fn next_answered(
+        &mut self,
+        queue: &mut Queue,
+        version: impl Fn(&Job) -> GridVersion,
+    ) -> Option<Job> {
+        std::iter::from_fn(|| self.answered.pop_front())
+            .find(|job| still_counts(job, queue, version(job)))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Maps that are more than one plane of squares. All times are processor time.
 
 mod building;
+mod many_grids;
 mod race;
 
 use anyhow::Result;
@@ -53,7 +54,8 @@ pub fn every_kind(options: &Options, report: &mut Report) -> Result<()> {
         &Vec::from_iter(maps.into_iter().step_by(2)),
         report,
     )?;
-    building::links(options, report)?;
+    many_grids::against_one(options, report)?;
+building::links(options, report)?;
     building::growth(report)
 }
 
