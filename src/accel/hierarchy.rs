@@ -73,7 +73,7 @@ pub struct Hierarchy {
     /// The turns of upkeep since the last decrease.
     quiet_turns: u32,
     clique_bytes: usize,
-    most_bytes: usize,
+    pub most_bytes: usize,
     /// A leaf has too many gates for a clique.
     lacks_leaf: bool,
 }

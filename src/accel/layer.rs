@@ -153,11 +153,13 @@ impl NavLayer {
     }
 
     /// Takes in more cells, for which there is room. They are closed until they are updated.
-    pub fn grow(&mut self, addresses: Addresses) {
+    pub fn grow(&mut self, addresses: Addresses, bytes: usize) {
         self.graph.numbering.addresses = addresses;
         self.tables
             .iter_mut()
-            .for_each(|it| Arc::make_mut(it).base.numbering.addresses = addresses);
+            .for_each(|it| Arc::make_mut(it).grow(addresses, bytes));
+        // The last one may only have outgrown its partition.
+        self.may_have_hierarchy = true;
     }
 
     /// Adds, reprices or removes one way of a link.

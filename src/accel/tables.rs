@@ -3,6 +3,7 @@
 //! That *base* graph has each cell at the lowest cost that it has had since the tables were begun.
 //! Its distances are lower bounds, so a cell that closes, or opens again, needs no repair.
 
+use crate::map::addresses::Addresses;
 use crate::{
     map::numbering::Numbering,
     topology::{direction::Directions, shape::CellShape},
@@ -47,8 +48,7 @@ pub enum TablePlan {
 impl TablePlan {
     pub fn within(graph: &Graph, bytes: usize, may_be_hierarchy: bool) -> Option<Self> {
         let (cells, open) = (graph.node_count(), graph.open_cells());
-        let bytes = bytes.min(cells.saturating_mul(MOST_BYTES_PER_CELL));
-        let bytes = bytes.checked_sub(graph.bytes())?;
+        let bytes = room_beside(graph, bytes)?;
         let short_jump = if graph.has_one_cost() {
             SHORT_JUMP
         } else {
@@ -74,6 +74,13 @@ impl TablePlan {
                 Self::Hierarchy(_) => MOST_LANDMARKS,
             } as u64
     }
+}
+
+/// The part of `bytes` that tables may take besides their copy of the graph.
+fn room_beside(graph: &Graph, bytes: usize) -> Option<usize> {
+    bytes
+        .min(graph.node_count().saturating_mul(MOST_BYTES_PER_CELL))
+        .checked_sub(graph.bytes())
 }
 
 #[derive(Clone)]
@@ -229,6 +236,14 @@ impl Tables {
             TableKind::Landmarks(landmarks) => landmarks.renumber(&old, &self.base),
             TableKind::Partition(..) => None,
             TableKind::Hierarchy(hierarchy) => hierarchy.renumber(&old, &numbering),
+        }
+    }
+
+    /// Takes in more cells, for which there is room, and the memory that comes with them.
+    pub fn grow(&mut self, addresses: Addresses, bytes: usize) {
+        self.base.numbering.addresses = addresses;
+        if let TableKind::Hierarchy(hierarchy) = &mut self.kind {
+            hierarchy.most_bytes = room_beside(&self.base, bytes).unwrap_or(0);
         }
     }
 

@@ -303,8 +303,16 @@ impl Agent {
             } else {
                 Vec3::ZERO
             };
-            // The game's own ground decides its height.
-            let level = plane.at_height_of(target, position);
+            // The game's own ground decides its height, except on a ladder.
+            let addresses = walker.grid.map.addresses();
+            let is_ladder =
+                addresses.on_ground_floor(climb.from) == addresses.on_ground_floor(exit);
+            let level = if is_ladder {
+                target
+            } else {
+                plane.at_height_of(target, position)
+            };
+
             let is_near =
                 level.distance(position) <= NEAR_EXIT * walker.grid.layout().cell_length();
             (

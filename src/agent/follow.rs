@@ -226,6 +226,14 @@ impl FollowerItem<'_, '_> {
                 agent.climb_on(walker, from, speed, &mut distance, tick.braking_for(agent)),
             );
             if agent.link_exit.is_some() {
+                let left =
+                    Vec2::X * climb.position_on(walker, exit).distance(shown) / tick.cell_length;
+                if progress
+                    .headway
+                    .watch(left, tick.seconds, speed / tick.cell_length)
+                {
+                    report(AgentEvent::Stuck);
+                }
                 return None;
             }
             if self.order.is_some() && agent.enter(exit) {
@@ -308,12 +316,10 @@ impl FollowerItem<'_, '_> {
             walk.speed = 0.0;
         }
         // What is left of the tick after the end of stairs.
-        let share = if distance < speed * tick.seconds {
-            distance / (speed * tick.seconds)
-        } else {
-            1.0
-        };
-        if let Some(reached) = walk.advance(walk.speed * tick.seconds * share) {
+        if distance < speed * tick.seconds {
+            walk.speed *= distance / (speed * tick.seconds);
+        }
+        if let Some(reached) = walk.advance(walk.speed * tick.seconds) {
             progress.step(shown, reached);
         }
         let pace = walk.speed

@@ -60,6 +60,13 @@ impl<T> PerGrid<T> {
         }
     }
 
+    pub fn remove(&mut self, id: GridId) {
+        match id {
+            GridId::Resource => self.resource = None,
+            GridId::Local(entity) => _ = self.local.remove(&entity),
+        }
+    }
+
     pub fn retain(&mut self, mut keeps: impl FnMut(GridId, &T) -> bool) {
         self.resource
             .take_if(|value| !keeps(GridId::Resource, value));
@@ -101,7 +108,7 @@ impl<T> FromIterator<(GridId, T)> for PerGrid<T> {
                 GridId::Resource => all.resource = Some(value),
                 GridId::Local(entity) => {
                     let room = most.saturating_sub(all.local.len());
-all.local.reserve(room);
+                    all.local.reserve(room);
                     all.local.insert(entity, value);
                 }
             }

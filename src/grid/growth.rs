@@ -33,8 +33,8 @@ impl NavGrid {
         }
         let grown = old.with_bounds(bounds.min, area::size(bounds))?;
         grown.check_walkers(self.kinds.len())?;
+        let share = self.table_memory / self.kinds.len();
         if let Some(numbering) = self.map.numbering.making_room(grown, self.kinds.len()) {
-            let share = self.table_memory / self.kinds.len();
             self.map.renumber(numbering);
             self.kinds
                 .iter_mut()
@@ -44,7 +44,7 @@ impl NavGrid {
         self.map.numbering.addresses = grown;
         self.kinds
             .iter_mut()
-            .for_each(|kind| kind.layer.grow(grown));
+            .for_each(|kind| kind.layer.grow(grown, share));
         self.journal.note_growth();
         self.layout.origin = Some(self.projection.origin);
         self.projection = GridProjection::new(self.layout, &self.map)?;

@@ -124,6 +124,7 @@ fn accept_request(world: &mut World, queue: &mut Queue, entity: Entity) -> Optio
     if current_order(world, entity).is_some() {
         return None;
     }
+    let grid = GridId::of(world, entity);
     let mut parts = world.get_entity_mut(entity).ok()?;
     let request = Arc::new(parts.get::<PathRequest>()?.clone());
     let (pace, priority, is_chase) = (request.pace, request.priority, request.target().is_some());
@@ -140,8 +141,8 @@ fn accept_request(world: &mut World, queue: &mut Queue, entity: Entity) -> Optio
         parts.remove::<Path>();
     }
     match pace {
-        Pace::AtOnce => queue.join_plain(entity),
-        Pace::Sliced => queue.join(entity, priority),
+        Pace::AtOnce => queue.join_plain(entity, grid),
+        Pace::Sliced => queue.join(entity, grid, priority),
     }
     if let Some(mut mover) = parts.get_mut::<Mover>() {
         mover.excluded_goals.clear();
@@ -178,6 +179,7 @@ pub fn apply(
         .map(|(path, _)| path)
         .or(world.get(entity));
     let walks_on = world.get::<Mover>(entity).is_some() && path.is_some_and(|it| !it.ends_soon());
+    let grid = GridId::of(world, entity);
     let order = world.get_mut::<Order>(entity);
     let Some(mut order) = order.filter(|order| order.is_active() || input == OrderInput::Requested)
     else {
@@ -195,7 +197,7 @@ pub fn apply(
         "a failed order has no path"
     );
     match order.due_search() {
-        Some(priority) => queue.join(entity, priority),
+        Some(priority) => queue.join(entity, grid, priority),
         None => queue.leave(entity),
     }
     let is_at_end = matches!(outcome, Some(Outcome::Arrived | Outcome::StoppedShort));

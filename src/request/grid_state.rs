@@ -39,7 +39,7 @@ impl GridState {
     }
 }
 
-/// The orders of all grids wait in one queue, so they share the budget as those of one grid do.
+/// The orders of all grids wait in one queue, and share one budget.
 #[derive(Resource, Default)]
 pub struct RequestState {
     pub grids: PerGrid<GridState>,

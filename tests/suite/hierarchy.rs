@@ -274,13 +274,13 @@ fn landmarks_still_guide_searches_while_many_openings_wait_for_repair() {
         };
         (0..200).step_by(20).filter_map(least).sum()
     };
-    let fresh = steps(&grid);
+
     walls[..40]
         .iter()
         .for_each(|&wall| grid.set_blocked(wall, false).unwrap());
     let dug = steps(&grid);
-    println!("{dug} against {fresh}");
-    assert!(dug < 3 * fresh, "{dug} against {fresh}");
+    let bare = steps(&grid.with_table_memory(0));
+    assert!(5 * dug < 4 * bare, "{dug} against {bare}");
 }
 
 #[test]

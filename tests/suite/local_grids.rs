@@ -340,32 +340,3 @@ fn a_scene_with_a_local_grid_plays_on() {
             .abs_diff_eq(vec2(3.25, 1.0), 1e-3)
     );
 }
-
-#[cfg(feature = "serde")]
-#[test]
-fn zz_write() {
-    let mut game = Game::for_scenes();
-    let ship = game.spawn((Name::new("ship"), LocalGrid(open(4, 2))));
-    let sailor = game.board(
-        ship,
-        Tie::Loose,
-        IVec2::ZERO,
-        (
-            Name::new("sailor"),
-            Agent::new(2.0),
-            PathRequest::to_point(vec3(3.25, 1.0, 0.0)),
-        ),
-    );
-    game.update();
-    game.sail(ship);
-    game.update();
-    let registry = game.world().resource::<AppTypeRegistry>().read();
-    let scene = DynamicWorldBuilder::from_world(game.world(), &registry)
-        .extract_entities([ship, sailor].into_iter())
-        .build();
-    std::fs::write(
-        "tests/fixtures/0.2/local-grid.scn.ron",
-        scene.serialize(&registry).unwrap(),
-    )
-    .unwrap();
-}

@@ -84,9 +84,10 @@ fn work_gates(
                 .all(|body| distance(body, at) > GATE_CLEARANCE)
         };
         if is_shut && !time_to_shut {
-            commands.entity(gate).remove::<Obstacle>();
+            // The next level may begin in this frame.
+            commands.entity(gate).try_remove::<Obstacle>();
         } else if !is_shut && time_to_shut && is_clear() {
-            commands.entity(gate).insert(Obstacle::default());
+            commands.entity(gate).try_insert(Obstacle::default());
         }
     }
 }

@@ -4,6 +4,8 @@ use std::collections::VecDeque;
 
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
 
+use crate::ecs::per_grid::GridId;
+use crate::ecs::per_grid::PerGrid;
 use crate::request::path_request::Priority;
 
 /// The lanes are swept of void entries when they hold this many, and more than live ones.
@@ -29,6 +31,7 @@ pub const PLAIN_LANE: QueueLane = (Stage::Plain, Priority::High);
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Ticket {
     pub entity: Entity,
+    pub grid: GridId,
     pub stage: Stage,
     pub priority: Priority,
     /// Tickets are numbered as they are issued.
@@ -41,11 +44,39 @@ struct QueueEntry {
     is_waiting: bool,
 }
 
+/// One lane. Its grids take turns, so that a busy one holds up no other.
+#[derive(Default)]
+struct GridTurns {
+    /// Those that have tickets.
+    order: VecDeque<GridId>,
+    tickets: PerGrid<VecDeque<Ticket>>,
+}
+
+impl GridTurns {
+    /// The line of a grid, to which a ticket is about to be added.
+    fn line(&mut self, grid: GridId) -> &mut VecDeque<Ticket> {
+        let line = self.tickets.entry(grid);
+        self.order.extend(line.is_empty().then_some(grid));
+        line
+    }
+
+    fn pop(&mut self) -> Option<Ticket> {
+        let grid = self.order.pop_front()?;
+        let line = self.tickets.entry(grid);
+        let ticket = line.pop_front();
+        match line.is_empty() {
+            true => self.tickets.remove(grid),
+            false => self.order.push_back(grid),
+        }
+        ticket
+    }
+}
+
 #[derive(Default)]
 pub struct Queue {
     entries: EntityHashMap<QueueEntry>,
     /// By stage and priority.
-    lanes: [[VecDeque<Ticket>; 3]; 3],
+    lanes: [[GridTurns; 3]; 3],
     /// Those whose turn came while their grid was not there.
     parked: Vec<Ticket>,
     issued: u64,
@@ -57,7 +88,7 @@ impl Queue {
     }
 
     /// An order that is already here keeps its place, unless its priority rises.
-    pub fn join(&mut self, entity: Entity, priority: Priority) {
+    pub fn join(&mut self, entity: Entity, grid: GridId, priority: Priority) {
         let stage = match self.entries.get(&entity) {
             None => Some(Stage::Trial),
             Some(entry) => {
@@ -65,18 +96,23 @@ impl Queue {
             }
         };
         if let Some(stage) = stage {
-            self.enter(entity, stage, priority);
+            self.enter(entity, grid, stage, priority);
         }
     }
 
-    pub fn join_plain(&mut self, entity: Entity) {
-        self.enter(entity, PLAIN_LANE.0, PLAIN_LANE.1);
+    pub fn join_plain(&mut self, entity: Entity, grid: GridId) {
+        self.enter(entity, grid, PLAIN_LANE.0, PLAIN_LANE.1);
     }
 
     /// Sends an order whose trial has run out to wait for a long slot.
     pub fn defer(&mut self, entity: Entity) {
         if let Some(entry) = self.entries.get(&entity) {
-            self.enter(entity, Stage::Long, entry.ticket.priority);
+            self.enter(
+                entity,
+                entry.ticket.grid,
+                Stage::Long,
+                entry.ticket.priority,
+            );
         }
     }
 
@@ -96,14 +132,16 @@ impl Queue {
 
     /// Whether an order may be waiting in this lane.
     pub fn has_any(&self, (stage, priority): QueueLane) -> bool {
-        !self.lanes[stage as usize][priority as usize].is_empty()
+        !self.lanes[stage as usize][priority as usize]
+            .order
+            .is_empty()
     }
 
     /// The next order of a lane, which is from now on being searched.
     pub fn call(&mut self, (stage, priority): QueueLane) -> Option<Ticket> {
         let lane = &mut self.lanes[stage as usize][priority as usize];
-        let ticket = std::iter::from_fn(|| lane.pop_front())
-            .find(|&ticket| is_valid(&self.entries, ticket))?;
+        let ticket =
+            std::iter::from_fn(|| lane.pop()).find(|&ticket| is_valid(&self.entries, ticket))?;
         self.entries.get_mut(&ticket.entity)?.is_waiting = false;
         Some(ticket)
     }
@@ -127,15 +165,18 @@ impl Queue {
             .into_iter()
             .rev()
         {
-            self.lanes[ticket.stage as usize][ticket.priority as usize].push_front(ticket);
+            self.lanes[ticket.stage as usize][ticket.priority as usize]
+                .line(ticket.grid)
+                .push_front(ticket);
         }
     }
 
-    fn enter(&mut self, entity: Entity, stage: Stage, priority: Priority) {
+    fn enter(&mut self, entity: Entity, grid: GridId, stage: Stage, priority: Priority) {
         self.issued += 1;
 
         let ticket = Ticket {
             entity,
+            grid,
             stage,
             priority,
             number: self.issued,
@@ -145,7 +186,7 @@ impl Queue {
             is_waiting: true,
         };
         self.entries.insert(entity, entry);
-        let lane = &mut self.lanes[stage as usize][priority as usize];
+        let lane = self.lanes[stage as usize][priority as usize].line(grid);
         lane.push_back(ticket);
         if lane.len() > 2 * self.entries.len() + TOLERATED_VOID_ENTRIES {
             lane.retain(|&ticket| is_valid(&self.entries, ticket));

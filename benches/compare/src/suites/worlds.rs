@@ -55,7 +55,7 @@ pub fn every_kind(options: &Options, report: &mut Report) -> Result<()> {
         report,
     )?;
     many_grids::against_one(options, report)?;
-building::links(options, report)?;
+    building::links(options, report)?;
     building::growth(report)
 }
 
