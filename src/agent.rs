@@ -12,12 +12,14 @@ mod headway;
 mod last_open;
 mod locate;
 mod lookout;
+pub(crate) mod momentum;
 mod motion;
 mod on_grid;
 mod patrol;
 pub(crate) mod progress;
 pub(crate) mod stairs;
 mod to_locate;
+mod vehicle;
 pub(crate) mod walk;
 pub(crate) mod walls;
 
@@ -28,7 +30,7 @@ use crate::ecs::{
 use bevy::{ecs::schedule::ScheduleLabel, prelude::*};
 
 pub use self::{
-    components::{Agent, Facing, IdleWalker, Pinned},
+    components::{Agent, Facing, Pinned},
     events::{CellEntered, LinkReached},
     patrol::Patrol,
 };
@@ -65,7 +67,6 @@ impl Plugin for AgentPlugin {
             .init_resource::<LastOpenByGrid>()
             .init_resource::<Stepping>()
             .init_resource::<Unlocated>()
-            .register_type::<IdleWalker>()
             .register_type::<Pinned>();
         register_replaced::<Agent>(app);
         register_replaced::<Patrol>(app);

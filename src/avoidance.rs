@@ -2,9 +2,9 @@
 //!
 //! Both work between the follower's decision and the writing of transforms.
 
-mod flood;
 mod local;
 mod reservation;
+mod rules;
 
 use bevy::prelude::*;
 
@@ -16,6 +16,7 @@ use crate::{
 pub use self::{
     local::system::SoftBody,
     reservation::holders::{CellHolder, CellHolders},
+    rules::CrowdRules,
 };
 
 /// Keeps [`SoftBody`]s and [`CellHolder`]s apart. It is part of
@@ -38,6 +39,7 @@ impl Plugin for AvoidancePlugin {
         app.init_resource::<CellHolders>()
             .add_observer(leave_old_grid)
             .register_type::<CellHolder>()
+            .register_type::<CrowdRules>()
             .register_type::<SoftBody>()
             .add_systems(
                 schedule,

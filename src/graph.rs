@@ -3,6 +3,7 @@
 pub mod barriers;
 pub mod bitboard;
 pub mod cell_set;
+pub mod flood;
 pub mod labels;
 pub mod link_graph;
 pub mod links;

@@ -30,6 +30,8 @@ pub mod agent;
 
 pub mod avoidance;
 
+pub mod squad;
+
 mod diagnostics;
 mod plugin;
 #[cfg(feature = "serde")]
@@ -48,10 +50,9 @@ pub mod prelude {
     pub use crate::io::{GridSource, MapFile, MapFileError, MapLoaded, MapRejected};
     pub use crate::{
         agent::{
-            Agent, Arrived, CellEntered, Facing, IdleWalker, LinkReached, Patrol, Pinned,
-            StoppedShort, Stuck,
+            Agent, Arrived, CellEntered, Facing, LinkReached, Patrol, Pinned, StoppedShort, Stuck,
         },
-        avoidance::{CellHolder, CellHolders, SoftBody},
+        avoidance::{CellHolder, CellHolders, CrowdRules, SoftBody},
         diagnostics::GridPathDiagnosticsPlugin,
         ecs::{
             local_grid::{LocalGrid, OnGrid},
@@ -63,15 +64,18 @@ pub mod prelude {
         query::*,
         request::{
             AgentRadius, Obstacle, Path, PathFailed, PathFound, PathRequest, PathStats, PathStatus,
-            Priority, SearchBudget,
+            Priority, SearchBudget, WalksAs,
         },
         smoothing::Smoothing,
+        squad::{InSquad, Squad},
     };
 }
 
 /// Compiles the snippets of the manual.
 #[cfg(doctest)]
 mod manual {
+    #[doc = include_str!("../docs/armies.md")]
+    mod armies {}
     #[doc = include_str!("../docs/budget.md")]
     mod budget {}
     #[doc = include_str!("../docs/crowds.md")]

@@ -5,6 +5,7 @@ use bevy::{
     prelude::*,
 };
 
+use crate::squad::SquadPlugin;
 use crate::{agent::AgentPlugin, avoidance::AvoidancePlugin, request::RequestPlugin};
 
 /// Answers [`PathRequest`](crate::PathRequest)s on the [`NavGrid`](crate::NavGrid) resource, and
@@ -36,6 +37,7 @@ impl Plugin for GridPathPlugin {
             RequestPlugin::in_schedule(self.schedule),
             AgentPlugin,
             AvoidancePlugin,
+            SquadPlugin,
         ));
         #[cfg(feature = "serde")]
         crate::scene_amounts::register(app);

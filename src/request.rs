@@ -9,6 +9,7 @@ pub(crate) mod cursor;
 pub(crate) mod events;
 pub(crate) mod grid_change;
 pub(crate) mod grid_state;
+pub(crate) mod guide;
 mod haunt;
 pub(crate) mod inbox;
 pub(crate) mod intake;
@@ -23,6 +24,7 @@ pub(crate) mod scheduler;
 pub(crate) mod setbacks;
 pub(crate) mod state;
 mod upkeep;
+pub(crate) mod walks_as;
 
 use self::{carry::CarryRuns, grid_change::FixedPoint};
 use crate::ecs::{
@@ -49,6 +51,7 @@ pub use self::{
     path::Path,
     path_request::{AgentRadius, PathRequest, Priority},
     state::PathStatus,
+    walks_as::WalksAs,
 };
 pub use crate::work::clock::SearchClock;
 use crate::{
@@ -102,7 +105,8 @@ impl Plugin for RequestPlugin {
             .register_type::<Path>()
             .register_type::<PathStats>()
             .register_type::<PathStatus>()
-            .register_type::<SearchBudget>();
+            .register_type::<SearchBudget>()
+            .register_type::<WalksAs>();
         app.register_required_components::<DistanceField, Serial>();
         app.register_required_components::<PathRequest, Order>();
         register_replaced::<DistanceField>(app);

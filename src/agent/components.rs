@@ -1,7 +1,12 @@
 //! The components that make an entity walk, and say how.
 
 use super::stairs::Climb;
+use crate::agent::momentum::Momentum;
+use crate::agent::momentum::MotionLimits;
 use crate::ecs::local_grid::OnGrid;
+use crate::ecs::place::Ancestry;
+use crate::ecs::place::Basis;
+use crate::ecs::place::Places;
 use crate::grid::walker_view::WalkerView;
 use bevy::{
     ecs::{lifecycle::HookContext, world::DeferredWorld},
@@ -52,6 +57,14 @@ pub struct Agent {
     #[reflect(default)]
     #[cfg_attr(feature = "serde", serde(default))]
     pub(crate) surroundings: Option<Surroundings>,
+    /// Absent without limits.
+    #[reflect(default)]
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub(crate) momentum: Option<Momentum>,
+    /// The speed to which its squad holds it.
+    #[reflect(ignore, clone)]
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(crate) pace: Option<f32>,
     /// `None` on the resource.
     #[reflect(ignore, clone)]
     #[cfg_attr(feature = "serde", serde(skip))]
@@ -143,6 +156,8 @@ impl Agent {
             link_exit: None,
             climb: None,
             surroundings: None,
+            momentum: None,
+            pace: None,
             axes: None,
         }
     }
@@ -151,6 +166,22 @@ impl Agent {
     #[must_use]
     pub fn facing(mut self, facing: Facing) -> Self {
         self.facing = facing;
+        self
+    }
+
+    /// Limits how fast its velocity changes, in world units a second squared. It brakes for its goal
+    /// and for corners, and rolls to a stop when it is paused or its order is removed.
+    #[must_use]
+    pub fn with_acceleration(mut self, acceleration: f32) -> Self {
+        self.momentum.get_or_insert_default().acceleration = acceleration;
+        self
+    }
+
+    /// Limits how fast it turns, in radians a second. It takes corners as wide as the walls allow,
+    /// and turns on the spot where it must.
+    #[must_use]
+    pub fn with_turn_rate(mut self, turn_rate: f32) -> Self {
+        self.momentum.get_or_insert_default().turn_rate = turn_rate;
         self
     }
 
@@ -218,30 +249,55 @@ impl Agent {
 #[type_path = "bevy_gridpath::crowds"]
 pub struct Pinned;
 
-/// Names the kind of walker that a member of a crowd is while it has no path, which decides its
-/// size and where it can be pushed. Without this it is the kind that it last walked as, and at
-/// first the default walker.
-#[derive(Component, Clone, Debug, PartialEq, Eq, Reflect)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[reflect(Component, Clone, PartialEq)]
-#[type_path = "bevy_gridpath::crowds"]
-#[component(on_insert = locate_soon)]
-pub struct IdleWalker(pub(crate) String);
-
-impl IdleWalker {
-    /// A kind that was added with [`NavGrid::add_walker`](crate::NavGrid::add_walker).
-    pub fn new(name: impl Into<String>) -> Self {
-        Self(name.into())
-    }
-}
-
 impl Agent {
     /// Its speed in the space of its grid.
     #[inline]
     pub(crate) fn grid_speed(&self) -> f32 {
-        self.axes
+        let speed = self.pace.map_or(self.speed, |pace| self.speed.min(pace));
+        self.axes.as_ref().map_or(speed, |it| speed / it.scale)
+    }
+
+    pub(crate) fn limits(&self, seconds: f32, normal: Vec3) -> Option<MotionLimits> {
+        self.momentum
             .as_ref()
-            .map_or(self.speed, |it| self.speed / it.scale)
+            .map(|it| it.limits(self.scale(), seconds, normal))
+    }
+
+    /// Of its grid.
+    pub(crate) fn scale(&self) -> f32 {
+        self.axes.as_ref().map_or(1.0, |it| it.scale)
+    }
+
+    /// Whether it cannot stand yet.
+    pub(crate) fn is_rolling(&self) -> bool {
+        self.momentum.as_ref().is_some_and(|it| it.speed > 0.0)
+    }
+
+    /// The way in which it should face, at any length.
+    #[inline]
+    pub(crate) fn bearing(&self) -> Vec3 {
+        self.momentum
+            .as_ref()
+            .filter(|_| self.climb.is_none())
+            .map_or(self.velocity, |it| it.heading)
+    }
+
+    /// One with limits begins by turning from where its transform faces.
+    pub(crate) fn take_heading(
+        &mut self,
+        places: &Places,
+        transform: &Transform,
+        basis: Basis,
+        normal: Vec3,
+    ) {
+        if let (Some(momentum), Facing::Towards { forward }) = (&mut self.momentum, self.facing)
+            && momentum.heading == Vec3::ZERO
+        {
+            let ahead =
+                transform.with_translation(transform.translation + transform.rotation * *forward);
+            let way = places.position(&ahead, basis) - places.position(transform, basis);
+            momentum.heading = way.reject_from_normalized(normal).normalize_or_zero();
+        }
     }
 
     /// The speed at which it can walk now, in the space of its grid.
@@ -249,7 +305,7 @@ impl Agent {
     pub(crate) fn usable_speed(&self, entity: Entity, warnings: &Warnings) -> f32 {
         /// Any more, and a step could be infinite.
         const HIGHEST_SPEED: f32 = 1e18;
-        if self.speed >= 0.0 {
+        if self.speed >= 0.0 && self.momentum.as_ref().is_none_or(Momentum::is_valid) {
             return if self.is_paused() {
                 0.0
             } else {
@@ -258,7 +314,7 @@ impl Agent {
         }
         warnings.once(
             format_args!("agent {entity}, of speed {},", self.speed),
-            "stands still: give it a speed of 0 or more",
+            "stands still: give it a speed of 0 or more, and any acceleration or turn rate above 0",
         );
         0.0
     }
@@ -273,6 +329,7 @@ impl Agent {
         position: Vec3,
     ) -> bool {
         self.climb = Climb::new(walker, from, to, position);
+        self.stop_dead();
         if self.at_links == AtLinks::Wait {
             (self.activity, self.velocity) = (Activity::Paused, Vec3::ZERO);
         }
@@ -286,17 +343,29 @@ impl Agent {
         &mut self,
         walker: WalkerView,
         position: Vec3,
-        speed: f32,
+        mut speed: f32,
+        seconds: f32,
         distance: &mut f32,
         braking_seconds: Option<f32>,
     ) -> Vec3 {
         /// One that the game moves has reached the exit when it is this near, in cells.
         const NEAR_EXIT: f32 = 0.1;
+        /// Lets one that brakes reach the exit in spite of rounding.
+        const OVERREACH: f32 = 1.001;
         let Some((climb, exit)) = self.climb.zip(self.link_exit) else {
             return position;
         };
         let (target, plane) = (climb.position_on(walker, exit), walker.projection().plane());
         let (heading, left) = (target - position).normalize_and_length();
+        if let (Some(limits), Some(momentum)) =
+            (self.limits(seconds, plane.normal()), &mut self.momentum)
+        {
+            momentum.steer(limits, None, speed.min(limits.braking_speed(left, 0.0)));
+            (speed, *distance) = (
+                momentum.speed,
+                distance.min(momentum.speed * seconds * OVERREACH),
+            );
+        }
         let (reached, is_there) = if let Some(seconds) = braking_seconds {
             self.velocity = if left > 0.0 {
                 heading * speed.min(left / seconds)
@@ -338,8 +407,13 @@ impl Agent {
         };
         if is_there {
             (self.climb, self.link_exit) = (None, None);
+            self.stop_dead();
         }
         reached
+    }
+
+    pub(crate) fn stop_dead(&mut self) {
+        self.momentum.iter_mut().for_each(|it| it.speed = 0.0);
     }
 
     /// Takes note of the cell that it is in. Says whether `CellEntered` is due.
@@ -362,11 +436,11 @@ fn start_following(mut world: DeferredWorld, context: HookContext) {
     if let Some(mut mover) = world.get_mut::<Mover>(entity) {
         mover.is_carried = !is_steered;
     }
-    // It may be a copy of an agent on a local grid.
-    if world.get::<OnGrid>(entity).is_none()
-        && let Some(mut agent) = world.get_mut::<Agent>(entity)
-    {
-        agent.axes = None;
+    // It may be a copy of an agent on a local grid, or in a squad.
+    let is_on_resource = world.get::<OnGrid>(entity).is_none();
+    if let Some(mut agent) = world.get_mut::<Agent>(entity) {
+        agent.axes.take_if(|_| is_on_resource);
+        agent.pace = None;
     }
     note_if_unsettled(world.reborrow(), entity);
     locate_soon(world, context);
@@ -392,7 +466,7 @@ pub fn come_to_rest(mut world: DeferredWorld, HookContext { entity, .. }: HookCo
         progress.headway = Headway::default();
     }
     if let Some(mut agent) = world.get_mut::<Agent>(entity) {
-        agent.velocity = Vec3::ZERO;
+        agent.velocity = agent.momentum.map_or(Vec3::ZERO, |it| it.velocity());
         if agent.cell_events != CellEvents::Off {
             agent.cell_events = CellEvents::On(None);
         }

@@ -1,5 +1,6 @@
 //! The follower's fast path, for the usual step: a short way along a straight segment.
 
+use crate::agent::walk::WIDE_WAY;
 use crate::ecs::{
     grid_frame::GridFrame,
     per_grid::{GridId, PerGrid},
@@ -19,6 +20,9 @@ use super::{
     walk::{CORNER_REACH, Control, ROUNDING, Tick, Walk},
 };
 use crate::request::{cursor::Cursor, path::Path};
+
+/// An agent on a wide way is looked at this often, as a wall may have gone up beside its line. In seconds.
+const LONGEST_ON_WIDE_WAY: f32 = 1.0;
 
 pub type FastFollower = (
     Entity,
@@ -284,6 +288,7 @@ fn round_bend(
         shown: *position,
         speed: cruise.speed,
         control: Control::Exact,
+        has_lane: false,
         report: &mut |_| {},
     };
     *position = walk
@@ -308,11 +313,17 @@ fn steer_on(
     let point = tick.projection.to_cell_space(position) - stay.centre_offset;
     let span = tick.plane.at_height_of(cruise.target, position) - position;
     let left = span.length();
+    let is_on_it = |way: Vec2| {
+        way.perp_dot(stay.waypoint - point).abs() < WIDE_WAY
+            && way.dot(stay.waypoint - point) > WIDE_WAY
+    };
     let is_usual = agent.grid_speed() == cruise.speed
         && can_cruise(agent)
         && tick.seconds > 0.0
-        && stay.seconds < LONGEST_UNWATCHED
-        && tick.projection.shape.cell_at(point) == stay.cell
+        && match tick.projection.shape.cell_at(point) == stay.cell {
+            true => stay.seconds < LONGEST_UNWATCHED,
+            false => stay.seconds < LONGEST_ON_WIDE_WAY && stay.wide_way.is_some_and(is_on_it),
+        }
         && left > (cruise.speed * tick.braking_seconds).max(CORNER_REACH * tick.cell_length);
     if is_usual {
         (cursor.from, cursor.left) = (point, left);
@@ -333,5 +344,8 @@ fn keeps_heading(agent: &Agent, speed: f32, heading: Vec3) -> bool {
 /// Whether nothing happens to the agent at the border of a cell.
 #[inline]
 pub fn can_cruise(agent: &Agent) -> bool {
-    !agent.is_paused() && agent.gait == Gait::Even && agent.cell_events == CellEvents::Off
+    !agent.is_paused()
+        && agent.gait == Gait::Even
+        && agent.cell_events == CellEvents::Off
+        && agent.momentum.is_none()
 }

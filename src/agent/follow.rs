@@ -4,6 +4,8 @@
 //! worked out in full by [`Walk`].
 
 use super::components::AtLinks;
+use crate::agent::vehicle::Vehicle;
+use crate::agent::walk::steered_velocity;
 use crate::ecs::per_grid::PerGrid;
 use crate::ecs::place::{Basis, grid_of};
 use bevy::{
@@ -39,6 +41,10 @@ use crate::{
     },
     topology::area,
 };
+
+/// A turn keeps this much more from walls than a body needs. In cells.
+const TURN_MARGIN: f32 = 0.1;
+const CORNER_HOP: f32 = 0.06;
 
 #[derive(QueryData)]
 #[query_data(mutable)]
@@ -127,13 +133,26 @@ pub fn follow<Selected: ArchetypeFilter + 'static>(
             target,
         };
         let report = |event| events.push((entity, event));
-        match follower.take_step(tick, situation, claims.entry(id), report) {
+        if follower.agent.momentum.is_some() {
+            follower.agent.take_heading(
+                &places,
+                follower.transform,
+                follower.basis,
+                tick.plane.normal(),
+            );
+        }
+        let end = follower.take_step(tick, situation, claims.entry(id), report);
+        follower.keep_to_limits(tick, shown, state.obstacle(entity));
+        match end {
             Some(WalkEnd::LeftWall) => _ = commands.entity(entity).try_remove::<WayOut>(),
             Some(WalkEnd::ReachedEnd) => inbox.push((entity, OrderInput::ReachedEnd)),
             Some(WalkEnd::OffPath) => inbox.invalidate(entity, Cause::OffPath),
             None => {}
         }
-        if follower.is_unsettled && follower.agent.link_exit.is_none() {
+        if follower.is_unsettled
+            && follower.agent.link_exit.is_none()
+            && !follower.agent.is_rolling()
+        {
             commands.entity(entity).try_remove::<Unsettled>();
         }
         follower.cruise.last_run = ticks.this_run();
@@ -175,6 +194,83 @@ fn claims_cells(walk: &Walk, obstacle: Obstacle, claims: &mut Vec<IRect>) -> boo
 }
 
 impl FollowerItem<'_, '_> {
+    /// Makes the velocity that an agent with limits wants into the one that it can have.
+    fn keep_to_limits(&mut self, tick: &Tick, shown: Vec3, obstacle: Option<IRect>) {
+        let Some((limits, mut momentum)) = self
+            .agent
+            .limits(tick.seconds, tick.plane.normal())
+            .zip(self.agent.momentum)
+        else {
+            return;
+        };
+        if self.agent.link_exit.is_some() {
+            return;
+        } else if self.progress.is_in_wall {
+            return self.agent.stop_dead();
+        }
+        let (walker, position) = (
+            self.progress.walker(tick.grid),
+            self.progress.position(shown),
+        );
+        let (overrides, projection) = (walker.ignoring(obstacle), walker.projection());
+        let (view, point) = (
+            View::new(walker.graph(), &overrides),
+            projection.to_cell_space(position),
+        );
+        let (wanted, path) = (self.agent.velocity, self.path.as_deref());
+        let dodge = if self.is_pushed {
+            self.progress.dodge
+        } else {
+            Vec3::ZERO
+        };
+        if tick.seconds > 0.0 && point.is_finite() {
+            let clearance = path
+                .filter(|_| self.is_pushed)
+                .map_or(0.0, |it| it.plan.radius.min(0.5))
+                + TURN_MARGIN;
+            let vehicle = Vehicle {
+                view,
+                projection,
+                limits,
+                cell_length: tick.cell_length,
+                clearance,
+                point,
+            };
+            vehicle.drive(
+                &mut momentum,
+                (wanted + dodge).clamp_length_max(wanted.length()),
+                path,
+            );
+        }
+        let (mut velocity, seconds) = (
+            momentum.velocity(),
+            tick.braking_for(&self.agent).unwrap_or(tick.seconds),
+        );
+        let is_soft = self.is_pushed && self.agent.drive == Drive::Plugin;
+        if !is_soft && seconds > 0.0 && momentum.speed > 0.0 {
+            let waypoint = path.and_then(|it| it.plan.line.walked_to(it.cursor.next));
+            let shift = projection.span_to_cell_space(velocity * seconds);
+            // It hops over the point at which two walls touch.
+            let fastest = momentum.speed
+                + if self.agent.drive == Drive::Plugin {
+                    CORNER_HOP * tick.cell_length / seconds
+                } else {
+                    0.0
+                };
+            velocity =
+                steered_velocity(view, &projection, point, waypoint, shift, seconds, fastest);
+            momentum.collide(velocity);
+            if self.agent.drive == Drive::Plugin {
+                self.progress
+                    .step(shown, position + (velocity * seconds).as_dvec3());
+            }
+        }
+        (self.agent.velocity, self.agent.momentum) = (velocity, Some(momentum));
+        if velocity != Vec3::ZERO || momentum.speed > 0.0 {
+            self.cruise.mode = CruiseMode::Off;
+        }
+    }
+
     fn take_step(
         &mut self,
         tick: &Tick,
@@ -223,14 +319,21 @@ impl FollowerItem<'_, '_> {
             let from = progress.position(shown).as_vec3();
             progress.step(
                 shown,
-                agent.climb_on(walker, from, speed, &mut distance, tick.braking_for(agent)),
+                agent.climb_on(
+                    walker,
+                    from,
+                    speed,
+                    tick.seconds,
+                    &mut distance,
+                    tick.braking_for(agent),
+                ),
             );
             if agent.link_exit.is_some() {
                 let left =
                     Vec2::X * climb.position_on(walker, exit).distance(shown) / tick.cell_length;
                 if progress
                     .headway
-                    .watch(left, tick.seconds, speed / tick.cell_length)
+                    .watch(left, tick.seconds, tick.sure_pace(agent, speed))
                 {
                     report(AgentEvent::Stuck);
                 }
@@ -268,8 +371,10 @@ impl FollowerItem<'_, '_> {
             control: match agent.drive {
                 _ if self.is_pushed && !is_escaping => Control::Pushed,
                 Drive::Game => Control::Steered,
+                Drive::Plugin if agent.momentum.is_some() && !is_escaping => Control::Steered,
                 Drive::Plugin => Control::Exact,
             },
+            has_lane: progress.has_lane && self.is_pushed,
             agent,
             path,
             report: &mut report,
@@ -314,17 +419,18 @@ impl FollowerItem<'_, '_> {
             .is_some_and(|&it| !claims_cells(&walk, it, claims))
         {
             walk.speed = 0.0;
-        }
-        // What is left of the tick after the end of stairs.
+            walk.agent.stop_dead();
+        } // What is left of the tick after the end of stairs.
         if distance < speed * tick.seconds {
             walk.speed *= distance / (speed * tick.seconds);
         }
         if let Some(reached) = walk.advance(walk.speed * tick.seconds) {
             progress.step(shown, reached);
         }
-        let pace = walk.speed
-            / walk.agent.gait.drag(walk.view, walk.view.cell_at(point))
-            / tick.cell_length;
+        let pace = tick.sure_pace(
+            walk.agent,
+            walk.speed / walk.agent.gait.drag(walk.view, walk.view.cell_at(point)),
+        );
         if walk.control == Control::Exact || walk.speed < speed || speed == 0.0 {
             progress.headway.restart(point);
         } else if !walk.path.is_walked() && progress.headway.watch(point, seconds, pace) {

@@ -7,13 +7,14 @@ use super::{
 };
 use crate::ecs::per_grid::PerGrid;
 use crate::ecs::place::{Basis, grid_of};
+use crate::request::walks_as::{WalksAs, kind_of, walker_name};
 use crate::{graph::links::Flow, grid::walker_view::WalkerView};
 use std::cmp::Reverse;
 
 use bevy::{ecs::query::QueryData, prelude::*};
 
 use super::{
-    components::{Agent, Drive, IdleWalker},
+    components::{Agent, Drive},
     escape::{Surroundings, is_barred, still_leads_out, way_out},
     last_open::LastOpen,
     progress::{Cruise, CruiseMode, Led, Progress, Unlocated, WayOut},
@@ -45,7 +46,7 @@ pub struct Located {
     agent: Option<(&'static mut Agent, &'static mut Mover, &'static mut Cruise)>,
     path: Option<&'static mut Path>,
     request: Option<&'static PathRequest>,
-    idle_walker: Option<&'static IdleWalker>,
+    walks_as: Option<&'static WalksAs>,
     transform: &'static Transform,
     basis: Basis<'static>,
     way_out: Option<&'static WayOut>,
@@ -89,7 +90,12 @@ pub fn locate<const AND_MOVED: bool>(
         due.extend(
             inbox
                 .iter()
-                .filter(|(_, input)| *input == OrderInput::Requested)
+                .filter(|(_, input)| {
+                    matches!(
+                        input,
+                        OrderInput::Requested | OrderInput::Invalidated(Cause::WalkerChanged)
+                    )
+                })
                 .map(|&(entity, _)| entity),
         );
         moved.list(&mut due);
@@ -161,19 +167,10 @@ fn review_link(
 
 impl LocatedItem<'_, '_> {
     fn update_kind(&mut self, grid: &NavGrid, warnings: &Warnings) {
-        let named = match (self.request, self.idle_walker) {
-            (Some(request), _) => grid.kind_named(request.options.walker.as_deref()).ok(),
-            (None, Some(IdleWalker(name))) => grid
-                .kind_named(Some(name))
-                .inspect_err(|_| {
-                    warnings.once(
-                        self.entity,
-                        "has an IdleWalker that the grid lacks: add it with NavGrid::add_walker",
-                    )
-                })
-                .ok(),
-            (None, None) => None,
-        };
+        let name = walker_name(self.request, self.walks_as);
+        let named = kind_of(grid, name, self.entity, warnings)
+            .ok()
+            .filter(|_| self.request.is_some() || name.is_some());
         let progress = self.progress.bypass_change_detection();
         progress.named_kind = named.or(progress.named_kind);
     }

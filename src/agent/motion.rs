@@ -66,13 +66,13 @@ pub fn take_steps(
             unlocated.0.push(entity);
         }
         let (position, rotation) = match (progress.take_step(shown), frame) {
-            (step, None) => (step, rotation(agent, || Some((agent.velocity, up?)))),
+            (step, None) => (step, rotation(agent, || Some((agent.bearing(), up?)))),
             (step, Some((mut frame, parent))) if frame.is_for(parent) => {
                 let frame = frame.bypass_change_detection();
                 let (pose, id) = (frame.to_parent, GridId::Local(frame.grid));
                 // The grid's scale may mirror or skew the way that the agent is seen to go.
                 let way =
-                    || pose.rotation.conjugate() * pose.affine.transform_vector3(agent.velocity);
+                    || pose.rotation.conjugate() * pose.affine.transform_vector3(agent.bearing());
                 let turned = rotation(agent, || Some((way(), up_of(id)?)));
                 (
                     step.map(|it| frame.show(it)),
@@ -104,7 +104,7 @@ pub fn take_steps(
         transform.translation = local
             .filter(|local| local.is_finite())
             .unwrap_or(transform.translation);
-        if let Some(rotation) = rotation(agent, || Some((agent.velocity, up?)))
+        if let Some(rotation) = rotation(agent, || Some((agent.bearing(), up?)))
             .filter(|_| frame.matrix3.determinant() != 0.0)
         {
             transform.rotation = frame.to_scale_rotation_translation().1.inverse() * rotation;
@@ -118,7 +118,7 @@ pub fn take_steps(
     }
 }
 
-/// Its rotation, if it is to turn. `course` gives its velocity, and the normal of its grid.
+/// Its rotation, if it is to turn. `course` gives its bearing, and the normal of its grid.
 #[inline(always)]
 fn rotation(agent: &Agent, course: impl FnOnce() -> Option<(Vec3, Vec3)>) -> Option<Quat> {
     match agent.facing {

@@ -60,6 +60,10 @@ pub fn forget_grid(
     if !is_new {
         (agent.link_exit, agent.climb, agent.surroundings) = (None, None, None);
         (agent.velocity, mover.start, *cruise) = (Vec3::ZERO, None, Cruise::default());
+        agent
+            .momentum
+            .iter_mut()
+            .for_each(|it| (it.heading, it.speed) = (Vec3::ZERO, 0.0));
         commands.entity(changed.entity).try_remove::<WayOut>();
     }
     match on_grid.and_then(|it| poses.get(it.0).ok()) {

@@ -55,6 +55,10 @@ pub struct Progress {
     pub is_watched: bool,
     /// It touches another body of its crowd.
     pub is_jostled: bool,
+    /// It has walked beside its line, to leave room for others, since it last stood.
+    pub has_lane: bool,
+    /// What its crowd would have it add to its velocity, if it has limits to keep to.
+    pub dodge: Vec3,
     pub headway: Headway,
     /// The cells that only its own obstacle closed after the last edit, with its kind at the time.
     pub reopened: Vec<(usize, IVec2)>,
@@ -166,6 +170,9 @@ pub struct CellStay {
     pub seconds: f32,
     /// As in `WalkerView::centre_offset`.
     pub centre_offset: f32,
+    pub waypoint: Vec2,
+    /// If walls are far from its way: the unit vector along that, so that it may leave its cell.
+    pub wide_way: Option<Vec2>,
 }
 
 /// The agents outside crowds for which the follower has decided a step.

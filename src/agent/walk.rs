@@ -1,5 +1,6 @@
 //! One agent's step along its line, worked out in full.
 
+use super::vehicle::is_tight;
 use crate::smoothing::contact::crosses_edge;
 use bevy::prelude::*;
 
@@ -30,10 +31,14 @@ pub const ROUNDING: f32 = 1e-5;
 pub const IN_PLACE: f32 = 0.02;
 /// Further than this from its line, a body needs a new path even if the way on is clear.
 const FURTHEST_OFF_LINE: f32 = 2.0;
+/// A body in a lane may be this much further off.
+pub const WIDEST_LANE: f32 = 16.0;
 /// A pushed body that has made way at the end of its path stays within this distance.
 const FURTHEST_OFF_END: f32 = 1.0;
 /// A body that something else moves has reached the end of its path, or a link, when this near.
 const NEAR_STOP: f32 = 0.1;
+/// The same for an agent with limits that nothing else moves.
+const AT_STOP: f32 = 0.002;
 /// This near to a bend, such a body turns.
 const NEAR_BEND: f32 = 0.2;
 /// This near to a bend, or past it, such a body turns if the way on is wide enough.
@@ -42,6 +47,8 @@ const APPROACHING_BEND: f32 = 0.5;
 const CORNER_ROOM: f32 = 0.3;
 /// A pushed body turns when it is this near to such a bend.
 pub const CORNER_REACH: f32 = 0.6;
+/// A pushed body need not look for walls while it is this near to a line that they keep off.
+pub const WIDE_WAY: f32 = 1.0;
 /// The velocity of a steered body keeps its centre this far from walls.
 const STEERED_CLEARANCE: f32 = 0.05;
 
@@ -69,6 +76,13 @@ impl<'a> Tick<'a> {
         }
     }
 
+    /// The cells a second that an agent of this speed can be expected to make.
+    #[inline]
+    pub fn sure_pace(&self, agent: &Agent, speed: f32) -> f32 {
+        let limits = agent.limits(self.seconds, self.plane.normal());
+        limits.map_or(speed, |it| it.sure_speed(speed, self.cell_length)) / self.cell_length
+    }
+
     /// `None` for an agent that the plugin moves.
     pub fn braking_for(&self, agent: &Agent) -> Option<f32> {
         (agent.drive == Drive::Game).then_some(self.braking_seconds)
@@ -80,7 +94,7 @@ impl<'a> Tick<'a> {
 pub enum Control {
     /// The follower alone, so the agent stays exactly on its line.
     Exact,
-    /// The game.
+    /// The game, or its own momentum.
     Steered,
     /// A crowd, which also keeps the agent out of walls.
     Pushed,
@@ -96,6 +110,8 @@ pub struct Walk<'a> {
     pub shown: Vec3,
     pub speed: f32,
     pub control: Control,
+    /// As in `Progress`.
+    pub has_lane: bool,
     pub report: &'a mut dyn FnMut(AgentEvent),
 }
 
@@ -119,7 +135,7 @@ impl Walk<'_> {
             _ if line.is_link_exit(index) => self.view.cell_at(point) == self.view.cell_at(from),
             _ => {
                 let off = point.distance(from.lerp(to, line::nearest_fraction(from, to, point)));
-                off <= FURTHEST_OFF_LINE
+                off <= FURTHEST_OFF_LINE + if self.has_lane { WIDEST_LANE } else { 0.0 }
                     && is_passable(self.view, point, to, self.control != Control::Exact)
             }
         };
@@ -188,6 +204,12 @@ impl Walk<'_> {
                 if !self.is_done_with_segment(point) {
                     self.steer(point, to);
                     break;
+                }
+                let is_exact =
+                    self.control == Control::Steered && self.agent.drive == Drive::Plugin;
+                if is_exact && self.path.plan.line.walked_to(index + 1).is_none() {
+                    reached = Some(self.waypoint(index));
+                    self.agent.stop_dead();
                 }
                 self.path.head_for(index + 1, point);
             } else {
@@ -270,6 +292,15 @@ impl Walk<'_> {
                 cell: self.view.cell_at(point),
                 seconds: 0.0,
                 centre_offset: (graph.profile.size - 1) as f32 / 2.0,
+                waypoint: to,
+                wide_way: (to - point).try_normalize().filter(|_| {
+                    self.control == Control::Pushed
+                        && Disc {
+                            view: self.view,
+                            radius: WIDE_WAY,
+                        }
+                        .clears(point, to)
+                }),
             }),
         }
     }
@@ -311,21 +342,44 @@ impl Walk<'_> {
         let reach =
             self.speed / self.agent.gait.drag(self.view, self.view.cell_at(point)) * seconds;
         let shift = (to - point) * (reach / self.path.cursor.left).min(1.0);
-        let velocity = |shift| (projection.span(shift) / seconds).clamp_length_max(self.speed);
-        let walls = Walls::new(self.view, STEERED_CLEARANCE).heading_for(to);
-        self.agent.velocity = if self.control == Control::Steered && walls.are_beside(point) {
-            let slid = velocity(walls.slide(point, shift) - point);
-            let end = point + projection.span_to_cell_space(slid) * seconds;
-            // A slide through a diagonal gap may be too long for one tick. From the centre, none is.
-            match (walls.is_open(end) && !crosses_edge(self.view, point, end))
-                || !walls.is_open(point)
-            {
-                true => slid,
-                false => velocity(self.view.cell_at(point).as_vec2() - point),
-            }
-        } else {
-            velocity(shift)
+        let from = self.path.cursor.segment(&self.path.plan.line).from;
+        // On its line, a vehicle needs no help from walls, and could not follow their jolts.
+        let is_on_rails = self.agent.momentum.is_some()
+            && point.distance(from.lerp(to, line::nearest_fraction(from, to, point))) <= IN_PLACE;
+        self.agent.velocity = match self.control {
+            Control::Steered if !is_on_rails => steered_velocity(
+                self.view,
+                projection,
+                point,
+                Some(to),
+                shift,
+                seconds,
+                self.speed,
+            ),
+            _ => (projection.span(shift) / seconds).clamp_length_max(self.speed),
         };
+    }
+
+    /// Whether an agent that is this far from the end of its line, or from a link, has come there.
+    fn is_at_stop(&self, distance: f32) -> bool {
+        let (Some(limits), Some(momentum)) = (
+            self.agent
+                .limits(self.tick.seconds, self.tick.plane.normal()),
+            self.agent.momentum,
+        ) else {
+            return distance <= NEAR_STOP;
+        };
+        match (self.control, self.agent.drive) {
+            (Control::Steered, Drive::Plugin) => {
+                distance <= AT_STOP && limits.can_stop(momentum.speed)
+            }
+            // It rolls the rest of the way.
+            _ => {
+                distance <= NEAR_STOP
+                    && momentum.speed
+                        <= limits.braking_speed(2.0 * NEAR_STOP * self.tick.cell_length, 0.0)
+            }
+        }
     }
 
     /// Whether a body that something else moves may turn to the waypoint after the next.
@@ -337,12 +391,18 @@ impl Walk<'_> {
             // Walls may keep a pushed body from a point that the game has named.
             let centre = self.view.cell_at(to).as_vec2();
             let nearest = || Walls::new(self.view, plan.radius).slide(centre, to - centre);
-            return distance <= NEAR_STOP
+            return self.is_at_stop(distance)
                 || (self.control == Control::Pushed
                     && distance <= CORNER_REACH
                     && self.view.cell_at(point) == self.view.cell_at(to)
-                    && point.distance(nearest()) <= NEAR_STOP);
+                    && self.is_at_stop(point.distance(nearest())));
         };
+        if self.agent.momentum.is_some()
+            && self.control == Control::Steered
+            && is_tight(self.view, to, after)
+        {
+            return self.is_at_stop(distance);
+        }
         // On the way out of a wall, a cut corner may be an older wall.
         if !self.view.is_walkable(self.view.cell_at(to)) {
             return distance <= IN_PLACE / 2.0;
@@ -351,8 +411,16 @@ impl Walk<'_> {
             view: self.view,
             radius,
         };
-        let may_turn =
-            distance <= APPROACHING_BEND || line::nearest_fraction(from, to, point) == 1.0;
+        // One in a lane goes round the bend first, or it would cut across the lanes inside its own.
+        let is_round = !self.has_lane
+            || self
+                .view
+                .shape()
+                .to_plane(point - to)
+                .dot(self.view.shape().to_plane(after - to))
+                >= 0.0;
+        let may_turn = distance <= APPROACHING_BEND
+            || (is_round && line::nearest_fraction(from, to, point) == 1.0);
         distance <= NEAR_BEND
             || (self.control == Control::Pushed
                 && distance <= CORNER_REACH
@@ -389,6 +457,7 @@ impl Walk<'_> {
                 walker,
                 position,
                 self.speed,
+                self.tick.seconds,
                 distance,
                 self.tick.braking_for(self.agent),
             ),
@@ -397,5 +466,30 @@ impl Walk<'_> {
             self.enter(to);
         }
         Some(end)
+    }
+}
+
+/// The velocity with which a body that is not moved along its line makes `shift`, or slides along a wall.
+pub fn steered_velocity(
+    view: View,
+    projection: &GridProjection,
+    point: Vec2,
+    waypoint: Option<Vec2>,
+    shift: Vec2,
+    seconds: f32,
+    speed: f32,
+) -> Vec3 {
+    let velocity = |shift| (projection.span(shift) / seconds).clamp_length_max(speed);
+    let walls = Walls::new(view, STEERED_CLEARANCE);
+    let walls = waypoint.map_or(walls, |it| walls.heading_for(it));
+    if !walls.are_beside(point) && shift.length_squared() < 1.0 {
+        return velocity(shift);
+    }
+    let slid = velocity(walls.slide(point, shift) - point);
+    let end = point + projection.span_to_cell_space(slid) * seconds;
+    // A slide through a diagonal gap may be too long for one tick. From the centre, none is.
+    match (walls.is_open(end) && !crosses_edge(view, point, end)) || !walls.is_open(point) {
+        true => slid,
+        false => velocity(view.cell_at(point).as_vec2() - point),
     }
 }

@@ -1,5 +1,6 @@
 //! Keeps a body out of walls.
 
+use crate::smoothing::contact::barred;
 use crate::{graph::node::NodeId, smoothing::contact::crosses_edge, topology::shape::CellShape};
 use bevy::math::{IVec2, Vec2, ivec2};
 
@@ -95,6 +96,19 @@ impl<'a> Walls<'a> {
 
     pub fn is_open(self, point: Vec2) -> bool {
         self.view.is_walkable(self.view.cell_at(point))
+    }
+
+    /// The fraction of a line that a point can travel before it meets a wall or an edge.
+    pub fn free_run(self, from: Vec2, to: Vec2) -> f32 {
+        let mut last = self.view.cell_at(from);
+        let mut crossings = self.view.shape().crossings(from, to);
+        let wall = crossings.find(|it| {
+            let before = std::mem::replace(&mut last, it.cell);
+            it.cell != before
+                && (!self.view.is_walkable(it.cell)
+                    || barred(self.view, before).has(Direction::towards(it.cell - before)))
+        });
+        wall.map_or(1.0, |it| it.enters)
     }
 
     /// The steps that edges keep a body at `point` from.

@@ -5,12 +5,15 @@ use crate::{
     ecs::{local_grid::OnGrid, per_grid::GridId},
     request::grid_change::FixedPoint,
 };
+use crate::{
+    grid::walker_view::WalkerView,
+    request::walks_as::{WalksAs, walker_name},
+};
 use bevy::prelude::*;
 
 use super::{colours, pen::Pen, settings::GridPathDebug};
 use crate::{
     agent::components::Agent,
-    grid::nav_grid::NavGrid,
     query::goal::Goal,
     request::{
         path::Path,
@@ -42,6 +45,7 @@ type DrawnOrder<'a> = (
     Has<Agent>,
     Option<&'a OnGrid>,
     Option<&'a FixedPoint>,
+    Option<&'a WalksAs>,
 );
 
 /// A goal, in cell space.
@@ -58,15 +62,19 @@ pub fn draw(
     orders: Query<DrawnOrder>,
     places: Query<&GlobalTransform>,
 ) {
-    for (request, status, path, place, walks, on_grid, fixed) in &orders {
+    for (request, status, path, place, walks, on_grid, fixed, walks_as) in &orders {
         let Some(mut pen) = grids.pen(GridId::new(on_grid), &mut gizmos) else {
             continue;
         };
         let grid = pen.grid;
+        let walker = grid.walker_at(
+            grid.kind_named(walker_name(Some(request), walks_as))
+                .unwrap_or(0),
+        );
         let given = request.start.filter(|_| !walks);
-        let here = given.map(|cell| standing_on(grid, request, cell));
+        let here = given.map(|cell| cell.as_vec2() + walker.centre_offset());
         let here = here.or(place.map(|place| pen.point(place.translation())));
-        let goals = goals_of(&pen, request, path, fixed, &places);
+        let goals = goals_of(&pen, walker, request, path, fixed, &places);
         let colour = match status {
             PathStatus::Searching => colours::SEARCHING,
             PathStatus::Found => colours::FOUND,
@@ -110,12 +118,13 @@ fn draw_failure(pen: &mut Pen, here: Option<Vec2>, goals: &[GoalMark]) {
 
 fn goals_of(
     pen: &Pen,
+    walker: WalkerView,
     request: &PathRequest,
     path: Option<&Path>,
     fixed: Option<&FixedPoint>,
     places: &Query<&GlobalTransform>,
 ) -> Vec<GoalMark> {
-    let on = |cell| GoalMark::Point(standing_on(pen.grid, request, cell));
+    let on = |cell: IVec2| GoalMark::Point(cell.as_vec2() + walker.centre_offset());
     let at = |position| GoalMark::Point(pen.point(position));
     match &request.destination {
         &Destination::Point(position) => {
@@ -140,12 +149,4 @@ fn goals_of(
             Vec::from_iter(path.map(|path| on(path.cell_path().end())))
         }
     }
-}
-
-/// The middle of the request's walker, which for a large one is not that of its cell.
-fn standing_on(grid: &NavGrid, request: &PathRequest, cell: IVec2) -> Vec2 {
-    let walker = grid.walker_for(&request.options);
-    walker.map_or(cell.as_vec2(), |walker| {
-        grid.world_to_point(walker.cell_to_world(cell))
-    })
 }

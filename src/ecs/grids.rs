@@ -55,7 +55,7 @@ impl Grids<'_, '_> {
 }
 
 /// Lets another grid go first in each turn, so that none starves on a budget that they share.
-pub fn rotate(ids: &mut [GridId], turn: &mut u64) {
+pub fn rotate<Id>(ids: &mut [Id], turn: &mut u64) {
     *turn += 1;
     if ids.len() > 1 {
         ids.rotate_left((random::hash([*turn]) % ids.len() as u64) as usize);

@@ -145,7 +145,7 @@ fn accept_request(world: &mut World, queue: &mut Queue, entity: Entity) -> Optio
         Pace::Sliced => queue.join(entity, grid, priority),
     }
     if let Some(mut mover) = parts.get_mut::<Mover>() {
-        mover.excluded_goals.clear();
+        mover.forget_bodies();
     }
     match (is_chase, parts.contains::<Chasing>()) {
         (true, false) => _ = parts.insert(Chasing),
@@ -218,7 +218,7 @@ pub fn apply(
 
     let mut parts = world.entity_mut(entity);
     if is_at_end && let Some(mut mover) = parts.get_mut::<Mover>() {
-        mover.excluded_goals.clear();
+        mover.forget_bodies();
     }
     if let Some(mut status) = parts.get_mut::<PathStatus>() {
         status.set_if_neq(state.status());

@@ -62,7 +62,7 @@ pub fn carry(
     let mut nested = Vec::new();
     children.iter().for_each(|(entity, parent, on_grid)| {
         if parent.parent() != on_grid.0 {
-            nested.push((entity, parent.clone(), on_grid.0));
+            nested.push((entity, ChildOf(parent.parent()), on_grid.0));
         } else if is_recent(parent.last_changed()) {
             mark(on_grid);
         }

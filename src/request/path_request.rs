@@ -219,6 +219,23 @@ impl PathRequest {
         self
     }
 
+    /// The request of one member of the squad that has this one.
+    pub(crate) fn for_member(&self, place: Vec3, walker: Option<String>) -> Self {
+        let options = SearchOptions {
+            walker,
+            fallback: SearchOptions::DEFAULT.fallback,
+            max_cost: None,
+            ..self.options.clone()
+        };
+        Self {
+            options,
+            smoothing: self.smoothing,
+            pace: self.pace,
+            priority: self.priority,
+            ..Self::to_point(place)
+        }
+    }
+
     /// The entity that it chases.
     pub(crate) fn target(&self) -> Option<Entity> {
         match self.destination {

@@ -1,7 +1,10 @@
 //! Reads from the world all that a request's search needs, apart from the grid.
 
 use super::grid_change::FixedPoint;
+use super::walks_as::{kind_of, walker_name};
 use crate::ecs::per_grid::GridId;
+use crate::request::guide::Guide;
+use crate::request::mover::Formation;
 use crate::{
     smoothing::clearance::LEAST_RADIUS,
     topology::{direction::Direction, line, shape::CellShape},
@@ -81,7 +84,7 @@ pub struct ResolvedRequest {
     /// The point that the request names, in the space of the grid.
     pub point: Option<Vec3>,
     /// A narrower goal and options, which are tried first: without the cells that the mover has
-    /// excluded, around the places that the order distrusts, and to the haunt of a chased target.
+    /// excluded, around other bodies and the places that the order distrusts, and to the haunt of a chased target.
     pub preferred: Option<Box<(Goal, SearchOptions)>>,
     /// The goal at that haunt.
     haunt: Option<Goal>,
@@ -91,6 +94,7 @@ pub struct ResolvedRequest {
     pub own_obstacle: Option<IRect>,
     /// As in [`Mover`].
     pub steps_by_cells: bool,
+    pub guide: Option<Box<Guide>>,
 }
 
 impl ResolvedRequest {
@@ -106,8 +110,40 @@ impl ResolvedRequest {
             .target()
             .map(|target| world.locate(id, target))
             .transpose()?;
-        let kind = grid.kind_named(request.options.walker.as_deref())?;
-        let (walker, mover) = (grid.walker_at(kind), world.get::<Mover>(entity));
+        let (mover, name) = (
+            world.get::<Mover>(entity),
+            walker_name(Some(request), world.get(entity)),
+        );
+        let (mut kind, mut radius) = (
+            kind_of(grid, name, entity, world.resource())?,
+            world
+                .get::<AgentRadius>(entity)
+                .copied()
+                .unwrap_or_default()
+                .0,
+        );
+        let mut guide = None;
+        match mover.map(|it| &it.formation) {
+            Some(&Formation::Leads {
+                kind: widest,
+                radius: reach,
+            }) => {
+                (kind, radius) = (
+                    if name.is_none() && widest < grid.kinds.len() {
+                        widest
+                    } else {
+                        kind
+                    },
+                    reach,
+                );
+            }
+            Some(Formation::LeadsNobody) => return Err(PathError::EmptySquad),
+            Some(Formation::Follows(it)) if request.destination == Destination::Point(it.goal) => {
+                guide = Some(it.clone())
+            }
+            _ => {}
+        }
+        let walker = grid.walker_at(kind);
         let origin = Origin::of(world, (id, walker), entity, request)?;
         let cell_under = |position| grid.cell_under(position);
         let shape = walker.graph().shape();
@@ -178,7 +214,8 @@ impl ResolvedRequest {
             ),
         };
         let narrowed = narrowed.or_else(|| haunt.cloned());
-        let preferred = (narrowed.is_some() || avoids).then(|| {
+        let bodies = mover.map_or(&[][..], |it| &it.avoided);
+        let preferred = (narrowed.is_some() || avoids || !bodies.is_empty()).then(|| {
             let mut options = SearchOptions {
                 fallback: Fallback::Fail,
                 avoided_edges,
@@ -189,7 +226,11 @@ impl ResolvedRequest {
             }
             Box::new((
                 narrowed.unwrap_or_else(|| goal.clone()),
-                options.avoiding(avoided),
+                options.avoiding(
+                    avoided
+                        .into_iter()
+                        .chain(bodies.iter().copied().map(IVec2::from)),
+                ),
             ))
         });
         let is_open_target = request
@@ -201,10 +242,7 @@ impl ResolvedRequest {
         let pursued = target
             .filter(|_| keeps_pace)
             .map(|at| walker.projection().to_cell_space(at));
-        let radius = world
-            .get::<AgentRadius>(entity)
-            .copied()
-            .unwrap_or_default();
+
         Ok(Self {
             kind,
             origin,
@@ -216,7 +254,8 @@ impl ResolvedRequest {
                 Destination::Point(point) => Some(fixed(point)),
                 _ => None,
             },
-            radius: check_amount(radius.0)?,
+            radius: check_amount(radius)?,
+            guide,
             own_obstacle,
             steps_by_cells: mover.is_some_and(|mover| mover.steps_by_cells),
         })

@@ -101,7 +101,7 @@ fn answer_plain(world: &mut World, state: &mut RequestState, account: &mut Budge
         for mut group in [samples, others] {
             search_to_the_end(world, &mut state.grids, &mut group);
         }
-        account.searches += jobs.len() as u64;
+        account.searches += jobs.iter().filter(|job| !job.is_guided).count() as u64;
         jobs.into_iter()
             .for_each(|job| deliver(world, &mut state.queue, job));
     }
@@ -113,8 +113,7 @@ fn take_turns(world: &mut World, state: &mut RequestState, budget: &mut WorkBudg
     let mut finished = 0;
     // Observers take time but no steps, so this looks at the clock itself.
     while !budget.must_stop() {
-        if deliver_next(world, state) {
-            finished += 1;
+        if deliver_next(world, state, &mut finished) {
             continue;
         }
         let round = Round::next(state.queue.len(), budget);
@@ -132,8 +131,7 @@ fn take_turns(world: &mut World, state: &mut RequestState, budget: &mut WorkBudg
         round.run(world, &mut state.grids, &mut turns, budget);
         state.slots.end_round(turns, &mut state.queue);
         // One answer is delivered however late it is. Counted steps have paid for all of them.
-        while deliver_next(world, state) {
-            finished += 1;
+        while deliver_next(world, state, &mut finished) {
             if budget.has_deadline() {
                 break;
             }
@@ -166,7 +164,7 @@ fn begin_round(
 }
 
 /// Delivers a sliced job that is answered. Says whether there was one.
-fn deliver_next(world: &mut World, state: &mut RequestState) -> bool {
+fn deliver_next(world: &mut World, state: &mut RequestState, searches: &mut u64) -> bool {
     let version = |job: &Job| state.grids.version_for(world, job);
     let Some(mut job) = state.slots.next_answered(&mut state.queue, version) else {
         return false;
@@ -180,6 +178,7 @@ fn deliver_next(world: &mut World, state: &mut RequestState) -> bool {
     job.follow_entity(world, grid, obstacles);
     job.assemble(grid);
     fields.learn(grid, &job);
+    *searches += u64::from(!job.is_guided);
     deliver(world, &mut state.queue, job);
     true
 }

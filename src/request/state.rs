@@ -59,9 +59,13 @@ pub enum Cause {
     /// The entity cannot get back onto its path.
     OffPath,
     PathRemoved,
+    /// The entity has become another kind of walker.
+    WalkerChanged,
     TargetMoved,
     /// Another body is on the last cell of the path.
     GoalTaken,
+    /// Bodies that will not make way stand on the path.
+    BodiesInTheWay,
     /// These cells cost more.
     CostRaised(IRect),
     /// A way through these cells has opened or become cheaper.
@@ -166,10 +170,12 @@ fn invalidate(state: OrderState, cause: Cause) -> OrderState {
         (_, PathRemoved) if state.has_failed() => state,
         (_, Retry) if !state.has_failed() => state,
         // A failed order has no path to lose, and keeps its status until the next answer.
-        (_, PathBlocked(_) | EdgeClosed(_) | OffPath | PathRemoved) if !state.has_failed() => {
+        (_, PathBlocked(_) | EdgeClosed(_) | OffPath | PathRemoved | WalkerChanged)
+            if !state.has_failed() =>
+        {
             Searching(Some(outcome))
         }
-        (Replanning(_), _) | (_, TargetMoved | GoalTaken) => Replanning(outcome),
+        (Replanning(_), _) | (_, TargetMoved | GoalTaken | BodiesInTheWay) => Replanning(outcome),
         (Settled(_), WayOpened(area)) => Rechecking(outcome, Some(area)),
         (Rechecking(_, known), WayOpened(area)) => {
             Rechecking(outcome, known.map(|known| known.union(area)))

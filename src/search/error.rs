@@ -48,6 +48,9 @@ pub enum PathError {
     /// [`LocalGrid`](crate::LocalGrid). This ends the order.
     #[error("the entity's grid is gone: `OnGrid` must name an entity with a `LocalGrid`")]
     GridGone,
+    /// The request is on a [`Squad`](crate::Squad) that has no member on its grid.
+    #[error("the squad has no members: give agents on its grid an `InSquad`")]
+    EmptySquad,
 }
 
 /// Refuses a negative amount and NaN.

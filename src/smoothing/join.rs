@@ -3,7 +3,7 @@
 use crate::topology::shape::CellShape;
 use bevy::math::Vec2;
 
-use super::{clearance::Disc, mode::Smoothing, polyline::Polyline, smoother::COST_TOLERANCE};
+use super::{bends::COST_TOLERANCE, clearance::Disc, mode::Smoothing, polyline::Polyline};
 use crate::topology::line;
 
 /// Keeps a point on a cell's border inside that cell.

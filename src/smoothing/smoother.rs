@@ -3,10 +3,11 @@
 //! A [`Funnel`] pulls the path taut through the ground of one cost that it runs on. Each bend that
 //! is left is then dropped if the body can cut it at no greater cost.
 
+use crate::smoothing::bends::Bends;
+use crate::smoothing::bends::ROWS_PER_STEP;
+use crate::smoothing::margin::Clearing;
 use crate::topology::shape::CellShape;
 use std::task::Poll;
-
-use bevy::math::Vec2;
 
 use super::{clearance::Disc, funnel::Funnel, mode::Smoothing, polyline::Polyline};
 use crate::{
@@ -17,9 +18,6 @@ use crate::{
 
 /// A line through cell centres keeps this far from the walls beside them, in cells.
 const CENTRE_CLEARANCE: f32 = 0.5;
-const ROWS_PER_STEP: u64 = 4;
-/// Costs that differ by less than this share are equal.
-pub const COST_TOLERANCE: f32 = 1e-6;
 
 pub struct Smoother {
     smoothing: Smoothing,
@@ -27,6 +25,8 @@ pub struct Smoother {
     /// The corners of the cell path that have been taken in.
     taken: usize,
     funnel: Funnel,
+    /// For a wide body: the last cell that has been taken in.
+    clearing: Clearing,
     bends: Bends,
 }
 
@@ -38,11 +38,8 @@ impl Smoother {
             radius,
             taken: 0,
             funnel: Funnel::new(graph.node_within(path.start())),
-            bends: Bends {
-                line: Polyline::at(path.start().as_vec2(), path.corners().len()),
-                costs: Vec::new(),
-                fixed: 1,
-            },
+            clearing: Clearing::at(path.start().as_vec2()),
+            bends: Bends::new(path.start().as_vec2(), path.corners().len()),
         }
     }
 
@@ -66,7 +63,10 @@ impl Smoother {
             match (leg, self.smoothing) {
                 (Leg::Link, _) => {
                     self.bends.link_to(to.as_vec2());
-                    self.funnel = Funnel::new(graph.node_within(to));
+                    (self.funnel, self.clearing) = (
+                        Funnel::new(graph.node_within(to)),
+                        Clearing::at(to.as_vec2()),
+                    );
                     rows = 0;
                 }
                 (_, Smoothing::Off) => {
@@ -74,10 +74,25 @@ impl Smoother {
                     self.bends.line.points.extend(cells);
                 }
                 (_, Smoothing::StraightRuns) => self.bends.line.points.push(to.as_vec2()),
-                // The funnel knows only squares, and bodies that fit between the centres and the walls.
-                _ if radius > CENTRE_CLEARANCE || graph.shape() == CellShape::Hex => {
-                    rows += self.bends.add(body, to.as_vec2())
+                _ if radius > CENTRE_CLEARANCE => {
+                    let ends_there = !matches!(corners.get(self.taken), Some((_, Leg::Walk)));
+                    let cell = self.clearing.centre.as_ivec2();
+                    let cell = cell + (to - cell).signum();
+                    let (mut next, checked) = Clearing::beside(body, cell.as_vec2());
+                    if ends_there && cell == to {
+                        next = Clearing::at(next.centre);
+                    }
+                    rows = checked;
+                    for (point, room) in
+                        std::mem::replace(&mut self.clearing, next).way_to(body, next)
+                    {
+                        rows += self.bends.add_with_room(body, point, Some(room));
+                    }
+                    // One cell is enough for one step.
+                    self.taken -= usize::from(cell != to);
                 }
+                // The funnel knows only squares.
+                _ if graph.shape() == CellShape::Hex => rows += self.bends.add(body, to.as_vec2()),
                 _ => {
                     let mut emit = |node| rows += self.bends.add(body, graph.cell(node).as_vec2());
                     self.funnel.walk_to(view, graph.node_within(to), &mut emit);
@@ -89,67 +104,5 @@ impl Smoother {
             budget.spend(1 + rows / ROWS_PER_STEP);
         }
         Poll::Ready(std::mem::take(&mut self.bends.line))
-    }
-}
-
-/// The line so far, from whose end needless bends are dropped.
-struct Bends {
-    line: Polyline,
-    /// The cost of each leg since the last fixed point, where that has had to be measured.
-    costs: Vec<Option<f32>>,
-    /// How many points stay whatever follows: all up to a link's exit.
-    fixed: usize,
-}
-
-impl Bends {
-    fn link_to(&mut self, exit: Vec2) {
-        self.line.links.push(self.line.points.len() as u32);
-        self.line.points.push(exit);
-        self.fixed = self.line.points.len();
-        self.costs.clear();
-    }
-
-    /// Adds a point, and returns about how many rows were checked.
-    fn add(&mut self, body: Disc, point: Vec2) -> u64 {
-        let points = &mut self.line.points;
-        let weighted = !body.view.has_one_cost();
-        let (mut cost, mut rows) = (None, ROWS_PER_STEP);
-        while points.len() > self.fixed
-            && let [.., before, bend] = points[..]
-        {
-            let (first, second) = (bend - before, point - bend);
-            if first.perp_dot(second) == 0.0 && first.dot(second) >= 0.0 {
-                cost = None;
-                // A leg that grows cell by cell retries its bend only each time that it doubles.
-                let octave = |leg: Vec2| (leg.abs().max_element() as u32).checked_ilog2();
-                if octave(first) == octave(first + second) {
-                    points.pop();
-                    self.costs.pop();
-                    break;
-                }
-            } else if body.may_cut(before, bend, point) && {
-                rows += (point - before).abs().max_element() as u64;
-                body.clears(before, point)
-            } {
-                if weighted && let Some(last) = self.costs.last_mut() {
-                    let around = *last.get_or_insert_with(|| body.cost(before, bend))
-                        + *cost.get_or_insert_with(|| body.cost(bend, point));
-                    let across = body.cost(before, point);
-                    if across > around * (1.0 + COST_TOLERANCE) {
-                        break;
-                    }
-                    cost = Some(across);
-                }
-            } else {
-                break;
-            }
-            points.pop();
-            self.costs.pop();
-        }
-        points.push(point);
-        if weighted {
-            self.costs.push(cost);
-        }
-        rows
     }
 }

@@ -311,7 +311,7 @@ fn an_idle_walker_is_pushed_only_over_its_own_ground() {
         grid.add_walker("cat", Walker::default().on("water", Ground::Closed))
             .unwrap();
         let mut crowd = Crowd::new(mode, grid);
-        let cat = crowd.join(ivec2(4, 1), (Agent::new(4.0), IdleWalker::new("cat")));
+        let cat = crowd.join(ivec2(4, 1), (Agent::new(4.0), WalksAs::new("cat")));
         for y in [0, 1] {
             crowd.send(ivec2(0, y), ivec2(8, 1));
             crowd.send(ivec2(8, y), ivec2(0, 1));
@@ -396,7 +396,7 @@ fn mistakes_are_warned_of_once() {
     for mode in MODES {
         warned(
             mode,
-            |it| _ = it.insert(IdleWalker::new("nobody")),
+            |it| _ = it.insert(WalksAs::new("nobody")),
             "add_walker",
         );
     }

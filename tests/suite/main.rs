@@ -11,6 +11,7 @@ mod edges;
 mod editor_layers;
 mod goals;
 mod grid;
+mod groups;
 mod hierarchy;
 mod layouts;
 mod local_grids;

@@ -12,6 +12,8 @@ const DEBUG_SCENE: &str = include_str!("../fixtures/0.1/debug.scn.ron");
 
 const LOCAL_GRID_SCENE: &str = include_str!("../fixtures/0.2/local-grid.scn.ron");
 
+const SQUAD_SCENE: &str = include_str!("../fixtures/0.2/squad.scn.ron");
+
 type Unit = (
     Name,
     Transform,
@@ -23,7 +25,7 @@ type Unit = (
     Option<SoftBody>,
     Option<CellHolder>,
     Option<Pinned>,
-    Option<IdleWalker>,
+    Option<WalksAs>,
 );
 
 fn load((grid, units): (NavGrid, Vec<Unit>)) -> Game {
@@ -132,9 +134,15 @@ fn every_stored_type_has_a_fixture() {
     assert!(ours.len() >= 15, "{ours:?}");
     for path in ours {
         let key = format!("\"{path}\":");
-        let is_stored = [GAME_SCENE, OTHER_TYPES_SCENE, DEBUG_SCENE, LOCAL_GRID_SCENE]
-            .iter()
-            .any(|it| it.contains(&key));
+        let is_stored = [
+            GAME_SCENE,
+            OTHER_TYPES_SCENE,
+            DEBUG_SCENE,
+            LOCAL_GRID_SCENE,
+            SQUAD_SCENE,
+        ]
+        .iter()
+        .any(|it| it.contains(&key));
         assert!(is_stored, "{path} is in no fixture");
     }
 }

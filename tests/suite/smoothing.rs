@@ -93,6 +93,27 @@ fn no_shortcut_touches_a_wall_or_costs_more() {
                 .map(|leg| model.line_cost(leg[0], leg[1]))
                 .sum::<f64>()
         };
+        // A wider body leaves the cells to keep its distance, and keeps less where there is no room.
+        if radius > 0.5 {
+            for leg in legs {
+                // A diagonal may pass through the corner of a wall, as the steps that it follows do.
+                let (span, is_open) = (leg[1] - leg[0], |share: f32| {
+                    model.is_open(crate::support::cell_under(
+                        model.movement,
+                        leg[0].lerp(leg[1], share),
+                    ))
+                });
+                let is_diagonal = span.x.abs() == span.y.abs()
+                    && (0..97).all(|it| is_open((it as f32 + 0.37) / 97.0));
+                let is_clear = model.clearance(leg[0], leg[1], 1.0) > 0.0
+                    && !model.crosses_edge(leg[0], leg[1]);
+                assert!(
+                    is_clear || (is_diagonal && model.movement != NEVER),
+                    "{leg:?} of {line:?} for {path:?}"
+                );
+            }
+            return;
+        }
         assert!(
             cost(&legs) <= cost(&walked) * (1.0 + 1e-5),
             "{line:?} for {path:?}"

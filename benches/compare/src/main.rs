@@ -32,7 +32,11 @@ fn main() -> Result<()> {
         ComputeTaskPool::get_or_init(|| TaskPoolBuilder::new().num_threads(workers).build());
     }
     if options.time_batch_on.is_some() {
-        println!("{}", suites::plugin::time_batch(&options)?);
+        println!(
+            "{} {}",
+            suites::plugin::time_batch(&options)?,
+            suites::crowds::time_frame(&options)
+        );
         return Ok(());
     }
 

@@ -1,6 +1,7 @@
 //! Each suite is a choice of work, of contestants and of targets.
 
-mod crowds;
+mod armies;
+pub mod crowds;
 mod edits;
 mod exact;
 mod features;
@@ -68,6 +69,8 @@ pub enum Suite {
     CrowdFrames,
     /// Arrivals and travel times of crowds. This one needs `crowds/` in --maps
     Crowds,
+    /// One click sends 200 soft bodies across each game map
+    Armies,
 }
 
 impl Suite {
@@ -103,6 +106,7 @@ impl Suite {
             Self::Horde => plugin::horde,
             Self::CrowdFrames => crowds::frames,
             Self::Crowds => crowds::scenarios,
+            Self::Armies => armies::one_click,
         };
         run(options, report)
     }

@@ -36,10 +36,14 @@ pub fn plugin(app: &mut App) {
     let moves = (steer, defend).chain().run_if(on_timer(REACTION_TIME));
     app.init_resource::<Pilot>().add_systems(
         Update,
-        (moves, move_on)
-            .chain()
-            .run_if(resource_equals(Pilot::Autoplay))
-            .in_set(GameSystems::Decide),
+        // The next level despawns all that the other systems give orders to.
+        (
+            moves.in_set(GameSystems::Decide),
+            move_on
+                .after(GameSystems::Resolve)
+                .run_if(resource_exists::<Level>),
+        )
+            .run_if(resource_equals(Pilot::Autoplay)),
     );
 }
 

@@ -84,10 +84,9 @@ fn work_gates(
                 .all(|body| distance(body, at) > GATE_CLEARANCE)
         };
         if is_shut && !time_to_shut {
-            // The next level may begin in this frame.
-            commands.entity(gate).try_remove::<Obstacle>();
+            commands.entity(gate).remove::<Obstacle>();
         } else if !is_shut && time_to_shut && is_clear() {
-            commands.entity(gate).try_insert(Obstacle::default());
+            commands.entity(gate).insert(Obstacle::default());
         }
     }
 }

@@ -1,16 +1,13 @@
-//! The soft bodies of each grid, and their places in its solver.
+//! The soft bodies of each crowd, and their places in its solver.
 
 use bevy::{ecs::query::ArchetypeFilter, prelude::*};
 
 use super::{gathering::Gatherings, solver::Solver};
-use crate::{
-    ecs::{
-        local_grid::OnGrid,
-        per_grid::{GridId, PerGrid},
-        serial::Serial,
-    },
-    map::journal::GridVersion,
-};
+use crate::avoidance::rules::CrowdId;
+use crate::avoidance::rules::CrowdRules;
+use crate::avoidance::rules::PerCrowd;
+use crate::ecs::place::Basis;
+use crate::{ecs::serial::Serial, map::journal::GridVersion};
 
 /// A body's place in the solver, which keeps all else about it.
 #[derive(Component, Default)]
@@ -20,7 +17,8 @@ pub type Indexed = (
     Entity,
     &'static Serial,
     &'static mut SoftIndex,
-    Option<&'static OnGrid>,
+    Basis<'static>,
+    Option<&'static CrowdRules>,
 );
 
 #[derive(Default)]
@@ -28,32 +26,34 @@ pub struct SoftCrowd {
     /// The entity of each of the solver's bodies.
     pub entities: Vec<Entity>,
     pub solver: Solver,
+    /// The highest speed of a walking body in this tick.
+    pub fastest: f32,
     pub gatherings: Gatherings,
     /// The state of the grid in the last tick.
     pub version: Option<GridVersion>,
 }
 
-impl PerGrid<SoftCrowd> {
+impl PerCrowd<SoftCrowd> {
     /// A body keeps its place in the solver, where its neighbours are listed, until one comes or goes.
     pub fn list(&mut self, mut members: Query<Indexed, impl ArchetypeFilter>) {
-        let listed: usize = self.iter().map(|(_, it)| it.entities.len()).sum();
+        let listed: usize = self.iter_mut().map(|(_, it)| it.entities.len()).sum();
         if listed == members.iter().len()
-            && members.iter().all(|(entity, _, index, on_grid)| {
-                self.get(GridId::new(on_grid))
+            && members.iter().all(|(entity, _, index, basis, rules)| {
+                self.get(CrowdId::of(basis, rules))
                     .is_some_and(|it| it.has(entity, index))
             })
         {
             return;
         }
-        let mut by_grid = PerGrid::<Vec<_>>::default();
-        for (entity, &serial, index, on_grid) in &mut members {
-            by_grid
-                .entry(GridId::new(on_grid))
+        let mut by_crowd = PerCrowd::<Vec<_>>::default();
+        for (entity, &serial, index, basis, rules) in &mut members {
+            by_crowd
+                .get_or_insert_with(CrowdId::of(basis, rules), Vec::new)
                 .push((entity, serial, index));
         }
-        self.retain(|id, _| by_grid.get(id).is_some());
-        for (id, members) in by_grid.iter_mut() {
-            self.entry(id).renumber(members);
+        self.retain(|id, _| by_crowd.get(id).is_some());
+        for (id, members) in by_crowd.iter_mut() {
+            self.get_or_insert_with(id, default).renumber(members);
         }
     }
 }

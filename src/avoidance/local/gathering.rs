@@ -3,6 +3,7 @@
 //! A body has arrived when it touches one that has gathered there, and is within the ground that all
 //! of those would fill. Further out it pushes on, so that a group forms a ring and not a queue.
 
+use super::goal_state::GoalState;
 use std::{f32::consts::PI, sync::OnceLock};
 
 use bevy::{
@@ -12,27 +13,21 @@ use bevy::{
 
 use super::{
     body::{Body, Role},
-    solver::{Solver, TOUCHING},
+    contacts::TOUCHING,
+    solver::Solver,
 };
 use crate::{
-    agent::walls::Walls, avoidance::flood::Flood, grid::nav_grid::NavGrid, request::path::Path,
+    agent::walls::Walls, graph::flood::Flood, grid::nav_grid::NavGrid, request::path::Path,
 };
 
 /// The share of the ground that a group at rest covers.
 const PACKING: f32 = 0.6;
 /// A body that cannot push in stays this many times as far out.
 const BULGE: f32 = 1.2;
+/// One that is sent to its cell again stays this many times as far out.
+const RECALL_BULGE: f32 = 2.0;
 /// A path over open ground is no longer than this many times the straight line.
 const LONGEST_DETOUR: f32 = 1.5;
-
-/// The cell at the end of a body's path.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum GoalState {
-    #[default]
-    None,
-    BoundFor(IVec2),
-    GatheredAt(IVec2),
-}
 
 /// What a body that is bound for a cell is touching.
 #[derive(Clone, Copy)]
@@ -72,12 +67,18 @@ impl Gatherings {
         self.groups.clear();
         for pair in solver.contacts.iter().flat_map(|&[a, b]| [[a, b], [b, a]]) {
             let [me, other] = pair.map(|index| index as usize);
-            let GoalState::BoundFor(cell) = self.goal_states[me] else {
+            let (GoalState::BoundFor(cell) | GoalState::RecalledTo(cell)) = self.goal_states[me]
+            else {
                 continue;
             };
             let (body, touched) = (&solver.bodies[me], &solver.bodies[other]);
-            let is_gathered = self.goal_states[other] == GoalState::GatheredAt(cell);
-            let (spacing, is_solid) = (body.radius + touched.radius, touched.role == Role::Solid);
+            let is_gathered = self.goal_states[other].gathered_at() == Some(cell);
+            let (spacing, is_solid) = (
+                body.radius + touched.radius,
+                touched.role == Role::Solid
+                    || touched.is_obstacle_to(body)
+                    || body.course.target == Some(other as u32),
+            );
             // Two bodies that reach the cell together would otherwise circle around it.
             let may_occupy = is_solid || self.goal_states[other] == self.goal_states[me];
             if !(is_gathered || may_occupy)
@@ -105,19 +106,23 @@ impl Gatherings {
             return;
         }
         for (goal_state, body) in self.goal_states.iter().zip(&solver.bodies) {
-            if let &GoalState::GatheredAt(cell) = goal_state
+            if let Some(cell) = goal_state.gathered_at()
                 && let Some(group) = self.groups.get_mut(&cell)
             {
                 group.squared_radii += body.radius * body.radius;
                 group.diameters += 2.0 * body.radius + TOUCHING;
                 let distance = body.point.distance(centre(cell, body, grid));
-                group.hollow = group.hollow.min(distance);
+                // Those that were moved away together must not make their own place the middle.
+                let is_recalled = matches!(goal_state, GoalState::RecalledTo(_));
+                group.hollow = group.hollow.min(if is_recalled { 0.0 } else { distance });
             }
         }
     }
 
-    pub fn has_contact(&self, index: usize) -> bool {
-        !matches!(self.touches[index], GoalContact::Nothing)
+    /// The bodies that touch something on the way to their goals.
+    pub fn in_contact(&self) -> impl Iterator<Item = usize> {
+        (0..self.touches.len())
+            .filter(|&index| !matches!(self.touches[index], GoalContact::Nothing))
     }
 
     pub fn is_kept_from_waypoint(&self, index: usize) -> bool {
@@ -127,13 +132,17 @@ impl Gatherings {
     /// Whether the body of this index is as near to the end of its path as it needs to be.
     #[inline]
     pub fn is_there(&self, index: usize, body: &Body, path: &Path, grid: &NavGrid) -> bool {
-        let (Role::Walking, GoalState::BoundFor(cell)) = (body.role, self.goal_states[index])
+        let (Role::Walking, GoalState::BoundFor(cell) | GoalState::RecalledTo(cell)) =
+            (body.role, self.goal_states[index])
         else {
             return false;
         };
         let reach = match self.touches[index] {
             GoalContact::Nothing | GoalContact::Blocker => return false,
             GoalContact::Occupant(reach) => reach,
+            GoalContact::Gathered if self.goal_states[index] == GoalState::RecalledTo(cell) => {
+                RECALL_BULGE * (self.groups[&cell].reach(cell, body, grid) + body.radius)
+            }
             GoalContact::Gathered => self.groups[&cell].reach(cell, body, grid) + body.radius,
         } + TOUCHING;
         // The way there must be short too, or a wall lies between.

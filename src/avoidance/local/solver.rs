@@ -1,213 +1,323 @@
-//! Moves soft bodies: each steps aside from those that it would meet, and then overlaps are undone.
-//!
-//! A sidestep follows from the wanted velocities alone, never from other sidesteps. With no such
-//! feedback, two bodies cannot oscillate from side to side.
+//! Moves soft bodies: each takes its lane and steps aside from others, and then overlaps are undone.
 
-use bevy::math::Vec2;
+use super::detour;
+use std::collections::VecDeque;
+
+use bevy::prelude::*;
 
 use super::{
-    body::{Body, Role},
+    body::{Body, Queueing, Role},
+    contacts::{self, TOUCHING},
+    lane::{self, LANE_RANGE, LaneDemand, LaneUser},
     neighbours::Neighbours,
+    sidestep::{dodge, dodging, sidestep},
 };
-use crate::{graph::walker_graph::Graph, work::random};
+use crate::{graph::walker_graph::Graph, smoothing::clearance::Disc};
 
 /// Bodies notice each other when their edges are this near.
 const SIGHT: f32 = 1.4;
 /// Neighbours are listed again when a body has moved this far. Two such moves and two strides are
 /// less than [`SIGHT`], so no two touch unnoticed.
 const DRIFT: f32 = 0.35;
-/// Bodies aim to pass with this much between them.
-const PASSING_GAP: f32 = 0.08;
-/// A sidestep is planned to take at least this long a walk.
-const SHORTEST_SIDESTEP: f32 = 0.3;
-/// The fastest sidestep, as a multiple of the speed. A body that dodges into a wall still advances.
-const SHARPEST_SIDESTEP: f32 = 1.5;
-/// A sidestep builds up and fades over a walk of about this length.
-const EASING: f32 = 0.25;
-/// Bodies that would miss by less than this pass on the right.
-const DEAD_AHEAD: f32 = 0.02;
-/// The share of their spacing that must be free of walls, for one body to pass beside another.
-const ENOUGH_ROOM: f32 = 0.95;
-/// Bodies this near may come to overlap within a stride.
-pub const TOUCHING: f32 = 0.15;
-/// An overlap this small is left, so that a crowd comes to rest.
-const SLACK: f32 = 0.004;
-const MOST_PASSES: usize = 8;
 /// A tick is cut into parts in which nobody moves further than this.
-const LONGEST_STRIDE: f32 = 0.2;
-const MOST_STRIDES: f32 = 16.0;
+pub const LONGEST_STRIDE: f32 = 0.2;
+const MOST_STRIDES: f32 = 64.0;
+/// Pushes and all, no body moves faster than this many times its speed.
+const FASTEST: f32 = 1.2;
+/// Another body is right ahead if the cosine of its bearing is above this.
+const AHEAD: f32 = 0.5;
+/// A lane must keep a body's centre this far from walls.
+const LANE_CLEARANCE: f32 = 0.25;
+/// Ground in a lane may cost this many times as much as that on the straight way.
+const COSTLIEST_LANE: f32 = 1.5;
+
+/// What the other bodies mean for one, in one stride.
+#[derive(Clone, Copy, Default)]
+struct Outlook {
+    sidestep: Vec2,
+    lane: LaneDemand,
+    queueing: Queueing,
+    has_company: bool,
+    /// It touches one that does not go its way to the end.
+    meets_stranger: bool,
+    is_in_the_way: bool,
+    touches: bool,
+    /// How many bodies that will not make way it is about to run into.
+    obstacles: u8,
+}
+
+/// The further waypoints of a body that may pass some within this tick.
+pub struct Sprint {
+    pub body: usize,
+    pub waypoints: VecDeque<Vec2>,
+    /// In the space of its grid.
+    pub speed: f32,
+    pub passed: usize,
+}
+
+/// What a tick takes from the grid.
+pub struct Arena<'a> {
+    pub graphs: &'a [&'a Graph],
+    /// The axes of the plane, in the space of the grid.
+    pub axes: [Vec3; 2],
+}
+
+impl Arena<'_> {
+    #[inline]
+    fn length(&self, span: Vec2) -> f32 {
+        (self.axes[0] * span.x + self.axes[1] * span.y).length()
+    }
+
+    /// Whether a body can leave the straight way by `shift`, and still see its waypoint.
+    fn is_clear(&self, body: &Body, shift: Vec2) -> bool {
+        let (view, end) = (self.graphs[body.walker].into(), body.point + shift);
+        let straight = body.point.move_towards(body.waypoint, shift.length());
+        let [point, end, straight, waypoint] = [body.point, end, straight, body.waypoint]
+            .map(|it| Body::in_cell_space(self.graphs[body.walker], it));
+        let (disc, sight) = (
+            Disc {
+                view,
+                radius: LANE_CLEARANCE,
+            },
+            Disc { view, radius: 0.0 },
+        );
+        let mean_cost = |to: Vec2| disc.cost(point, to) / view.shape().length(to - point);
+        disc.clears(point, end)
+            && sight.clears(end, waypoint)
+            && (view.has_one_cost() || mean_cost(end) <= COSTLIEST_LANE * mean_cost(straight))
+    }
+}
 
 #[derive(Default)]
 pub struct Solver {
     pub bodies: Vec<Body>,
+    pub sprints: Vec<Sprint>,
     /// The pairs that touch, or nearly.
     pub contacts: Vec<[u32; 2]>,
+    /// Those of them that are of different teams.
+    foes: Vec<[u32; 2]>,
+    /// The bodies that need a new path, and whether each needs a detour.
+    pub alerts: Vec<(usize, bool)>,
+    outlooks: Vec<Outlook>,
     neighbours: Neighbours,
-    sidesteps: Vec<Vec2>,
     starts: Vec<Vec2>,
 }
 
 impl Solver {
-    pub fn tick(&mut self, seconds: f32, graphs: &[&Graph]) {
-        let movers = self.bodies.iter().filter(|body| body.role == Role::Walking);
-        let squared_speeds = movers.map(|body| body.wanted.length_squared());
-        let fastest = squared_speeds.fold(0.0, f32::max).sqrt();
-        let needed = fastest * seconds / LONGEST_STRIDE;
-        let strides = needed.ceil().clamp(1.0, MOST_STRIDES);
+    /// No body wants to go faster than `fastest`, unless it sprints.
+    pub fn tick(&mut self, seconds: f32, fastest: f32, arena: &Arena) {
+        self.alerts.clear();
+        self.aim_sprinters(f32::MIN_POSITIVE, arena);
+        let fastest = self
+            .sprints
+            .iter()
+            .map(|it| self.bodies[it.body].speed)
+            .fold(fastest, f32::max);
+        let strides = (fastest * seconds / LONGEST_STRIDE)
+            .ceil()
+            .clamp(1.0, MOST_STRIDES);
+        let seconds = seconds / strides;
         for _ in 0..strides as u32 {
+            self.aim_sprinters(seconds, arena);
             self.neighbours.refresh(&self.bodies, SIGHT, DRIFT);
-            self.look_ahead(2.0 * fastest * seconds / strides, graphs);
-            self.stride(seconds / strides, graphs);
-            self.separate(seconds / strides, graphs);
+            self.look_ahead(2.0 * fastest * seconds, arena.graphs);
+            self.stride(seconds, arena);
+            contacts::separate(
+                &mut self.bodies,
+                &self.contacts,
+                &self.starts,
+                seconds,
+                arena.graphs,
+            );
+            self.end_stride(seconds, arena);
         }
         for &index in self.contacts.as_flattened() {
             self.bodies[index as usize].is_touching = true;
         }
     }
 
+    /// The follower names one waypoint in a tick, so a fast body would lose time at each bend.
+    fn aim_sprinters(&mut self, seconds: f32, arena: &Arena) {
+        for sprint in &mut self.sprints {
+            let body = &mut self.bodies[sprint.body];
+            while let Some(&after) = sprint.waypoints.front()
+                && body.has_rounded_bend(after, arena.graphs)
+            {
+                body.waypoint = after;
+                sprint.waypoints.pop_front();
+                body.course.turn = sprint.waypoints.front().map_or(0.0, |&next| {
+                    (after - body.point).perp_dot(next - after).signum()
+                });
+                sprint.passed += 1;
+            }
+            let way = body.waypoint - body.point;
+            let heading = body.memory.lane.heading(way);
+            body.speed = (sprint.speed / arena.length(heading)).min(way.length() / seconds);
+            body.wanted = heading * body.speed;
+        }
+    }
+
     fn look_ahead(&mut self, closing: f32, graphs: &[&Graph]) {
-        self.sidesteps.clear();
-        self.sidesteps.resize(self.bodies.len(), Vec2::ZERO);
+        self.outlooks.clear();
+        self.outlooks.resize(self.bodies.len(), Outlook::default());
         self.contacts.clear();
+        self.foes.clear();
         for &pair in &self.neighbours.pairs {
-            let [first, second] = pair.map(|index| index as usize);
-            let (a, b) = (&self.bodies[first], &self.bodies[second]);
-            let near = a.radius + b.radius + TOUCHING + closing;
-            if a.point.distance_squared(b.point) < near * near {
-                self.contacts.push(pair);
+            let indices = pair.map(|index| index as usize);
+            let [a, b] = indices.map(|index| &self.bodies[index]);
+            let (squared, radii) = (a.point.distance_squared(b.point), a.radius + b.radius);
+            let touches = squared < (radii + TOUCHING + closing).powi(2);
+            let is_abreast = squared < (radii + LANE_RANGE).powi(2) && a.goes_with(b);
+            // Those of one pace keep their distance by their lanes alone.
+            let sidestep = sidestep(a, b, graphs).filter(|_| !(is_abreast && a.keeps_pace_with(b)));
+            if !(touches || is_abreast || sidestep.is_some()) {
+                continue;
             }
-            if let Some(sidestep) = sidestep(a, b, graphs) {
-                let share = share(dodging(a), dodging(b));
-                self.sidesteps[first] += sidestep * share[0];
-                self.sidesteps[second] -= sidestep * share[1];
-            }
-        }
-    }
-
-    fn stride(&mut self, seconds: f32, graphs: &[&Graph]) {
-        self.starts.clear();
-        for (body, &sidestep) in self.bodies.iter_mut().zip(&self.sidesteps) {
-            self.starts.push(body.point);
-            body.watch_for_jam(seconds);
-            let velocity = if sidestep == Vec2::ZERO && body.memory.dodge == Vec2::ZERO {
-                body.wanted
-            } else {
-                dodge(body, sidestep, seconds)
+            let Ok([first, second]) = self.outlooks.get_disjoint_mut(indices) else {
+                continue;
             };
+            if touches {
+                self.contacts.push(pair);
+                (first.touches, second.touches) = (true, true);
+                let is_stranger = !is_abreast || a.end != b.end;
+                first.meets_stranger |= is_stranger;
+                second.meets_stranger |= is_stranger;
+                first.is_in_the_way |=
+                    (a.role, b.role) == (Role::Idle, Role::Walking) && !a.gathers_with(b);
+                second.is_in_the_way |=
+                    (b.role, a.role) == (Role::Idle, Role::Walking) && !a.gathers_with(b);
+                self.foes.extend(a.is_foe_of(b).then_some(pair));
+                first.queueing = first.queueing.max(queueing(a, b, is_abreast));
+                second.queueing = second.queueing.max(queueing(b, a, is_abreast));
+            }
+            if is_abreast {
+                (first.has_company, second.has_company) = (true, true);
+                let spreads = !a.course.keeps_place && (a.end == b.end || a.course.turn != 0.0);
+                lane::keep_apart(
+                    [a, b].map(lane_user),
+                    squared.sqrt() - radii,
+                    spreads,
+                    [&mut first.lane, &mut second.lane],
+                );
+            }
+            if let Some(sidestep) = sidestep {
+                let share = dodging(a, b);
+                first.sidestep += sidestep * share[0];
+                second.sidestep -= sidestep * share[1];
+                first.obstacles = first.obstacles.saturating_add(b.is_obstacle_to(a).into());
+                second.obstacles = second.obstacles.saturating_add(a.is_obstacle_to(b).into());
+            } else if touches {
+                first.obstacles = first.obstacles.max(b.is_obstacle_to(a).into());
+                second.obstacles = second.obstacles.max(a.is_obstacle_to(b).into());
+            }
+        }
+    }
+
+    fn stride(&mut self, seconds: f32, arena: &Arena) {
+        self.starts.clear();
+        for (body, outlook) in self.bodies.iter_mut().zip(&self.outlooks) {
+            self.starts.push(body.point);
+            let is_among = outlook.has_company && !outlook.meets_stranger;
+            body.queueing = outlook.queueing.max(if is_among {
+                Queueing::Among
+            } else {
+                Queueing::Free
+            });
+            body.watch_for_jam(seconds, outlook.is_in_the_way);
+            if body.memory.lane.is_in_use(outlook.lane)
+                && body.role == Role::Walking
+                && !body.is_vehicle
+            {
+                let (mut lane, way) = (body.memory.lane, body.waypoint - body.point);
+                lane.adjust(
+                    way,
+                    (body.course.turn, body.course.room),
+                    outlook.lane,
+                    body.speed * seconds,
+                    |shift| arena.is_clear(body, shift),
+                );
+                (body.memory.lane, body.wanted) = (lane, lane.heading(way) * body.speed);
+            }
+            let mut velocity = body.wanted;
+            if outlook.sidestep != Vec2::ZERO || body.memory.dodge != Vec2::ZERO {
+                let dodged = dodge(body, outlook.sidestep, seconds);
+                velocity = if body.is_vehicle { velocity } else { dodged };
+            }
             if body.role != Role::Solid && velocity != Vec2::ZERO {
-                body.shift(velocity * seconds, graphs);
+                body.shift(velocity * (seconds * body.haste()), arena.graphs);
             }
         }
     }
 
-    fn separate(&mut self, seconds: f32, graphs: &[&Graph]) {
-        for _ in 0..MOST_PASSES {
-            let mut deepest: f32 = 0.0;
-            for &pair in &self.contacts {
-                let pair = pair.map(|index| index as usize);
-                let Ok([a, b]) = self.bodies.get_disjoint_mut(pair) else {
-                    continue;
+    fn end_stride(&mut self, seconds: f32, arena: &Arena) {
+        for ((body, &start), outlook) in
+            self.bodies.iter_mut().zip(&self.starts).zip(&self.outlooks)
+        {
+            if outlook.touches && body.role != Role::Solid {
+                let velocity = (body.point - start) / seconds;
+                let steady = if body.is_vehicle {
+                    velocity
+                } else {
+                    body.steadied(velocity, seconds)
                 };
-                let (apart, spacing) = (a.point - b.point, a.spacing(b));
-                if apart.length_squared() >= (spacing - SLACK).max(0.0).powi(2) {
-                    continue;
+                let steady = steady
+                    * (FASTEST * body.top_speed / arena.length(steady).max(f32::MIN_POSITIVE))
+                        .min(1.0);
+                if steady.distance_squared(velocity) > contacts::SLACK * contacts::SLACK {
+                    body.retake_stride(start, steady * seconds, arena.graphs);
                 }
-                // An overlap that was there before is undone at walking pace.
-                let before = self.starts[pair[0]].distance(self.starts[pair[1]]);
-                let pace = a.speed.max(b.speed) * seconds;
-                let overlap = spacing.min(before + pace) - apart.length();
-                if overlap <= 0.0 {
-                    continue;
-                }
-                let away = apart.try_normalize().unwrap_or_else(|| scatter(pair));
-                let share = share(yielding(a, -away), yielding(b, away));
-                a.shift(away * overlap * share[0], graphs);
-                b.shift(-away * overlap * share[1], graphs);
-                deepest = deepest.max(overlap * (share[0] + share[1]));
             }
-            if deepest <= SLACK {
-                break;
+        }
+        contacts::hold_back(&mut self.bodies, &self.contacts, &self.starts, arena.graphs);
+        contacts::keep_foes_apart(&mut self.bodies, &self.foes, &self.starts);
+        for (index, ((body, &start), outlook)) in self
+            .bodies
+            .iter_mut()
+            .zip(&self.starts)
+            .zip(&self.outlooks)
+            .enumerate()
+        {
+            body.end_stride(start, seconds);
+            let seeks_detour = detour::is_due(body, outlook.obstacles, seconds);
+            self.alerts
+                .extend((seeks_detour || body.is_cornered()).then_some((index, seeks_detour)));
+            if body.role == Role::Walking
+                && body.course.may_hurry
+                && (outlook.has_company || body.memory.lag > 0.0)
+            {
+                body.note_lag(start, seconds, outlook.has_company);
             }
         }
     }
 }
 
-/// Eases a body into a sidestep, or out of it. Returns its velocity.
-fn dodge(body: &mut Body, sidestep: Vec2, seconds: f32) -> Vec2 {
-    let sharpest = SHARPEST_SIDESTEP * body.speed;
-    let sidestep = sidestep.clamp_length_max(sharpest);
-    let dodge = &mut body.memory.dodge;
-    // A body that has slowed down would otherwise drift sideways on the dodge that it had.
-    *dodge = dodge
-        .clamp_length_max(sharpest)
-        .lerp(sidestep, (seconds * body.speed / EASING).min(1.0));
-    if sidestep == Vec2::ZERO && dodge.length() <= SLACK * body.speed {
-        *dodge = Vec2::ZERO;
+fn lane_user(body: &Body) -> LaneUser<'_> {
+    LaneUser {
+        point: body.point,
+        heading: body.wanted.normalize_or_zero(),
+        turn: body.course.turn,
+        lane: &body.memory.lane,
     }
-    (body.wanted + *dodge).clamp_length_max(body.speed)
 }
 
-/// The change in `a`'s velocity, relative to `b`'s, with which the two just miss.
-#[inline]
-fn sidestep(a: &Body, b: &Body, graphs: &[&Graph]) -> Option<Vec2> {
-    let (offset, closing) = (b.point - a.point, a.wanted - b.wanted);
-    let spacing = a.spacing(b);
-    let room = (spacing + PASSING_GAP) * (spacing + PASSING_GAP) * closing.length_squared();
-    // Most pairs miss. One branch on that is predicted far better than two.
-    if (offset.dot(closing) <= 0.0) | (closing.perp_dot(offset).powi(2) >= room) {
-        return None;
-    }
-    let speed = closing.length();
-    let heading = closing / speed;
-    let to_the_left = heading.perp_dot(offset);
-    let left = heading.perp();
-    let passes_right = to_the_left > -DEAD_AHEAD;
-    let mut side = if passes_right { -left } else { left };
-    // A body that has to do all of the dodging needs room for it.
-    let lone_dodger = match (a.role, b.role) {
-        (Role::Walking, Role::Walking) => None,
-        (Role::Walking, _) => Some((a, b, 1.0)),
-        (_, Role::Walking) => Some((b, a, -1.0)),
-        _ => return None,
+/// What a body that it touches means for this one.
+fn queueing(body: &Body, other: &Body, go_together: bool) -> Queueing {
+    // By the mean of their headings, so that each cannot be behind the other.
+    let heading = if go_together {
+        body.wanted + other.wanted
+    } else {
+        body.wanted
     };
-    if let Some((dodger, other, sign)) = lone_dodger {
-        let has_room = |side: &Vec2| {
-            let way = *side * sign;
-            (dodger.slide(graphs[dodger.walker], other.point, way * spacing) - other.point).dot(way)
-                >= ENOUGH_ROOM * spacing
-        };
-        side = [side, -side].into_iter().find(has_room)?;
+    let is_ahead = || {
+        (other.point - body.point)
+            .normalize_or_zero()
+            .dot(heading.normalize_or_zero())
+            > AHEAD
+    };
+    match go_together {
+        true if is_ahead() && other.queueing == Queueing::Barred => Queueing::Barred,
+        true if is_ahead() && body.end == other.end => Queueing::Behind,
+        false if body.is_foe_of(other) && is_ahead() => Queueing::Barred,
+        _ => Queueing::Free,
     }
-    let lacking = spacing + PASSING_GAP + side.dot(offset);
-    let run = (offset.dot(heading) - spacing / 2.0).max(SHORTEST_SIDESTEP);
-    Some(side * (lacking * speed / run))
-}
-
-/// How much of a sidestep a body takes on.
-fn dodging(body: &Body) -> f32 {
-    match body.role {
-        Role::Walking => 1.0,
-        Role::Idle | Role::Solid => 0.0,
-    }
-}
-
-/// How much of an overlap a body undoes. One that walks into another gives way, so no pressure
-/// builds up in a queue.
-fn yielding(body: &Body, towards_other: Vec2) -> f32 {
-    match body.role {
-        Role::Walking => 0.05 + body.wanted.normalize_or_zero().dot(towards_other).max(0.0),
-        Role::Idle => 3.0,
-        Role::Solid => 0.0,
-    }
-}
-
-fn share(a: f32, b: f32) -> [f32; 2] {
-    let sum = (a + b).max(f32::MIN_POSITIVE);
-    [a / sum, b / sum]
-}
-
-/// A direction in which to part two bodies on the very same point.
-fn scatter([first, second]: [usize; 2]) -> Vec2 {
-    let coordinate = |axis| f32::from(random::hash([first as u64, second as u64, axis]) as i16);
-    Vec2::new(coordinate(0), coordinate(1)).normalize_or(Vec2::X)
 }

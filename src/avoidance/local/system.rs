@@ -1,8 +1,14 @@
 //! Carries soft bodies from the world to the solver, and back.
 
 use super::crowd::{Indexed, SoftCrowd, SoftIndex};
-use crate::ecs::per_grid::PerGrid;
-use crate::ecs::place::{Basis, grid_of};
+use super::detour;
+use crate::avoidance::local::load::SoftMember;
+use crate::avoidance::local::load::SoftTick;
+use crate::avoidance::local::solver::Arena;
+use crate::avoidance::rules::CrowdId;
+use crate::avoidance::rules::CrowdRules;
+use crate::avoidance::rules::PerCrowd;
+use crate::ecs::place::Basis;
 use bevy::{
     ecs::query::{QueryData, QueryItem},
     prelude::*,
@@ -10,11 +16,12 @@ use bevy::{
 
 use super::{
     body::{Body, Role},
-    gathering::{Gatherings, GoalState},
+    gathering::Gatherings,
+    goal_state::GoalState,
 };
 use crate::{
     agent::{
-        components::{Agent, Drive, Pinned, leave_crowd},
+        components::{Agent, Drive, leave_crowd},
         progress::{Cruise, CruiseMode, Led, Progress, Pushed},
     },
     ecs::{
@@ -22,27 +29,19 @@ use crate::{
         warnings::Warnings,
     },
     grid::nav_grid::NavGrid,
-    map::{layout::GridLayout, projection::GridProjection},
     request::{
         grid_state::{ActiveGrids, GridState},
         inbox::OrderInbox,
         mover::Mover,
         order::Order,
         path::Path,
-        path_request::AgentRadius,
-        state::{Cause, OrderInput, OrderState},
+        state::{Cause, OrderInput},
     },
     smoothing::clearance::Disc,
-    topology::area::MAX_COORDINATE,
 };
 
-const LARGEST_RADIUS: f32 = 64.0;
-/// A body that the game has moved further than this in one tick has jumped, not walked. In cells.
-const LONGEST_WALK: f32 = 2.0;
 /// A bend that a solid body stands on is moved along the line by this much at a time. In cells.
 const SKIRTING: f32 = 1.0;
-/// Where a body is put whose position is not a number, out of everyone's way.
-const NOWHERE: Vec2 = Vec2::splat(4.0 * MAX_COORDINATE as f32);
 
 /// Makes an [`Agent`] steer round other soft bodies, as a disc of its [`AgentRadius`]. It is never
 /// pushed into a wall, and in a jam it squeezes past. A group that is sent to one cell gathers
@@ -68,21 +67,6 @@ const NOWHERE: Vec2 = Vec2::splat(4.0 * MAX_COORDINATE as f32);
 #[doc(alias("RVO", "ORCA", "local avoidance", "boids"))]
 pub struct SoftBody;
 
-/// What is read of each body in every tick.
-#[derive(QueryData)]
-pub struct SoftMember {
-    entity: Entity,
-    index: &'static SoftIndex,
-    progress: &'static Progress,
-    agent: Option<(&'static Agent, &'static Cruise)>,
-    order: Option<(&'static Order, Ref<'static, Path>)>,
-    transform: &'static Transform,
-    basis: Basis<'static>,
-    radius: Option<&'static AgentRadius>,
-    is_pinned: Has<Pinned>,
-    is_led: Has<Led>,
-}
-
 /// What is written.
 #[derive(QueryData)]
 #[query_data(mutable)]
@@ -92,6 +76,7 @@ pub struct SoftMover {
     agent: &'static mut Agent,
     transform: &'static Transform,
     basis: Basis<'static>,
+    rules: Option<&'static CrowdRules>,
 }
 
 type Routed = (
@@ -100,16 +85,6 @@ type Routed = (
     &'static mut Mover,
     &'static mut Cruise,
 );
-/// What the bodies of one grid share in one tick.
-struct SoftTick<'a, 'w, 's> {
-    grid: &'a NavGrid,
-    projection: GridProjection,
-    layout: GridLayout,
-    places: &'a Places<'w, 's>,
-    warnings: &'a Warnings,
-    seconds: f32,
-}
-
 pub fn avoid(
     time: Option<Res<Time>>,
     active: ActiveGrids,
@@ -121,12 +96,12 @@ pub fn avoid(
     )>,
     places: Places,
     (mut inbox, warnings): (ResMut<OrderInbox>, Res<Warnings>),
-    mut crowds: Local<PerGrid<SoftCrowd>>,
+    mut crowds: Local<PerCrowd<SoftCrowd>>,
 ) {
     let seconds = time.map_or(0.0, |time| time.delta_secs());
     crowds.list(members.p0());
     let ready = crowds.iter_mut().filter_map(|(id, crowd)| {
-        let (grid, state) = active.get(id)?;
+        let (grid, state) = active.get(id.grid)?;
         if crowd.version.replace(grid.version()) != crowd.version {
             crowd
                 .solver
@@ -134,6 +109,8 @@ pub fn avoid(
                 .iter_mut()
                 .for_each(|it| it.open_cell = None);
         }
+        crowd.solver.sprints.clear();
+        crowd.fastest = 0.0;
         let tick = SoftTick {
             grid,
             projection: grid.default_walker().projection(),
@@ -144,15 +121,28 @@ pub fn avoid(
         };
         Some((id, (crowd, tick, state)))
     });
-    let mut ready = PerGrid::from_iter(ready);
-    for member in &members.p1() {
-        if let Some((crowd, tick, _)) = ready.get_mut(grid_of(member.basis)) {
+    let mut ready = PerCrowd::from_iter(ready);
+    let loaded = members.p1();
+    for member in &loaded {
+        if let Some((crowd, tick, _)) = ready.get_mut(CrowdId::of(member.basis, member.rules)) {
             let index = member.index.0;
-            member.load(
-                &mut crowd.solver.bodies[index],
-                &mut crowd.gatherings.goal_states[index],
-                tick,
-            );
+            let body = &mut crowd.solver.bodies[index];
+            member.load(body, &mut crowd.gatherings.goal_states[index], tick);
+            let target = member
+                .order
+                .as_ref()
+                .filter(|_| member.is_chasing)
+                .and_then(|it| it.0.request.target());
+            let target = target.and_then(|it| Some((it, loaded.get(it).ok()?.index.0)));
+            body.course.target = target
+                .filter(|&(it, index)| crowd.entities.get(index) == Some(&it))
+                .map(|it| it.1 as u32);
+            crowd.fastest = crowd.fastest.max(if body.role == Role::Walking {
+                body.speed
+            } else {
+                0.0
+            });
+            crowd.solver.sprints.extend(member.sprint(body, tick));
         }
     }
     let mut routed = members.p3();
@@ -162,126 +152,57 @@ pub fn avoid(
                 entities,
                 solver,
                 gatherings,
+                fastest,
                 ..
             },
             grid,
         ) = (&mut **crowd, tick.grid);
-        solver.tick(seconds, &grid.graphs());
+        let (graphs, shape) = (&grid.graphs(), tick.projection.shape);
+        let axes = [Vec2::X, Vec2::Y].map(|axis| tick.layout.span(shape.to_cell_space(axis)));
+        solver.tick(seconds, *fastest, &Arena { graphs, axes });
+        for sprint in solver.sprints.iter().filter(|it| it.passed > 0) {
+            if let Ok((_, mut path, _, mut cruise)) = routed.get_mut(entities[sprint.body]) {
+                let (body, next) = (
+                    &solver.bodies[sprint.body],
+                    path.cursor.next + sprint.passed,
+                );
+                path.bypass_change_detection()
+                    .head_for(next, Body::in_cell_space(graphs[body.walker], body.point));
+                cruise.mode = CruiseMode::Off;
+            }
+        }
         gatherings.note_contacts(solver, grid);
-        for (index, (body, &entity)) in solver.bodies.iter().zip(&*entities).enumerate() {
-            if (gatherings.has_contact(index) || body.is_cornered())
-                && let Ok(parts) = routed.get_mut(entity)
-                && let Some(input) = review_path(parts, index, body, gatherings, grid, state)
-            {
-                inbox.push((entity, input));
+        let mut due = Vec::from_iter(
+            gatherings
+                .in_contact()
+                .map(|it| (it, false))
+                .chain(solver.alerts.iter().copied()),
+        );
+        due.sort_by_key(|&(index, seeks_detour)| (index, !seeks_detour));
+        due.dedup_by_key(|it| it.0);
+        for (index, seeks_detour) in due {
+            let (entity, body) = (entities[index], &solver.bodies[index]);
+            if let Ok(mut parts) = routed.get_mut(entity) {
+                let has_detour = seeks_detour
+                    && detour::avoid_obstacles(
+                        &mut parts.2,
+                        index,
+                        &solver.bodies,
+                        &gatherings.goal_states,
+                        graphs[body.walker],
+                    );
+                let input = review_path(parts, index, body, gatherings, grid, state);
+                inbox.extend(
+                    input
+                        .or(has_detour.then_some(OrderInput::Invalidated(Cause::BodiesInTheWay)))
+                        .map(|it| (entity, it)),
+                );
             }
         }
     }
     for mut member in &mut members.p2() {
-        if let Some((crowd, tick, _)) = ready.get(grid_of(member.basis)) {
+        if let Some((crowd, tick, _)) = ready.get(CrowdId::of(member.basis, member.rules)) {
             member.move_with(&crowd.solver.bodies[member.index.0], tick);
-        }
-    }
-}
-
-impl SoftMemberItem<'_, '_> {
-    #[inline]
-    fn load(&self, body: &mut Body, goal_state: &mut GoalState, tick: &SoftTick) {
-        let &SoftTick { grid, seconds, .. } = tick;
-        let point = tick.projection.to_cell_space(
-            self.progress
-                .position(tick.places.position(self.transform, self.basis)),
-        );
-        let shape = tick.projection.shape;
-        // On stairs a body is on neither floor.
-        let is_nowhere = !point.is_finite() || self.agent.is_some_and(|it| it.0.climb.is_some());
-        let point = if is_nowhere {
-            NOWHERE
-        } else {
-            shape.to_plane(point)
-        };
-        let moved = point - body.found_at.replace(point).unwrap_or(point);
-
-        let (mut speed, mut velocity) = (0.0, Vec3::ZERO);
-        if let Some((agent, cruise)) = self.agent
-            && !(self.is_led || is_nowhere || self.progress.is_in_wall)
-        {
-            speed = agent.usable_speed(self.entity, tick.warnings);
-            // The follower leaves out those who stand, so their velocity is that of the last push.
-            if self.order.is_some() && cruise.mode != CruiseMode::Resting {
-                velocity = agent.velocity;
-            }
-        }
-        let (role, wanted) = if velocity != Vec3::ZERO {
-            (
-                Role::Walking,
-                shape.to_plane(tick.projection.span_to_cell_space(velocity)),
-            )
-        } else if speed > 0.0 && !self.is_pinned {
-            (Role::Idle, Vec2::ZERO)
-        } else if moved.length() > LONGEST_WALK || seconds == 0.0 {
-            (Role::Solid, Vec2::ZERO)
-        } else {
-            (Role::Solid, moved / seconds)
-        };
-        *goal_state = self.goal_state(*goal_state, role);
-        let is_done = |it: OrderState| it.has_final_path() && !it.awaits_end();
-        if !matches!(goal_state, GoalState::BoundFor(_))
-            && self
-                .order
-                .as_ref()
-                .is_none_or(|(order, _)| is_done(order.state()))
-        {
-            body.memory.lingering = default();
-        }
-
-        let mut radius = self.radius.copied().unwrap_or_default().0;
-        if !(0.0..=LARGEST_RADIUS).contains(&radius) {
-            tick.warnings.once(
-                self.entity,
-                "is a SoftBody of the default size: its AgentRadius is not from 0 to 64 cells",
-            );
-            radius = AgentRadius::default().0;
-        }
-        let offset = self.progress.walker(grid).centre_offset();
-        let waypoint = match (&self.agent, &self.order) {
-            (Some((.., cruise)), _)
-                if matches!(cruise.mode, CruiseMode::InCell(_)) && role == Role::Walking =>
-            {
-                Some(tick.projection.to_cell_space(cruise.target))
-            }
-            (_, Some((_, path))) => path.plan.line.walked_to(path.cursor.next).map(|_| {
-                tick.projection
-                    .to_cell_space(path.plan.waypoint(path.cursor.next))
-            }),
-            _ => None,
-        };
-        (body.point, body.waypoint) = (point, waypoint.map_or(point, |it| shape.to_plane(it)));
-        (body.role, body.wanted, body.radius) = (role, wanted, radius + offset);
-        body.speed = match role {
-            Role::Idle => speed / tick.layout.cell_length(),
-            Role::Walking | Role::Solid => wanted.length(),
-        };
-        body.is_touching = false;
-        body.set_walker(self.progress.kind(grid));
-    }
-
-    #[inline]
-    fn goal_state(&self, last: GoalState, role: Role) -> GoalState {
-        match &self.order {
-            Some((_, path))
-                if matches!(last, GoalState::BoundFor(_))
-                    && role == Role::Walking
-                    && !path.is_changed() =>
-            {
-                last
-            }
-            Some((order, path)) if order.state().awaits_end() => match path.is_walked() {
-                true => GoalState::GatheredAt(path.plan.cells.end()),
-                false => GoalState::BoundFor(path.plan.cells.end()),
-            },
-            _ if role != Role::Walking && matches!(last, GoalState::GatheredAt(_)) => last,
-            _ => GoalState::None,
         }
     }
 }
@@ -290,7 +211,18 @@ impl SoftMoverItem<'_, '_> {
     /// Moves the entity to where the solver has put its body.
     #[inline]
     fn move_with(&mut self, body: &Body, tick: &SoftTick) {
-        self.progress.bypass_change_detection().is_jostled = body.is_touching;
+        let progress = self.progress.bypass_change_detection();
+        progress.is_jostled = body.is_touching;
+        progress.has_lane =
+            body.memory.lane.offset != 0.0 || (progress.has_lane && body.role == Role::Walking);
+        let span = |span| tick.layout.span(tick.projection.shape.to_cell_space(span));
+        if body.is_vehicle {
+            progress.dodge = span(body.memory.dodge);
+            // Its limits hold for the velocity that the game reads, and the game's physics does the pushing.
+            if self.agent.drive == Drive::Game {
+                return;
+            }
+        }
         let moved = body.point - body.found_at.unwrap_or(body.point);
         if body.role != Role::Walking && moved == Vec2::ZERO {
             if self.agent.velocity != Vec3::ZERO
@@ -300,9 +232,13 @@ impl SoftMoverItem<'_, '_> {
                 self.agent.velocity = Vec3::ZERO;
             }
         } else if body.role != Role::Solid && tick.seconds > 0.0 {
-            let span = tick.layout.span(tick.projection.shape.to_cell_space(moved));
+            let span = span(moved);
             let shown = tick.places.position(self.transform, self.basis);
             self.agent.velocity = span / tick.seconds;
+            self.agent
+                .momentum
+                .iter_mut()
+                .for_each(|it| it.collide(span / tick.seconds));
             let from = self.progress.position(shown);
             let to = match self.agent.drive {
                 Drive::Plugin => from + span.as_dvec3(),

@@ -14,7 +14,7 @@ use super::{
     field_search::FieldSearch,
     holder::HolderId,
     local_field::LocalField,
-    route::{FieldState, Lane},
+    route::{FieldLane, FieldState},
     table::ReservationTable,
 };
 use crate::{graph::walker_graph::Graph, work::budget::WorkBudget};
@@ -25,7 +25,7 @@ const TURN_STEPS: u64 = 512;
 #[derive(Default)]
 pub struct FieldQueue {
     lanes: [LaneQueue; 2],
-    turn: Lane,
+    turn: FieldLane,
 }
 
 #[derive(Default)]
@@ -53,8 +53,8 @@ impl FieldQueue {
             if let Some(route) = &mut holder.route
                 && route.field_state == FieldState::Outdated
             {
-                route.field_state = FieldState::Queued(Lane::Near);
-                self.lanes[Lane::Near as usize].waiting.push_back(id);
+                route.field_state = FieldState::Queued(FieldLane::Near);
+                self.lanes[FieldLane::Near as usize].waiting.push_back(id);
             }
         }
         if !self.is_empty() {
@@ -91,8 +91,8 @@ impl FieldQueue {
                 return Some(Searched { id, from, field });
             }
             if let Some(route) = &mut table[id].route {
-                (route.field_state, route.is_detour) = (FieldState::Queued(Lane::Wide), true);
-                self.lanes[Lane::Wide as usize].waiting.push_back(id);
+                (route.field_state, route.is_detour) = (FieldState::Queued(FieldLane::Wide), true);
+                self.lanes[FieldLane::Wide as usize].waiting.push_back(id);
             }
         }
         None
@@ -103,7 +103,7 @@ impl LaneQueue {
     /// Works for the first holder that still waits in this lane.
     fn work(
         &mut self,
-        lane: Lane,
+        lane: FieldLane,
         table: &ReservationTable,
         graphs: &[&Graph],
         budget: &mut WorkBudget,

@@ -6,7 +6,7 @@ use bevy::math::{IRect, IVec2};
 
 use super::{
     local_field::{AT_END, BARRED, FieldCosts, LocalField, UNSEEN},
-    route::{Lane, Reach, Route},
+    route::{FieldLane, Reach, Route},
     table::ReservationTable,
 };
 use crate::{
@@ -41,7 +41,7 @@ pub struct FieldSearch {
     costs: Vec<u64>,
     ignores_fixed: bool,
     open: OpenList,
-    lane: Lane,
+    lane: FieldLane,
     /// An index into [`WINDOWS`].
     attempt: usize,
     /// The cost at which the search stops, once it has come to the holder.
@@ -49,7 +49,7 @@ pub struct FieldSearch {
 }
 
 impl FieldSearch {
-    pub fn reset(&mut self, lane: Lane) {
+    pub fn reset(&mut self, lane: FieldLane) {
         (self.lane, self.attempt) = (lane, 0);
         (self.field, self.ignores_fixed) = (None, false);
     }
@@ -125,7 +125,7 @@ impl FieldSearch {
             if field.cost(at).is_some() || !self.try_another_way(is_hopeless) {
                 return Poll::Ready(self.field.take());
             }
-            if self.lane == Lane::Near && self.attempt > 0 {
+            if self.lane == FieldLane::Near && self.attempt > 0 {
                 return Poll::Ready(None);
             }
         }

@@ -5,7 +5,7 @@
 
 use bevy::{math::IVec2, platform::collections::HashMap};
 
-use crate::{avoidance::flood::Flood, grid::nav_grid::NavGrid};
+use crate::{graph::flood::Flood, grid::nav_grid::NavGrid};
 
 /// A search that has seen this many cells serves all who start on one of them.
 const SHARED_FROM: usize = 256;

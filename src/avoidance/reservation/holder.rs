@@ -1,5 +1,8 @@
 //! One occupant of the table, and the step that it is taking.
 
+use super::throttle::Throttle;
+use crate::agent::components::Agent;
+use crate::avoidance::rules::Standing;
 use crate::topology::shape::CellShape;
 use bevy::{
     ecs::entity::Entity,
@@ -19,6 +22,7 @@ use crate::{
 /// A holder is never shown this near to the middle of a step, where rounding could put it in a
 /// cell that another holds.
 const BORDER_GAP: f32 = 1.0 / 64.0;
+const ROUNDING: f32 = 8.0 * f32::EPSILON;
 
 /// The most seconds that a step takes. The limit keeps times finite.
 const SLOWEST_STEP: f32 = 1e9;
@@ -47,6 +51,10 @@ pub struct Holder {
     pub shown_point: Vec2,
     /// What the path's cursor leads to, until the step or the path changes.
     pub waypoint: Option<Vec2>,
+    pub standing: Standing,
+    /// The goal at which it last arrived, with others or alone.
+    pub gathered_at: Option<IVec2>,
+    pub throttle: Option<Box<Throttle>>,
 }
 
 /// A holder's way out of a wall.
@@ -125,6 +133,9 @@ impl Holder {
             shown: Vec3::NAN,
             shown_point: Vec2::NAN,
             waypoint: None,
+            standing: Standing::default(),
+            gathered_at: None,
+            throttle: None,
         }
     }
 
@@ -135,6 +146,42 @@ impl Holder {
             step.seconds *= seconds / self.step_seconds;
         }
         self.step_seconds = seconds;
+    }
+
+    #[inline]
+    pub fn set_standing(&mut self, standing: Standing) {
+        if std::mem::replace(&mut self.standing, standing) != standing
+            && let Some(route) = &mut self.route
+        {
+            route.standing = standing;
+        }
+    }
+
+    /// Takes the agent's limits, if it has any.
+    #[inline]
+    pub fn take_limits(&mut self, agent: &Agent) {
+        match agent.momentum {
+            Some(momentum) => {
+                **self.throttle.get_or_insert_default() = Throttle {
+                    momentum,
+                    scale: agent.scale(),
+                }
+            }
+            None => self.throttle = None,
+        }
+    }
+
+    /// Whether it will not make way for this route.
+    #[inline]
+    pub fn bars(&self, route: &Route) -> bool {
+        let is_too_heavy = self.route.is_none()
+            && !route.pushes_heavier
+            && self.standing.outweighs(route.standing);
+        // A chaser that pushed its own target would never catch it.
+        self.spec.is_fixed
+            || route.target == Some(self.entity)
+            || is_too_heavy
+            || (self.standing.team != route.standing.team && self.step.is_none())
     }
 
     /// Whether the holder could start a step.
@@ -172,10 +219,16 @@ impl Holder {
         let Some(step) = self.step else {
             return end;
         };
-        let clear_of_border = if step.is_past_border() {
-            step.progress.max(0.5 + BORDER_GAP)
+        // One with limits must not be seen to jump, so it keeps only the gap that rounding needs.
+        let gap = if self.throttle.is_some() {
+            (end.abs().max_element() * ROUNDING).clamp(BORDER_GAP.powi(3), BORDER_GAP)
         } else {
-            step.progress.min(0.5 - BORDER_GAP)
+            BORDER_GAP
+        };
+        let clear_of_border = if step.is_past_border() {
+            step.progress.max(0.5 + gap)
+        } else {
+            step.progress.min(0.5 - gap)
         };
         match step.kind {
             StepKind::Walk => step.from.as_vec2().lerp(end, clear_of_border),

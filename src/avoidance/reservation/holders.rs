@@ -1,10 +1,8 @@
 //! The component that holds a cell, and the resource that knows who holds which.
 
-use crate::ecs::{
-    grids::rotate,
-    local_grid::GridChanged,
-    per_grid::{GridId, PerGrid},
-};
+use crate::avoidance::rules::CrowdId;
+use crate::avoidance::rules::PerCrowd;
+use crate::ecs::{grids::rotate, local_grid::GridChanged, per_grid::GridId};
 use bevy::{
     ecs::{entity::EntityHashMap, lifecycle::HookContext, world::DeferredWorld},
     prelude::*,
@@ -50,12 +48,12 @@ pub struct CellHolder;
 /// Which [`CellHolder`] holds which cell, as of the plugin's last run.
 #[derive(Resource, Default)]
 pub struct CellHolders {
-    pub(super) grids: PerGrid<GridHolders>,
-    /// The grids of the holders that are not on the resource.
-    pub(super) local: EntityHashMap<GridId>,
+    pub(super) crowds: PerCrowd<GridHolders>,
+    /// The crowds of the holders that are not on layer 0 of the resource.
+    pub(super) others: EntityHashMap<CrowdId>,
 }
 
-/// The holders of one grid.
+/// The holders of one layer of one grid.
 #[derive(Default)]
 pub(super) struct GridHolders {
     pub(super) traffic: Traffic,
@@ -66,29 +64,33 @@ pub(super) struct GridHolders {
 
 impl CellHolders {
     /// Who is in this cell of the [`NavGrid`](crate::NavGrid) resource, or else who has begun a step
-    /// into it.
+    /// into it. Of several layers, the lowest counts.
     pub fn holder_of(&self, cell: IVec2) -> Option<Entity> {
-        self.grids.get(GridId::Resource)?.holder_of(cell)
+        self.crowds
+            .on(GridId::Resource)
+            .find_map(|(_, it)| it.holder_of(cell))
     }
 
     /// The same for a cell of this entity's [`LocalGrid`](crate::LocalGrid).
     pub fn holder_on(&self, grid: Entity, cell: IVec2) -> Option<Entity> {
-        self.grids.get(GridId::Local(grid))?.holder_of(cell)
+        self.crowds
+            .on(GridId::Local(grid))
+            .find_map(|(_, it)| it.holder_of(cell))
     }
 
     /// The cell of its own grid that the entity is in. For a large walker, that is its lowest,
     /// leftmost one.
     pub fn cell_of(&self, entity: Entity) -> Option<IVec2> {
         let holders = self
-            .grids
-            .get(self.local.get(&entity).copied().unwrap_or_default())?;
+            .crowds
+            .get(self.others.get(&entity).copied().unwrap_or_default())?;
         Some(holders.traffic.table[*holders.ids.get(&entity)?].cell())
     }
 
     fn release(&mut self, entity: Entity) {
         if let Some(holders) = self
-            .grids
-            .get_mut(self.local.remove(&entity).unwrap_or_default())
+            .crowds
+            .get_mut(self.others.remove(&entity).unwrap_or_default())
         {
             holders.release(entity);
         }
@@ -123,7 +125,7 @@ pub fn leave_old_grid(changed: On<GridChanged>, mut holders: ResMut<CellHolders>
 }
 
 pub fn are_in_use(entities: Query<(), With<CellHolder>>, holders: Res<CellHolders>) -> bool {
-    !entities.is_empty() || !holders.grids.is_empty()
+    !entities.is_empty() || !holders.crowds.is_empty()
 }
 
 /// Works on the holders' local distance fields, on one part in `DIVISOR` of the budget that is left.
@@ -134,22 +136,23 @@ pub fn fill_fields<const DIVISOR: u32>(
     warnings: Res<Warnings>,
     mut turn: Local<u64>,
 ) {
-    let is_due = |&id: &GridId| {
-        let waiting = holders
-            .grids
-            .get(id)
-            .filter(|it| !it.traffic.fields.is_empty());
-        waiting.and_then(|it| Some(it.version?.has_same_nodes(active.get(id)?.0.version())))
-            == Some(true)
+    let is_due = |(id, it): &(CrowdId, &GridHolders)| {
+        !it.traffic.fields.is_empty()
+            && it
+                .version
+                .zip(active.get(id.grid))
+                .is_some_and(|(it, (grid, _))| it.has_same_nodes(grid.version()))
     };
-    let mut due = Vec::from_iter(active.grids.ids().filter(is_due));
+    let crowds = active.grids.ids().flat_map(|grid| holders.crowds.on(grid));
+    let mut due = Vec::from_iter(crowds.filter(is_due).map(|(id, _)| id));
     if due.is_empty() {
         return;
     }
     rotate(&mut due, &mut turn);
     account.spend(DIVISOR, |budget| {
         for id in due {
-            if let Some(((grid, _), holders)) = active.get(id).zip(holders.grids.get_mut(id)) {
+            if let Some(((grid, _), holders)) = active.get(id.grid).zip(holders.crowds.get_mut(id))
+            {
                 holders.traffic.make_fields(&grid.graphs(), budget);
             }
         }

@@ -1,8 +1,10 @@
 //! Runs a tick of traffic, and gives each agent the step that its holder took.
 
 use super::{holders::GridHolders, traffic::Traffic};
-use crate::ecs::per_grid::PerGrid;
-use crate::ecs::place::{Basis, grid_of};
+use crate::avoidance::rules::CrowdId;
+use crate::avoidance::rules::CrowdRules;
+use crate::avoidance::rules::PerCrowd;
+use crate::ecs::place::Basis;
 use crate::ecs::warnings::Warnings;
 use bevy::prelude::*;
 
@@ -45,6 +47,7 @@ pub fn move_holders(
             Option<Ref<PathRequest>>,
             &Transform,
             Basis,
+            Option<&CrowdRules>,
         ),
         (With<CellHolder>, Without<Obstacle>),
     >,
@@ -53,18 +56,18 @@ pub fn move_holders(
     (mut inbox, mut events): (ResMut<OrderInbox>, ResMut<AgentEvents>),
 ) {
     let seconds = time.map_or(0.0, |time| time.delta_secs());
-    let ticked = holders.grids.iter_mut().filter_map(|(id, holders)| {
-        let (grid, _) = active.get(id)?;
+    let ticked = holders.crowds.iter_mut().filter_map(|(id, holders)| {
+        let (grid, _) = active.get(id.grid)?;
         holders.traffic.tick(seconds, grid);
         let projections =
             Vec::from_iter((0..grid.kinds.len()).map(|it| grid.walker_at(it).projection()));
         Some((id, (grid, holders, projections)))
     });
-    let mut ticked = PerGrid::from_iter(ticked);
-    for (entity, mut agent, mut progress, mut mover, order, request, transform, basis) in
+    let mut ticked = PerCrowd::from_iter(ticked);
+    for (entity, mut agent, mut progress, mut mover, order, request, transform, basis, rules) in
         &mut agents
     {
-        let Some((grid, holders, projections)) = ticked.get_mut(grid_of(basis)) else {
+        let Some((grid, holders, projections)) = ticked.get_mut(CrowdId::of(basis, rules)) else {
             continue;
         };
         let (GridHolders { traffic, ids, .. }, layout) = (&mut **holders, grid.layout());
@@ -76,7 +79,7 @@ pub fn move_holders(
             let (walker, from) = (progress.walker(grid), progress.position(shown).as_vec3());
             progress.step(
                 shown,
-                agent.climb_on(walker, from, speed, &mut (speed * seconds), None),
+                agent.climb_on(walker, from, speed, seconds, &mut (speed * seconds), None),
             );
             mover.start.take_if(|_| agent.link_exit.is_none());
             continue;
@@ -128,6 +131,24 @@ pub fn move_holders(
             if seconds > 0.0 {
                 velocity = layout.span(holder.heading) / seconds;
             }
+            if let Some(throttle) = holder
+                .throttle
+                .as_ref()
+                .filter(|_| agent.momentum.is_some())
+            {
+                // The last sliver of a tick may have gone to the next step.
+                velocity = throttle.momentum.heading * velocity.length();
+                if agent.momentum != Some(throttle.momentum) {
+                    agent.momentum = Some(throttle.momentum);
+                    progress.set_changed();
+                }
+                agent.bypass_change_detection().take_heading(
+                    &places,
+                    transform,
+                    basis,
+                    projection.plane().normal(),
+                );
+            }
         }
         if agent.velocity != velocity {
             agent.velocity = velocity;
@@ -141,7 +162,7 @@ pub fn move_holders(
             .map(move |(id, report)| (grid, &table[id], report))
     });
     for (grid, holder, report) in reports {
-        let Ok((entity, mut agent, mut progress, mut mover, order, _, transform, basis)) =
+        let Ok((entity, mut agent, mut progress, mut mover, order, _, transform, basis, _)) =
             agents.get_mut(holder.entity)
         else {
             continue;

@@ -12,6 +12,7 @@ use super::{
     route::{Delay, Swap},
     table::ReservationTable,
 };
+use crate::avoidance::reservation::route::Route;
 use crate::{graph::walker_graph::Graph, topology::area, work::random::Random};
 
 /// The longest line of holders that one step may push, which bounds the recursion.
@@ -201,9 +202,27 @@ impl Pibt<'_> {
         let is_barred = match (route, choice.kind) {
             (Some(route), StepKind::Walk) => table.bars(route, own.to),
             // There is no way round a target on a link's exit, so that one is pushed.
-            _ => table.has_fixed_owner(own.to),
+            _ => {
+                table.has_fixed_owner(own.to)
+                    || table
+                        .owners(own.to)
+                        .any(|it| table[it].standing.team != holder.standing.team)
+            }
         };
-        if is_barred || table.meets_unplaced(own.from, own.to) {
+        // Those who wait for one way to open would otherwise keep pushing each other from the front.
+        let waits_too = |route: &Route| {
+            table.owners(own.to).any(|it| {
+                it != id
+                    && table[it]
+                        .route
+                        .as_ref()
+                        .is_some_and(|it| it.is_barred() && it.end() == route.end())
+            })
+        };
+        if is_barred
+            || route.is_some_and(|it| it.is_barred() && waits_too(it))
+            || table.meets_unplaced(own.from, own.to)
+        {
             return Some(Blocked::Fixed);
         }
         let swept = match choice.kind {

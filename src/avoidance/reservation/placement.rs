@@ -2,8 +2,12 @@
 //! their paths.
 
 use super::holders::GridHolders;
-use crate::ecs::per_grid::{GridId, PerGrid};
-use crate::ecs::place::{Basis, grid_of};
+use crate::avoidance::rules::CrowdId;
+use crate::avoidance::rules::CrowdRules;
+use crate::avoidance::rules::PerCrowd;
+use crate::avoidance::rules::Standing;
+use crate::ecs::place::Basis;
+use crate::smoothing::join::SAME_POINT;
 use crate::topology::shape::CellShape;
 use bevy::{
     ecs::{entity::EntityHashMap, query::QueryData},
@@ -47,6 +51,7 @@ pub struct HolderMember {
     order: Option<(&'static Order, Ref<'static, Path>)>,
     transform: &'static Transform,
     basis: Basis<'static>,
+    rules: Option<&'static CrowdRules>,
     is_pinned: Has<Pinned>,
     is_obstacle: Has<Obstacle>,
 }
@@ -58,41 +63,53 @@ pub fn place_holders(
     places: Places,
     (mut inbox, warnings): (ResMut<OrderInbox>, Res<Warnings>),
 ) {
-    let CellHolders { grids, local } = &mut *holders;
-    grids.retain(|id, _| !members.is_empty() && active.get(id).is_some());
-    active
-        .iter()
-        .filter(|_| !members.is_empty())
-        .for_each(|(id, grid, _)| grids.entry(id).catch_up(grid));
-    let placings = grids.iter_mut().filter_map(|(id, holders)| {
-        let placing = Placing {
-            grid: active.get(id)?.0,
-            holders,
-            newcomers: Vec::new(),
-            rerouted: Vec::new(),
-            kept: 0,
-            ways_out: default(),
-        };
-        Some((id, placing))
-    });
-    let mut placings = PerGrid::from_iter(placings);
+    let CellHolders { crowds, others } = &mut *holders;
+    crowds.retain(|id, it| !it.ids.is_empty() && active.get(id.grid).is_some());
+    for (id, crowd) in crowds.iter_mut() {
+        active
+            .get(id.grid)
+            .into_iter()
+            .for_each(|(grid, _)| crowd.catch_up(grid));
+    }
+    // A crowd is taken out while it is sorted, so that a new one can be added meanwhile.
+    let mut placings = PerCrowd::from_iter(crowds.iter_mut().filter_map(|(id, it)| {
+        Some((id, Placing::new(active.get(id.grid)?.0, std::mem::take(it))))
+    }));
     for member in &members {
-        if let Some(placing) = placings.get_mut(grid_of(member.basis)) {
+        let id = CrowdId::of(member.basis, member.rules);
+        if let Some(placing) = placings.get_mut(id) {
             placing.sort(member, &places, &warnings);
+        } else if let Some((grid, _)) = active.get(id.grid) {
+            let crowd = GridHolders {
+                version: Some(grid.version()),
+                ..default()
+            };
+            placings
+                .get_or_insert_with(id, || Placing::new(grid, crowd))
+                .sort(member, &places, &warnings);
         }
     }
     for (id, placing) in placings.iter_mut() {
-        if id != GridId::Resource {
-            local.extend(placing.newcomers.iter().map(|(_, it)| (it.entity, id)));
+        for (_, member) in &placing.newcomers {
+            match id == CrowdId::default() {
+                true => others.remove(&member.entity),
+                false => others.insert(member.entity, id),
+            };
         }
-        placing.finish(|entity| members.contains(entity), &mut inbox, &warnings);
+        let belongs = |entity| {
+            members
+                .get(entity)
+                .is_ok_and(|it| CrowdId::of(it.basis, it.rules) == id)
+        };
+        placing.finish(belongs, &mut inbox, &warnings);
+        *crowds.get_or_insert_with(id, default) = std::mem::take(&mut placing.holders);
     }
 }
 
-/// The holders of one grid, sorted by what they need in this tick.
+/// The holders of one crowd, sorted by what they need in this tick.
 struct Placing<'a, 'w, 's> {
     grid: &'a NavGrid,
-    holders: &'a mut GridHolders,
+    holders: GridHolders,
     newcomers: Vec<(Vec2, HolderMemberItem<'w, 's>)>,
     rerouted: Vec<(HolderId, HolderMemberItem<'w, 's>)>,
     /// How many need nothing.
@@ -100,7 +117,18 @@ struct Placing<'a, 'w, 's> {
     ways_out: EntityHashMap<Vec<IVec2>>,
 }
 
-impl<'w, 's> Placing<'_, 'w, 's> {
+impl<'a, 'w, 's> Placing<'a, 'w, 's> {
+    fn new(grid: &'a NavGrid, holders: GridHolders) -> Self {
+        Self {
+            grid,
+            holders,
+            newcomers: Vec::new(),
+            rerouted: Vec::new(),
+            kept: 0,
+            ways_out: default(),
+        }
+    }
+
     #[inline]
     fn sort(&mut self, member: HolderMemberItem<'w, 's>, places: &Places, warnings: &Warnings) {
         let Self {
@@ -131,7 +159,7 @@ impl<'w, 's> Placing<'_, 'w, 's> {
 
     fn finish(
         &mut self,
-        is_enabled: impl Fn(Entity) -> bool,
+        belongs: impl Fn(Entity) -> bool,
         inbox: &mut OrderInbox,
         warnings: &Warnings,
     ) {
@@ -151,9 +179,9 @@ impl<'w, 's> Placing<'_, 'w, 's> {
             .iter()
             .for_each(|(_, member)| _ = holders.release(member.entity));
         if *kept + rerouted.len() < holders.ids.len() {
-            // Some have been disabled.
+            // Some have been disabled, or put on another layer.
             let all = holders.traffic.table.iter().map(|(_, it)| it.entity);
-            let gone: Vec<_> = all.filter(|&entity| !is_enabled(entity)).collect();
+            let gone: Vec<_> = all.filter(|&entity| !belongs(entity)).collect();
             gone.into_iter().for_each(|it| _ = holders.release(it));
         }
         rerouted
@@ -285,7 +313,15 @@ impl HolderMemberItem<'_, '_> {
         match self.order.as_ref().filter(is_own) {
             Some((order, path)) if self.has_new_path(&traffic.table[id]) => {
                 let (at, ticket) = (traffic.table[id].at, traffic.next_ticket());
-                let route = Route::new(path, order, self.progress.walker(grid), at, ticket);
+                let standing = Standing::new(self.rules, traffic.table[id].spec.size as f32);
+                let route = Route::new(
+                    path,
+                    order,
+                    self.progress.walker(grid),
+                    at,
+                    ticket,
+                    standing,
+                );
                 traffic.reroute(id, route);
             }
             Some(_) if self.walking_agent().is_some() => {}
@@ -304,10 +340,12 @@ impl HolderMemberItem<'_, '_> {
             || is_in_wall
             || (self.is_pinned && holder.route.is_none());
         holder.spec.is_fixed = stands;
+        holder.set_standing(Standing::new(self.rules, holder.spec.size as f32));
         // One that is told to stand ends its step first, at the pace that it had.
         if let Some(agent) = self.agent.filter(|_| speed > 0.0) {
             (holder.spec.gait, holder.spec.at_links) = (agent.gait, agent.at_links);
             holder.set_step_seconds(grid.layout().cell_length() / speed);
+            holder.take_limits(agent);
         }
     }
 }
@@ -358,7 +396,7 @@ impl GridHolders {
                 };
                 // It leaves a wall one cell at a time. With nowhere to go, it keeps others off its cells.
                 let mut way = way.unwrap_or_default();
-                if way.len() > 1 && way[0].as_vec2() == point {
+                if way.len() > 1 && way[0].as_vec2().abs_diff_eq(point, SAME_POINT) {
                     way.remove(0);
                 }
                 let next = way.first().map(|&next| {

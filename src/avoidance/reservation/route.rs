@@ -8,6 +8,7 @@ use super::{
     local_field::{FieldCosts, LocalField},
     stall::Stall,
 };
+use crate::avoidance::rules::Standing;
 use crate::{
     graph::{metric::Metric, overrides::Overrides, view::View, walker_graph::Graph},
     grid::walker_view::WalkerView,
@@ -57,6 +58,11 @@ pub struct Route {
     pub is_detour: bool,
     /// The entity that it chases.
     pub target: Option<Entity>,
+    pub standing: Standing,
+    /// There is no way round the heavier holders, so they must make way after all.
+    pub pushes_heavier: bool,
+    /// It may end beside the holders that have come to its last cell before.
+    pub gathers: bool,
     /// The index of the last cell of `cells` that the holder has reached or passed.
     pub passed: usize,
     pub field: Option<LocalField>,
@@ -85,12 +91,12 @@ pub struct Swap {
 pub enum FieldState {
     Current,
     Outdated,
-    Queued(Lane),
+    Queued(FieldLane),
 }
 
 /// Where a holder waits for its field.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum Lane {
+pub enum FieldLane {
     /// For a search in the smallest window.
     #[default]
     Near,
@@ -98,7 +104,7 @@ pub enum Lane {
     Wide,
 }
 
-impl Lane {
+impl FieldLane {
     pub fn other(self) -> Self {
         match self {
             Self::Near => Self::Wide,
@@ -117,7 +123,14 @@ pub struct Delay {
 
 impl Route {
     /// The route of a holder on `at`.
-    pub fn new(path: &Path, order: &Order, walker: WalkerView, at: IVec2, ticket: u64) -> Self {
+    pub fn new(
+        path: &Path,
+        order: &Order,
+        walker: WalkerView,
+        at: IVec2,
+        ticket: u64,
+        standing: Standing,
+    ) -> Self {
         let request = &*order.request;
         let cells: Vec<_> = path.cells().collect();
         let away = |&index: &usize| (cells[index] - at).as_i64vec2().length_squared();
@@ -137,6 +150,13 @@ impl Route {
             is_wary: order.setbacks.avoids_any(),
             is_detour: false,
             target: request.target(),
+            standing,
+            pushes_heavier: false,
+            gathers: request.within.is_none()
+                && matches!(
+                    request.destination,
+                    Destination::Point(_) | Destination::Goal(Goal::Cell(_))
+                ),
             passed,
             stall: Stall::new(at, cells.len() - passed),
             cells,
@@ -157,6 +177,7 @@ impl Route {
         if old.end() == self.end() || has_waited {
             (self.delay, self.swap) = (old.delay, old.swap);
             self.is_wary |= old.is_wary;
+            self.pushes_heavier = old.pushes_heavier;
         }
         // The order itself tells of a holder that edits keep turning back.
         let was_blocked = self.blockages > old.blockages;
@@ -180,8 +201,23 @@ impl Route {
         self.is_wary || self.is_prescribed
     }
 
+    /// Whether there is no way round the holders that will not make way.
+    pub fn is_barred(&self) -> bool {
+        self.field.as_ref().is_some_and(|it| it.ignores_fixed)
+    }
+
     pub fn cells_left(&self) -> usize {
         self.cells.len() - self.passed
+    }
+
+    /// How many more steps like this one follow it in a straight line.
+    pub fn straight_steps(&self, from: IVec2, at: IVec2) -> usize {
+        /// No holder needs more to brake.
+        const MOST: usize = 256;
+        let ahead = self.cells[self.passed..].array_windows().take(MOST);
+        ahead
+            .take_while(|&&[a, b]| self.cells[self.passed] == at && b - a == at - from)
+            .count()
     }
 
     /// The next cell of the route, for a holder that is on it.
@@ -242,7 +278,7 @@ impl Route {
     pub fn find_guidance(&mut self, at: IVec2, graph: &Graph) -> bool {
         let leads_on = self.field.as_ref().is_some_and(|it| it.leads_on_from(at));
         if self.field_state != FieldState::Current && !leads_on {
-            if self.field_state == FieldState::Queued(Lane::Wide) {
+            if self.field_state == FieldState::Queued(FieldLane::Wide) {
                 return false;
             }
             self.field = Some(self.straight_field(at, graph, Reach::NEXT_CELL, |_| false));

@@ -78,16 +78,24 @@ impl ReservationTable {
         })
     }
 
-    /// Whether someone on these cells will not make way for this route. A chaser that pushed its own
-    /// target would never catch it.
+    /// Whether someone on these cells will not make way for this route.
     pub fn bars(&self, route: &Route, cells: IRect) -> bool {
-        let is_under = |target| self.owners(cells).any(|id| self[id].entity == target);
-        self.has_fixed_owner(cells) || route.target.is_some_and(is_under)
+        area::cells(cells).any(|cell| match self.owner(cell) {
+            Some(id) => self[id].bars(route),
+            None => self.unplaced.contains(&cell),
+        })
     }
 
     /// Lists the blocks for [`Self::may_have_fixed_owner`].
     pub fn note_fixed(&mut self) {
-        let fixed = self.holders.iter().flatten().filter(|it| it.spec.is_fixed);
+        let mut standings = self.holders.iter().flatten().map(|it| it.standing);
+        let first = standings.next();
+        let are_alike = standings.all(|it| Some(it) == first);
+        let fixed = self
+            .holders
+            .iter()
+            .flatten()
+            .filter(|it| it.spec.is_fixed || (!are_alike && it.step.is_none()));
         let footprints = fixed.map(|holder| holder.footprint(holder.at));
         let unplaced = self.unplaced.iter().copied().map(area::single);
         self.fixed_blocks.clear();

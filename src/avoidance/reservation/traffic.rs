@@ -1,5 +1,7 @@
 //! Moves the holders through one tick: walk, choose the next steps, and walk on.
 
+use super::gathering;
+use crate::avoidance::reservation::holder::Holder;
 use crate::map::link::LinkCrossing;
 use bevy::math::Vec2;
 
@@ -7,7 +9,7 @@ use super::{
     field_queue::{FieldQueue, Searched},
     holder::{HolderId, HolderStep, StepKind},
     pibt::{Blocked, Decisions, Pibt},
-    route::{FieldState, Lane, Route},
+    route::{FieldLane, FieldState, Route},
     table::ReservationTable,
 };
 use crate::{
@@ -46,6 +48,8 @@ pub struct Traffic {
     stepping: Vec<HolderId>,
     /// The holders at rest that have a route.
     ready: Vec<HolderId>,
+    /// How long a row the holders that have gathered somewhere would make.
+    gathered: usize,
     tickets: u64,
     unwatched_seconds: f32,
     random: Random,
@@ -74,6 +78,9 @@ impl Traffic {
             }
             route.take_over_from(old, holder.at, holder.has_newer_path);
         }
+        self.table[id]
+            .gathered_at
+            .take_if(|goal| *goal != route.end());
         (self.table[id].route, self.table[id].has_newer_path) = (Some(Box::new(route)), false);
         self.fields.drop_search(id);
     }
@@ -81,8 +88,13 @@ impl Traffic {
     pub fn tick(&mut self, seconds: f32, grid: &NavGrid) {
         let graphs = &grid.graphs();
         self.ready.clear();
+        self.gathered = 0;
         for (id, holder) in self.table.iter_mut() {
             (holder.time_left, holder.heading) = (seconds, Vec2::ZERO);
+            self.gathered += holder.gathered_at.map_or(0, |_| holder.spec.size as usize);
+            if holder.throttle.is_some() {
+                holder.time_left *= throttled(holder, seconds, grid);
+            }
             if holder.step.is_some() {
                 self.stepping.push(id);
             } else if holder.route.is_some() {
@@ -95,7 +107,7 @@ impl Traffic {
         }
         self.walk();
         for round in 0..MOST_ROUNDS {
-            self.end_routes();
+            self.end_routes(graphs);
             self.choose_steps(graphs);
             self.note_delay(if round == 0 { seconds } else { 0.0 });
             self.start_steps(grid);
@@ -105,11 +117,15 @@ impl Traffic {
         }
     }
 
-    fn end_routes(&mut self) {
+    fn end_routes(&mut self, graphs: &[&Graph]) {
+        let gathered = gathering::arrivals(&self.table, &self.ready, self.gathered, graphs);
         for &id in &self.ready {
             let holder = &mut self.table[id];
             let route = holder.route.as_ref();
-            if holder.is_ready() && route.is_some_and(|route| route.is_walked(holder.at)) {
+            if let Some(route) = route.filter(|it| {
+                holder.is_ready() && (it.is_walked(holder.at) || gathered.contains(&id))
+            }) {
+                holder.gathered_at = route.gathers.then(|| route.end());
                 // Nobody pushes the holder off its goal before the game has seen it there.
                 (holder.route, holder.time_left) = (None, 0.0);
                 let report = (id, HolderReport::Input(OrderInput::ReachedEnd));
@@ -124,6 +140,11 @@ impl Traffic {
             self.fields.next_field(&mut self.table, graphs, budget)
         {
             let holder = &self.table[id];
+            let may_push = field.ignores_fixed
+                && self
+                    .table
+                    .iter()
+                    .any(|(_, it)| it.standing.outweighs(holder.standing));
             let is_taken = |route: &Route| self.table.bars(route, holder.footprint(route.end()));
             if holder.has_newer_path {
                 // From here, a path may be clear.
@@ -135,7 +156,12 @@ impl Traffic {
             let holder = &mut self.table[id];
             if let Some(route) = &mut holder.route {
                 route.field_state = FieldState::Current;
-                if field.end < route.passed {
+                if field.ignores_fixed
+                    && !std::mem::replace(&mut route.pushes_heavier, true)
+                    && may_push
+                {
+                    route.outdate();
+                } else if field.end < route.passed {
                     // The holder has outrun the search.
                     route.outdate();
                 } else if route.field.insert(field).cost(from).is_some() {
@@ -199,7 +225,12 @@ impl Traffic {
         let seconds = std::mem::take(&mut self.unwatched_seconds);
         let mut stalled = Vec::new();
         for (id, holder) in self.table.iter_mut() {
-            if let Some(route) = holder.route.as_mut().filter(|_| !holder.spec.is_fixed) {
+            let is_turning = holder.throttle.is_some() && holder.step.is_some_and(|it| !it.follows);
+            if let Some(route) = holder
+                .route
+                .as_mut()
+                .filter(|_| !holder.spec.is_fixed && !is_turning)
+            {
                 let left = route.cells_left();
                 let has_stalled = route
                     .stall
@@ -228,7 +259,7 @@ impl Traffic {
                 .push((id, HolderReport::Event(AgentEvent::Stuck)));
         }
         (route.ticket, route.swap) = (ticket, None);
-        route.is_detour &= route.field_state == FieldState::Queued(Lane::Wide);
+        route.is_detour &= route.field_state == FieldState::Queued(FieldLane::Wide);
         route.delay.seconds = 0.0;
         route.delay.setbacks += 1;
         route.outdate();
@@ -327,4 +358,26 @@ impl Traffic {
             }
         }
     }
+}
+
+/// The share of this tick for which a holder with limits walks at its top speed.
+fn throttled(holder: &mut Holder, seconds: f32, grid: &NavGrid) -> f32 {
+    let (layout, Some(throttle)) = (grid.layout(), &mut holder.throttle) else {
+        return 1.0;
+    };
+    let Some(step) = holder.step else {
+        throttle.momentum.speed = 0.0;
+        return 0.0;
+    };
+    let onward = holder
+        .route
+        .as_ref()
+        .filter(|_| !holder.spec.is_fixed && step.kind == StepKind::Walk);
+    let steps =
+        1.0 - step.progress + onward.map_or(0, |it| it.straight_steps(step.from, holder.at)) as f32;
+    let (span, normal) = (
+        layout.span(step.span(holder.at)),
+        grid.default_walker().projection().plane().normal(),
+    );
+    throttle.share(span * steps, span.length() / step.seconds, seconds, normal)
 }

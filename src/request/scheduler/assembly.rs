@@ -68,6 +68,7 @@ pub fn assemble(
         exact_end.map(|point| projection.plane().at_height_of(point, projection.origin));
     let gain = match request.destination {
         Destination::Along(_) => Gain::None,
+        _ if resolved.guide.is_some() => Gain::None,
         _ => Gain::towards(resolved.aim(), view.graph),
     };
     path.plan.shifting_goal = matches!(gain, Gain::ToZone(_)).then(|| resolved.aim().clone());

@@ -1,6 +1,8 @@
 //! One order's search and smoothing, which only read the grid and can pause at any step.
 
 use crate::ecs::per_grid::GridId;
+use crate::query::goal::Goal;
+use crate::smoothing::clearance::Disc;
 use crate::topology::shape::CellShape;
 use std::{
     sync::Arc,
@@ -46,6 +48,8 @@ pub struct Job {
     pub is_thorough: bool,
     /// It is one of the first for its goal, and shows what a search for that goal costs.
     pub is_sample: bool,
+    /// Its path was made from a guide, without a search.
+    pub is_guided: bool,
     /// The state of the grid when the search began.
     pub version: GridVersion,
     /// What lower bounds rested on at that time.
@@ -95,6 +99,7 @@ impl Job {
             resolved,
             is_thorough: order.retries > 0,
             is_sample: false,
+            is_guided: false,
             version: grid.version(),
             begun: Proof::default(),
             is_cheapest_in_base: false,
@@ -169,10 +174,13 @@ impl Job {
     /// Makes the path of a job that is answered, which is then done.
     pub fn assemble(&mut self, grid: &NavGrid) {
         self.phase = match std::mem::replace(&mut self.phase, JobPhase::Starting) {
-            JobPhase::Smoothed(cells, line) => {
+            JobPhase::Smoothed(mut cells, line) => {
                 let resolved = self.resolved.as_ref().map_err(|&error| error);
                 JobPhase::Done(resolved.map(|resolved| {
                     let query = resolved.query(grid, &self.request).with(&self.overrides);
+                    if resolved.guide.as_ref().is_some_and(|it| it.is_partial) {
+                        cells.ending = Ending::Short;
+                    }
                     let mut assembled =
                         assemble(grid, query.view(), &self.request, resolved, cells, line);
                     if self.is_cheapest_in_base
@@ -255,6 +263,23 @@ impl Job {
                 return Poll::Ready(Ok(
                     if let Some(rest) = previewed(&self.request, grid, resolved, self.start) {
                         smooth(rest)
+                    } else if let (Some(guide), &Goal::Cell(end)) =
+                        (&resolved.guide, &resolved.goal)
+                        && let Some((cells, line)) = guide.path(
+                            Disc {
+                                view,
+                                radius: resolved.radius,
+                            },
+                            self.start,
+                            end,
+                            budget,
+                        )
+                    {
+                        self.is_guided = true;
+                        match smoothing.on(graph) {
+                            Smoothing::AnyAngle => JobPhase::Smoothed(cells, line),
+                            _ => smooth(cells),
+                        }
                     } else if let Some((field, (node, _))) =
                         field.and_then(|field| Some((field, field.at(self.start)?)))
                     {

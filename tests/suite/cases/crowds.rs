@@ -176,7 +176,7 @@ fn a_holder_that_leaves_its_path_takes_a_link_that_costs_nothing() {
 
 /// A holder of 2×2 cells, with its lowest, leftmost one on `cell`.
 fn ogre(game: &mut Game, cell: IVec2, bundle: impl Bundle) -> Entity {
-    let ogre = game.body(Body::Holder, cell, (IdleWalker::new("ogre"), bundle));
+    let ogre = game.body(Body::Holder, cell, (WalksAs::new("ogre"), bundle));
     game.teleport(ogre, cell.as_vec2() + 0.5);
     ogre
 }

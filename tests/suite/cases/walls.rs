@@ -263,7 +263,7 @@ fn large_walkers_that_are_obstacles_enter_no_wall_under_random_edits() {
             let walker = game.body(
                 Body::Plain,
                 cell,
-                (Obstacle::new(uvec2(2, 2)), IdleWalker::new("ogre")),
+                (Obstacle::new(uvec2(2, 2)), WalksAs::new("ogre")),
             );
             game.teleport(walker, cell.as_vec2() + 0.5);
             walker

@@ -74,7 +74,7 @@ impl Crowd {
         cell: IVec2,
         bundle: impl Bundle,
     ) -> Entity {
-        let entity = self.join(cell, (bundle, IdleWalker::new(walker)));
+        let entity = self.join(cell, (bundle, WalksAs::new(walker)));
         self.teleport(entity, cell.as_vec2() + (size - 1) as f32 / 2.0);
         let member = self.members.last_mut().unwrap();
         (member.walker, member.size) = (Some(walker), size);

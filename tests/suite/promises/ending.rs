@@ -46,7 +46,15 @@ impl Play {
             }
         }
         // Holders plan one step ahead, and cannot solve every jam.
-        let is_jammed = unit.body == Body::Holder && self.is_jostled(world, unit, 3.0);
+        // Soft bodies can be barred only by another team.
+        let is_foe = |it: &Unit| {
+            it.body == Body::Soft
+                && (it.rules == CrowdRules::default().with_team(1))
+                    != (unit.rules == CrowdRules::default().with_team(1))
+        };
+        let may_jam =
+            unit.body == Body::Holder || (unit.body == Body::Soft && self.units.iter().any(is_foe));
+        let is_jammed = may_jam && self.is_jostled(world, unit, 3.0);
         // A target that goes to and fro has to be in reach all the while.
         if order.recent_goals().all(|it| lasting.has_route(cell, it)) {
             return order.was_stuck && is_jammed;

@@ -190,10 +190,23 @@ impl Play {
             return true;
         }
         let goal = self.goal(world, unit, aim);
-        let is_in_group = unit.body == Body::Soft
-            && matches!(goal, Goal::Cell(_))
-            && self.is_jostled(world, unit, 0.5);
+        let is_in_group = matches!(goal, Goal::Cell(_))
+            && match unit.body {
+                Body::Soft => self.is_jostled(world, unit, 0.5),
+                Body::Holder => self.is_beside_holder(world, unit),
+                _ => false,
+            };
         unit.track.footing.model().is_at(&goal, unit.cell(world)) || is_in_group
+    }
+
+    /// The other may be stepping to or from the cell beside it.
+    fn is_beside_holder(&self, world: &World, unit: &Unit) -> bool {
+        let body = |it: &Unit| it.kind.footprint(it.cell(world));
+        let mut others = self
+            .units
+            .iter()
+            .filter(|it| it.entity != unit.entity && it.body == Body::Holder);
+        others.any(|it| crate::support::gap(body(it), body(unit)).max_element() <= 2)
     }
 
     /// Whether another member of its crowd is at most `gap` cells from touching it.

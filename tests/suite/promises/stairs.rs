@@ -70,6 +70,11 @@ impl Unit {
         } else {
             stride.min(last.distance(exit))
         };
+        let expected = if self.accelerates {
+            step.min(expected)
+        } else {
+            expected
+        };
         match (step - expected).abs().max((gain - expected).abs()) <= IN_PLACE {
             true => Ok(()),
             false => Err(format!("on {stairs:?} it went from {last} to {now}")),

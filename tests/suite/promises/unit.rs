@@ -26,6 +26,8 @@ pub struct Unit {
     pub body: Body,
     pub radius: f32,
     pub waits_at_links: bool,
+    pub rules: CrowdRules,
+    pub accelerates: bool,
     pub order: Option<Order>,
     pub track: Track,
 }
@@ -44,7 +46,22 @@ impl Unit {
         if body == Body::Steered {
             agent = agent.steering_only();
         }
+        // From a generator of its own, so that each seed keeps its game.
+        let mut extras = fastrand::Rng::with_seed(random.get_seed());
+        let mut rules = CrowdRules::default();
+        let extra = extras.u32(..12);
+        match extra {
+            0 => agent = agent.with_acceleration(20.0),
+            1 => agent = agent.with_turn_rate(6.0),
+            2 => agent = agent.with_acceleration(40.0).with_turn_rate(10.0),
+            3 => rules = rules.with_team(1),
+            4 => rules = rules.with_weight(10.0),
+            5 => rules = rules.with_layer(1),
+            _ => {}
+        }
         let unit = Self {
+            rules,
+            accelerates: extra <= 2,
             entity: world.spawn(agent).id(),
             kind,
             body,
@@ -60,9 +77,9 @@ impl Unit {
     /// Adds the components that never change.
     pub fn equip(&self, world: &mut World) {
         let mut entity = world.entity_mut(self.entity);
-        entity.insert(AgentRadius(self.radius));
+        entity.insert((AgentRadius(self.radius), self.rules));
         if let Some(name) = self.kind.name {
-            entity.insert(IdleWalker::new(name));
+            entity.insert(WalksAs::new(name));
         }
         match self.body {
             Body::Plain | Body::Steered => &mut entity,

@@ -135,7 +135,18 @@ impl Unit {
         let is_set_down = self.body == Body::Holder
             && footing.model().is_open(cell_at(end))
             && (!was_placed || footing.may_escape(cell_at(from), cell_at(end)));
-        if !is_set_down && !may_move(from, end) {
+        // Within one stride it may have gone round the end of a thin wall.
+        let rounds_end = || {
+            let mut bends = cells(IRect::new(-8, -8, 8, 8)).map(|it| from + it.as_vec2() / 10.0);
+            let length =
+                |bend| footing.model().distance(from, bend) + footing.model().distance(bend, end);
+            bends.any(|it| {
+                length(it) <= agent.speed * TICK
+                    && footing.may_move(cell_at(from), cell_at(it))
+                    && footing.may_move(cell_at(it), cell_at(end))
+            })
+        };
+        if !is_set_down && !may_move(from, end) && !rounds_end() {
             return Err(format!("it met a wall from {from}"));
         }
         let is_alone = !matches!(self.body, Body::Soft | Body::Holder);

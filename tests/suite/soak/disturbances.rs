@@ -74,7 +74,7 @@ impl Soak<'_> {
             self.game.entity(entity).insert(CellHolder);
         }
         if let Some(name) = kind.name {
-            self.game.entity(entity).insert(IdleWalker::new(name));
+            self.game.entity(entity).insert(WalksAs::new(name));
         }
         self.units.push(Unit {
             entity,

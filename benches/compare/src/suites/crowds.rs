@@ -1,7 +1,7 @@
 //! Crowds: who arrives and how soon on public maps, and what a frame costs in the open.
 
 mod dodgy;
-mod run;
+pub mod run;
 
 use std::iter;
 
@@ -26,6 +26,8 @@ use crate::{
 /// Those who have not arrived by then never do. In seconds of game time.
 const SCENARIO_SECONDS: f32 = 600.0;
 const OPEN_SECONDS: f32 = 30.0;
+/// Long enough for the frames that are timed.
+const BUSY_SECONDS: f32 = 4.0;
 /// The numbers of holders that are spawned on one cell.
 const HEAPS: [usize; 2] = [1700, 17_000];
 const CELLS_PER_AGENT: usize = 8;
@@ -164,15 +166,17 @@ pub fn frames(options: &Options, report: &mut Report) -> Result<()> {
         let [avoiding, whole] =
             [soft.avoiding_seconds, soft.frame_seconds].map(|ours| rival.frame_seconds / ours);
         let detail = format!(
-            "the whole frame {}; {} arrive, against {}",
-            ratio(whole),
+            "{} against {}; avoidance alone {}; {} arrive, against {}",
+            time(soft.frame_seconds),
+            time(rival.frame_seconds),
+            ratio(avoiding),
             soft.arrived,
             rival.arrived
         );
         report.result(
             &work,
-            &format!("× as fast at avoidance as {name}"),
-            avoiding,
+            &format!("× as fast as {name}"),
+            whole,
             &detail,
             AtLeast(2.0),
         );
@@ -193,6 +197,12 @@ pub fn frames(options: &Options, report: &mut Report) -> Result<()> {
         AtMost(2.0),
     );
     Ok(())
+}
+
+/// The median frame of 10,000 soft bodies, for the suite `threads`.
+pub fn time_frame(options: &Options) -> f64 {
+    let (grid, queries) = open_ground(10_000, options.seed);
+    play(&mut InApp::new(grid, Mode::Soft, &queries), BUSY_SECONDS).frame_seconds
 }
 
 /// How long avoidance takes in the frame in which holders are spawned on one cell.

@@ -195,17 +195,28 @@ pub fn threads(options: &Options, report: &mut Report) -> Result<()> {
             "{}",
             String::from_utf8_lossy(&output.stderr)
         );
-        Ok(str::from_utf8(&output.stdout)?.trim().parse::<f64>()?)
+        let times = str::from_utf8(&output.stdout)?
+            .split_whitespace()
+            .map(str::parse);
+        Ok(times.collect::<Result<Vec<f64>, _>>()?)
     };
-    let (one, two) = (time_on("1")?, time_on("2")?);
-    let detail = format!("{} against {}", time(two), time(one));
-    report.result(
-        "2,000 requests on two threads",
-        "× as fast as on one",
-        one / two,
-        &detail,
-        AtLeast(1.7),
-    );
+    let works = [
+        ("2,000 requests on two threads", 1.7),
+        ("10,000 soft bodies on two threads", 1.6),
+    ];
+    for ((work, target), (one, two)) in works
+        .into_iter()
+        .zip(time_on("1")?.into_iter().zip(time_on("2")?))
+    {
+        let detail = format!("{} against {}", time(two), time(one));
+        report.result(
+            work,
+            "× as fast as on one",
+            one / two,
+            &detail,
+            AtLeast(target),
+        );
+    }
     Ok(())
 }
 

@@ -100,7 +100,7 @@ pub fn play(crowd: &mut dyn Crowd, most_seconds: f32) -> Trips {
 }
 
 /// How far each is from its nearest neighbour, up to a cell, and how many are not alone in a cell.
-fn look(points: &[Vec2]) -> (Vec<f32>, usize) {
+pub fn look(points: &[Vec2]) -> (Vec<f32>, usize) {
     let cell = |point: Vec2| (point + 0.5).floor().as_ivec2();
     let mut cells: HashMap<IVec2, Vec<usize>> = HashMap::new();
     for (index, &point) in points.iter().enumerate() {
