@@ -5,6 +5,7 @@
 
 pub(crate) mod components;
 mod cruise;
+pub(crate) mod doors;
 pub(crate) mod escape;
 pub(crate) mod events;
 mod follow;
@@ -31,7 +32,7 @@ use bevy::{ecs::schedule::ScheduleLabel, prelude::*};
 
 pub use self::{
     components::{Agent, Facing, Pinned},
-    events::{CellEntered, LinkReached},
+    events::{CellEntered, LinkReached, TerrainReached},
     patrol::Patrol,
 };
 use self::{

@@ -51,6 +51,7 @@ pub mod prelude {
     pub use crate::{
         agent::{
             Agent, Arrived, CellEntered, Facing, LinkReached, Patrol, Pinned, StoppedShort, Stuck,
+            TerrainReached,
         },
         avoidance::{CellHolder, CellHolders, CrowdRules, SoftBody},
         diagnostics::GridPathDiagnosticsPlugin,
@@ -78,6 +79,8 @@ mod manual {
     mod armies {}
     #[doc = include_str!("../docs/budget.md")]
     mod budget {}
+    #[doc = include_str!("../docs/colony.md")]
+    mod colony {}
     #[doc = include_str!("../docs/crowds.md")]
     mod crowds {}
     #[cfg(feature = "demo")]

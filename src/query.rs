@@ -8,6 +8,7 @@ pub(crate) mod best_cell;
 pub(crate) mod blocking;
 pub(crate) mod calls;
 pub(crate) mod field;
+mod first;
 pub(crate) mod gate_search;
 pub(crate) mod goal;
 mod hand_over;
@@ -20,6 +21,7 @@ pub(crate) mod planner;
 pub(crate) mod range;
 pub(crate) mod stepped;
 pub(crate) mod target;
+pub(crate) mod tidy;
 pub(crate) mod weight;
 
 pub use self::{

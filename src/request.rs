@@ -140,7 +140,7 @@ impl Plugin for RequestPlugin {
         app.configure_sets(self.schedule, (Obstacles, Plan, Steer, Avoid, Move).chain())
             .configure_sets(
                 self.schedule,
-                (Request, Notice, Locate, Upkeep, Search)
+                (Request, Lead, Notice, Locate, Muster, Upkeep, Search)
                     .chain()
                     .in_set(Plan),
             )
@@ -191,7 +191,13 @@ fn add_late_pass(app: &mut App) {
         obstacle::cover_cells.run_if(is_due),
         including_disabled(app.world_mut(), invalidation::check_orders),
     );
-    let steps = (Notice, Locate.run_if(is_due), Search.run_if(is_due)).chain();
+    let steps = (
+        Notice,
+        Locate.run_if(is_due),
+        Muster.run_if(is_due),
+        Search.run_if(is_due),
+    )
+        .chain();
     app.configure_sets(
         PostUpdate,
         steps

@@ -28,11 +28,11 @@ impl Plugin for SquadPlugin {
         register_replaced::<Squad>(app);
         register_replaced::<InSquad>(app);
         let (schedule, any) = (PluginSchedule::of(app), || any_with_component::<Squad>);
-        let muster = || muster::muster.run_if(any()).in_set(PlanStep::Locate);
+        let muster = || muster::muster.run_if(any()).in_set(PlanStep::Muster);
         let lead = (orders::give_orders, march::keep_pace)
             .chain()
             .run_if(any())
-            .in_set(PlanStep::Request);
+            .in_set(PlanStep::Lead);
         app.add_systems(schedule, (lead, muster()));
         if schedule == Update.intern() {
             app.add_systems(PostUpdate, muster());

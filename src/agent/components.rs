@@ -1,6 +1,7 @@
 //! The components that make an entity walk, and say how.
 
 use super::stairs::Climb;
+use crate::agent::doors::Doors;
 use crate::agent::momentum::Momentum;
 use crate::agent::momentum::MotionLimits;
 use crate::ecs::local_grid::OnGrid;
@@ -57,6 +58,9 @@ pub struct Agent {
     #[reflect(default)]
     #[cfg_attr(feature = "serde", serde(default))]
     pub(crate) surroundings: Option<Surroundings>,
+    #[reflect(default)]
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub(crate) doors: Option<Doors>,
     /// Absent without limits.
     #[reflect(default)]
     #[cfg_attr(feature = "serde", serde(default))]
@@ -156,6 +160,7 @@ impl Agent {
             link_exit: None,
             climb: None,
             surroundings: None,
+            doors: None,
             momentum: None,
             pace: None,
             axes: None,
@@ -207,6 +212,19 @@ impl Agent {
         self
     }
 
+    /// Pauses one cell short of ground of this terrain, and fires
+    /// [`TerrainReached`](crate::TerrainReached), so that the game can open a door. After
+    /// [`resume`](Self::resume) it walks in. Call this again to add another terrain.
+    #[must_use]
+    #[doc(alias("door"))]
+    pub fn waiting_before(mut self, terrain: impl Into<String>) -> Self {
+        self.doors
+            .get_or_insert_default()
+            .terrains
+            .push(terrain.into());
+        self
+    }
+
     /// Leaves moving to the game's physics or character controller, which reads
     /// [`velocity`](Self::velocity). Only a link still moves it. It arrives within a tenth of a
     /// cell, and finds its way again when it is knocked off its path.
@@ -226,7 +244,7 @@ impl Agent {
         self.activity = Activity::Walking;
     }
 
-    /// Whether it was paused, by the game or at a link.
+    /// Whether it was paused, by the game, at a link or before a terrain.
     pub fn is_paused(&self) -> bool {
         self.activity == Activity::Paused
     }
@@ -410,6 +428,18 @@ impl Agent {
             self.stop_dead();
         }
         reached
+    }
+
+    /// Pauses before this cell, and may then enter it.
+    pub(crate) fn wait_for(&mut self, door: IVec2) {
+        (self.activity, self.velocity) = (Activity::Paused, Vec3::ZERO);
+        self.doors
+            .iter_mut()
+            .for_each(|it| it.admitted = Some(door));
+    }
+
+    pub(crate) fn is_at_door(&self) -> bool {
+        self.is_paused() && self.doors.as_ref().is_some_and(|it| it.admitted.is_some())
     }
 
     pub(crate) fn stop_dead(&mut self) {

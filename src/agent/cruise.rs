@@ -348,4 +348,5 @@ pub fn can_cruise(agent: &Agent) -> bool {
         && agent.gait == Gait::Even
         && agent.cell_events == CellEvents::Off
         && agent.momentum.is_none()
+        && agent.doors.is_none()
 }

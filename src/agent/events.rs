@@ -35,10 +35,21 @@ pub struct LinkReached {
     pub to: IVec2,
 }
 
+/// An agent that is [`waiting_before`](crate::Agent::waiting_before) a terrain has paused one cell short
+/// of it. It goes on after [`resume`](crate::Agent::resume).
+#[derive(EntityEvent, Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TerrainReached {
+    /// The agent.
+    pub entity: Entity,
+    /// The cell of that terrain that it is about to enter.
+    pub cell: IVec2,
+}
+
 /// An event that is due.
 #[derive(Clone, Copy)]
 pub enum AgentEvent {
     CellEntered(IVec2),
+    TerrainReached(IVec2),
     LinkReached { from: IVec2, to: IVec2 },
     Stuck,
 }
@@ -57,6 +68,7 @@ pub fn trigger_events(world: &mut World) {
             AgentEvent::LinkReached { from, to } => {
                 trigger(world, LinkReached { entity, from, to })
             }
+            AgentEvent::TerrainReached(cell) => trigger(world, TerrainReached { entity, cell }),
             AgentEvent::Stuck => trigger(world, Stuck { entity }),
         }
     }

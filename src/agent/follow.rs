@@ -413,6 +413,9 @@ impl FollowerItem<'_, '_> {
         {
             walk.speed = 0.0;
         }
+        if walk.agent.doors.is_some() && !is_escaping {
+            walk.approach_door();
+        }
         // Last, so that one which stands for another reason keeps nobody out.
         if self
             .obstacle

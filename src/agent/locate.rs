@@ -167,6 +167,17 @@ fn review_link(
 
 impl LocatedItem<'_, '_> {
     fn update_kind(&mut self, grid: &NavGrid, warnings: &Warnings) {
+        let doors = self.agent.as_ref().and_then(|it| it.0.doors.as_ref());
+        for error in doors
+            .iter()
+            .flat_map(|it| &it.terrains)
+            .filter_map(|it| grid.map.terrains.id(it).err())
+        {
+            warnings.once(
+                self.entity,
+                &format!("never waits before its terrain: {error}"),
+            );
+        }
         let name = walker_name(self.request, self.walks_as);
         let named = kind_of(grid, name, self.entity, warnings)
             .ok()

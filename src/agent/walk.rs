@@ -181,6 +181,44 @@ impl Walk<'_> {
         !(is_pushed_off && gap > 0.0)
     }
 
+    /// Slows an agent that comes to ground before which it must wait, and pauses it there.
+    pub fn approach_door(&mut self) {
+        let (tick, size) = (self.tick, self.view.graph.profile.size);
+        let limits = self.agent.limits(tick.seconds, tick.plane.normal());
+        let seconds = tick.braking_for(self.agent).unwrap_or(tick.seconds);
+        let Some(doors) = self
+            .agent
+            .doors
+            .as_mut()
+            .filter(|_| seconds > 0.0 && self.speed > 0.0)
+        else {
+            return;
+        };
+        doors.note_cell(&tick.grid.map, self.path.cell(), size);
+        let near = tick.cell_length
+            * if self.control == Control::Exact {
+                IN_PLACE
+            } else {
+                NEAR_STOP
+            };
+        // A crowd may move it further than it walks.
+        let horizon =
+            near + 2.0 * limits.map_or(self.speed * seconds, |it| it.braking_distance(self.speed));
+        match doors.ahead(&tick.grid.map, self.path, size, horizon) {
+            Some((door, distance)) if distance <= near => {
+                self.agent.wait_for(door);
+                self.speed = 0.0;
+                (self.report)(AgentEvent::TerrainReached(door));
+            }
+            Some((_, distance)) => {
+                self.speed = self
+                    .speed
+                    .min(limits.map_or(distance / seconds, |it| it.braking_speed(distance, 0.0)))
+            }
+            None => {}
+        }
+    }
+
     /// Walks this far, or sets the velocity of an agent that something else
     /// moves. Returns the position to which the agent must be moved, if there is one.
     pub fn advance(&mut self, mut distance: f32) -> Option<Vec3> {

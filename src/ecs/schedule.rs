@@ -22,10 +22,14 @@ pub enum GridPathSystems {
 pub enum PlanStep {
     /// Other layers make requests.
     Request,
+    /// Groups pass their orders on to their members.
+    Lead,
     /// New requests and edits are noticed.
     Notice,
     /// Movers say where their searches start.
     Locate,
+    /// So do groups, which go by their members.
+    Muster,
     /// Other layers spend their share of the budget.
     Upkeep,
     Search,

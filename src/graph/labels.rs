@@ -201,6 +201,47 @@ impl Labels {
         whole.expect("an open cell has a piece")
     }
 
+    /// The lowest, leftmost cell of a component.
+    pub fn first_cell(&self, graph: &Graph, component: PieceId) -> Option<NodeId> {
+        let height = self
+            .tiers
+            .iter()
+            .rposition(|tier| tier.first_id <= component)?;
+        let (tier, number) = (&self.tiers[height], component - self.tiers[height].first_id);
+        self.first_cell_of(
+            graph,
+            height,
+            tier.place((number / tier.ids_per_square) as usize),
+            &[number % tier.ids_per_square],
+        )
+    }
+
+    /// The same for some pieces of one square. It reads only the lowest row of squares that has any.
+    fn first_cell_of(
+        &self,
+        graph: &Graph,
+        height: usize,
+        place: IVec2,
+        pieces: &[Piece],
+    ) -> Option<NodeId> {
+        let index = self.tiers[height].index(place);
+        let Some(block) = self.tiers[height].blocks.get(index) else {
+            let (tile, is_wanted) = (&self.tiles[index], |piece| {
+                pieces.binary_search(&piece).is_ok()
+            });
+            return tile
+                .open_runs(graph, place)
+                .map(|it| it.0)
+                .find(|&first| tile.piece(first).is_some_and(is_wanted));
+        };
+        let first_in = |within| {
+            let inner = place * BLOCK_SIDE + within;
+            let pieces = Some(block.inner_pieces(inner, pieces)).filter(|it| !it.is_empty())?;
+            self.first_cell_of(graph, height - 1, inner, &pieces)
+        };
+        (0..BLOCK_SIDE).find_map(|y| (0..BLOCK_SIDE).filter_map(|x| first_in(ivec2(x, y))).min())
+    }
+
     /// Whether two open cells are on one component. For near cells, small squares decide it.
     #[inline]
     pub fn share_component(&self, a: NodeId, b: NodeId) -> bool {

@@ -80,6 +80,15 @@ impl LinkGraph {
         })
     }
 
+    /// The components for which this one stands, itself at least once.
+    pub fn members(&self, group: PieceId) -> impl Iterator<Item = PieceId> {
+        let port = self.components.binary_search(&group).ok();
+        let ports = port.into_iter().flat_map(move |port| {
+            (0..self.groups.len()).filter(move |&it| self.groups[it] as usize == port)
+        });
+        ports.map(|it| self.components[it]).chain([group])
+    }
+
     /// Whether links lead from one component to another.
     #[inline]
     pub fn lead(&self, from: PieceId, to: PieceId) -> bool {

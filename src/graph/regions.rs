@@ -36,6 +36,8 @@ pub struct Regions {
     /// They wait here for repair. Before the first labelling they are in neither place.
     stale: Mutex<Option<Box<Labels>>>,
     link_graph: OnceLock<LinkGraph>,
+    /// The first cells of the regions that have been asked for since the last edit.
+    first_cells: Mutex<HashMap<PieceId, NodeId>>,
     /// What a repair cost at the last edit or upkeep. `None` until the whole graph has been read.
     price: Option<u64>,
     rest: u32,
@@ -48,6 +50,7 @@ impl Clone for Regions {
             current: self.current.clone(),
             stale: Mutex::new(stale.clone()),
             link_graph: self.link_graph.clone(),
+            first_cells: Mutex::default(),
             ..*self
         }
     }
@@ -111,7 +114,22 @@ impl Regions {
         }
     }
 
-    /// The number of an open cell's [`Region`].
+    /// The lowest, leftmost cell of an open cell's [`Region`].
+    pub fn first_cell(&self, graph: &Graph, node: NodeId) -> NodeId {
+        let (labels, id) = (self.labels(graph), self.id(graph, node));
+        let mut known = self
+            .first_cells
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        *known.entry(id).or_insert_with(|| {
+            let components = self.link_graph(graph).members(id);
+            components
+                .filter_map(|it| labels.first_cell(graph, it))
+                .fold(node, NodeId::min)
+        })
+    }
+
+    /// A number for an open cell's [`Region`], which any edit may change.
     pub fn id(&self, graph: &Graph, node: NodeId) -> PieceId {
         self.link_graph(graph)
             .group(self.labels(graph).component(node))
@@ -137,6 +155,7 @@ impl Regions {
         };
         for change in changes {
             if change.before == CLOSED || change.after == CLOSED {
+                self.first_cells = Mutex::default();
                 labels.flipped(graph, change.node, changes.len() == 1);
                 if graph.is_near_edge(change.node)
                     || graph.links().touching(change.node).next().is_some()
@@ -159,6 +178,7 @@ impl Regions {
     /// Takes note that a link came or went.
     pub fn relinked(&mut self) {
         self.link_graph.take();
+        self.first_cells = Mutex::default();
     }
 
     /// Drops the pause that follows an unfinished repair.
@@ -192,7 +212,7 @@ impl Regions {
             self.current = labels.into();
         } else {
             self.stale = Mutex::new(Some(labels));
-            self.link_graph.take();
+            self.relinked();
         }
     }
 }

@@ -154,14 +154,6 @@ impl NavGrid {
         (self.map.contains(from) && self.map.contains(to)).then_some(edge)
     }
 
-    /// A number that a walkable cell shares with those connected to it, whichever way links
-    /// and edges lead.
-    /// Any edit may change the numbers.
-    pub fn region(&self, cell: IVec2) -> Option<u32> {
-        let NavLayer { graph, regions, .. } = &self.kinds[0].layer;
-        Some(regions.id(graph, graph.node(cell).filter(|&node| graph.is_open(node))?))
-    }
-
     /// Every link, in no particular order.
     pub fn links(&self) -> &[Link] {
         self.map.links.all()

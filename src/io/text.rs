@@ -6,6 +6,7 @@ pub mod legend;
 mod print;
 mod rows;
 mod span;
+mod stray;
 
 use crate::map::addresses::Addresses;
 use bevy::math::{IVec2, UVec2};
@@ -26,6 +27,9 @@ use crate::{
     },
     topology::area,
 };
+
+/// So much of a file is looked at to tell why it is not text.
+const SIGNATURE_BYTES: usize = 32;
 
 /// A grid read from text, with the cells that its markers name.
 ///
@@ -57,8 +61,21 @@ pub struct TextMap {
 impl TextMap {
     /// Reads a drawing, a 0/1 matrix or a Moving AI map. The text itself tells which.
     pub fn parse(text: &str, legend: &Legend) -> Result<Self, MapError> {
-        let mut lines = span::lines(text);
+        let mut lines = span::lines(text).filter(|line| !stray::is_markup(line, legend));
         let header = Header::read(&mut lines)?;
+        let map = Self::read(lines.clone(), header, legend);
+        // A title would pass for a row where every cell means something.
+        match header.is_none() && (map.is_err() || legend.otherwise.is_some()) {
+            true => stray::find(lines, legend).map_or(map, Err),
+            false => map,
+        }
+    }
+
+    fn read<'a>(
+        lines: impl Iterator<Item = TextSpan<'a>>,
+        header: Option<Header<'a>>,
+        legend: &'a Legend,
+    ) -> Result<Self, MapError> {
         let before = header.map_or(TextSpan::START, |header| header.end);
         let rows = TextRows::new(lines, before, legend)?;
         let format = match header {
@@ -67,6 +84,7 @@ impl TextMap {
         };
         let mut reader = MapReader {
             symbols: legend.over(format),
+            legend,
             pads: legend.defines(' '),
             cells: Vec::new(),
         };
@@ -78,13 +96,22 @@ impl TextMap {
 
     /// [`parse`](Self::parse) for the contents of a file, which must be UTF-8.
     pub fn parse_bytes(bytes: &[u8], legend: &Legend) -> Result<Self, MapError> {
-        match bytes.utf8_chunks().next() {
+        // Neither UTF-8 nor UTF-16 text has these among ASCII, and binary files begin with some.
+        let is_binary = |byte: &u8| matches!(byte, 0x01..=0x08 | 0x0e..=0x1f);
+        let is_utf16 = matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]);
+        let parsed = match bytes.utf8_chunks().next() {
             Some(chunk) if !chunk.invalid().is_empty() => {
                 let line = span::lines(chunk.valid()).last().unwrap_or(TextSpan::START);
                 Err(line.end().error(MapErrorKind::NotUtf8))
             }
             chunk => Self::parse(chunk.map_or("", |chunk| chunk.valid()), legend),
-        }
+        };
+        parsed.map_err(|error| {
+            match !is_utf16 && bytes.iter().take(SIGNATURE_BYTES).any(is_binary) {
+                true => TextSpan::START.error(MapErrorKind::NotText),
+                false => error,
+            }
+        })
     }
 
     /// The first cell, in reading order, that holds this marker.
@@ -117,15 +144,17 @@ impl NavGrid {
     }
 }
 
-struct MapReader {
+struct MapReader<'a> {
+    legend: &'a Legend,
     symbols: Vec<Symbol>,
     /// Where a space is a cell, short rows are filled with it: editors drop trailing spaces.
     pads: bool,
-    /// Indices into `symbols`, top row first. The size in a header is not trusted to allocate this.
+    /// Indices into `symbols`, then the legend's words, then its default. The top row is first.
+    /// The size in a header is not trusted to allocate this.
     cells: Vec<u32>,
 }
 
-impl MapReader {
+impl MapReader<'_> {
     fn read(&mut self, rows: &TextRows, header: Option<Header>) -> Result<UVec2, MapError> {
         let mut widths = rows.iter().map(|row| row.cells().count());
         let width = match header {
@@ -165,11 +194,25 @@ impl MapReader {
 
     fn list_symbols(&self) -> String {
         let quote = |symbol: &Symbol| format!("{:?}", symbol.character);
-        self.symbols.iter().map(quote).collect::<Vec<_>>().join(" ")
+        let words = self.legend.words.iter().map(|it| format!("{:?}", it.0));
+        self.symbols
+            .iter()
+            .map(quote)
+            .chain(words)
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     fn look_up(&self, cell: TextSpan) -> Result<u32, MapError> {
-        let known = cell.symbol().and_then(|c| self.position(c));
+        let (legend, after_symbols) = (self.legend, |index| (self.symbols.len() + index) as u32);
+        let known = legend
+            .word(cell.text)
+            .map(after_symbols)
+            .or_else(|| self.position(cell.symbol()?));
+        let known = known.or_else(|| {
+            (legend.otherwise.is_some() && !cell.text.is_empty())
+                .then(|| after_symbols(legend.words.len()))
+        });
         known.ok_or_else(|| {
             cell.error(match cell.text {
                 "" => MapErrorKind::EmptyCell,
@@ -190,14 +233,24 @@ impl MapReader {
             }
             _ => Ok((Tile::new(symbol.ground)?, TerrainId::default())),
         });
+        let grounds = self
+            .legend
+            .words
+            .iter()
+            .map(|it| it.1)
+            .chain(self.legend.otherwise);
+        let paints = paints.chain(grounds.map(|it| Ok((Tile::new(it)?, TerrainId::default()))));
         let paints: Vec<_> = paints.collect::<Result<_, GridError>>()?;
         let mut markers = Markers(Vec::new());
         for (cell, &position) in area::cells_as_read(map.addresses().bounds).zip(&self.cells) {
             let (tile, terrain) = paints[position as usize];
             *map.tile_mut(cell) = tile;
             map.set_terrain(cell, terrain);
-            let symbol = &self.symbols[position as usize];
-            if symbol.meaning == Meaning::Marker {
+            if let Some(symbol) = self
+                .symbols
+                .get(position as usize)
+                .filter(|it| it.meaning == Meaning::Marker)
+            {
                 markers.0.push((symbol.character, cell));
             }
         }

@@ -1,6 +1,9 @@
 //! The blocking calls. They only read the grid, so any number of threads can make them at once.
 
 use super::nearest::remoteness;
+use super::{first::first, tidy::tidy};
+use crate::search::best_first::Visit;
+use crate::work::budget::WorkBudget;
 use bevy::math::IVec2;
 
 use super::{
@@ -72,9 +75,58 @@ impl NavGrid {
     ) -> Result<(usize, CellPath), PathError> {
         let path = self.find_path_to(start, &Goal::AnyOf(goals.to_vec()), options)?;
         let graph = self.default_walker().graph();
-        let index = (0..goals.len())
-            .min_by_key(|&it| remoteness(graph, path.end(), 1, area::single(goals[it])));
+        let end = path.end();
+        let nearest = || {
+            (0..goals.len()).min_by_key(|&it| remoteness(graph, end, 1, area::single(goals[it])))
+        };
+        let index = goals.iter().position(|&goal| goal == end).or_else(nearest);
         Ok((index.ok_or(PathError::NoGoals)?, path))
+    }
+
+    /// The path to the cheapest cell that `accepts` says yes to. It is asked once for each cell that the
+    /// walker can reach, the start first, in order of cost.
+    ///
+    /// ```
+    /// # use bevy::prelude::*;
+    /// # use bevy_gridpath::prelude::*;
+    /// let grid = NavGrid::new(16, 16);
+    /// let path = grid.find_first(ivec2(0, 0), |cell| cell.x == 5, &SearchOptions::default())?;
+    /// assert_eq!(path.end(), ivec2(5, 0));
+    /// # Ok::<(), PathError>(())
+    /// ```
+    #[doc(alias("dijkstra", "closest"))]
+    pub fn find_first(
+        &self,
+        start: IVec2,
+        mut accepts: impl FnMut(IVec2) -> bool,
+        options: &SearchOptions,
+    ) -> Result<CellPath, PathError> {
+        self.find_first_by(start, &mut accepts, options)
+    }
+
+    /// This is not generic, for the same reason as `find_path_to`.
+    fn find_first_by(
+        &self,
+        start: IVec2,
+        accepts: &mut dyn FnMut(IVec2) -> bool,
+        options: &SearchOptions,
+    ) -> Result<CellPath, PathError> {
+        let goal = Goal::Cell(start);
+        let query = PathQuery::new(self.walker_for(options)?, &goal, options);
+        let overrides = query.overrides_from(start, None);
+        let (query, mut budget) = (
+            query.with(&overrides),
+            WorkBudget::steps(options.max_steps.map_or(u64::MAX, u64::from)),
+        );
+        let judge = |node| {
+            if accepts(query.layer.graph.cell(node)) {
+                Visit::Stop(true)
+            } else {
+                Visit::Expand
+            }
+        };
+        first(query, query.checked_start(start)?, &mut budget, judge)
+            .map(|path| tidy(query.view(), path))
     }
 
     /// Every cell that can be reached for at most `max_cost`.
@@ -164,6 +216,11 @@ impl NavGrid {
         self.default_walker().is_connected(from, to)
     }
 
+    /// [`WalkerView::region`] for the default walker.
+    pub fn region(&self, cell: IVec2) -> Option<u32> {
+        self.default_walker().region(cell)
+    }
+
     /// The walkable cell nearest in a straight line, on the same floor. `cell` may be outside the grid.
     pub fn nearest_walkable(&self, cell: IVec2) -> Option<IVec2> {
         self.default_walker().nearest_walkable(cell)
@@ -176,6 +233,18 @@ impl NavGrid {
 }
 
 impl WalkerView<'_> {
+    /// A number that a cell shares with all those that are connected to it for this walker, whichever
+    /// way links and edges lead. A region keeps its number until an edit touches it. With doors as a
+    /// terrain that is closed to the walker, regions are rooms.
+    #[doc(alias("room", "connected component"))]
+    pub fn region(&self, cell: IVec2) -> Option<u32> {
+        let NavLayer { graph, regions, .. } = self.layer;
+        let first = graph
+            .cell(regions.first_cell(graph, graph.node(cell).filter(|&node| graph.is_open(node))?));
+        // No grid spans so many addresses that two of them share their low bits.
+        Some(u32::from(first.y as u16) << u16::BITS | u32::from(first.x as u16))
+    }
+
     /// Whether this walker can get from one cell to the other.
     pub fn is_connected(&self, from: IVec2, to: IVec2) -> bool {
         let NavLayer { graph, regions, .. } = self.layer;

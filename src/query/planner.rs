@@ -1,5 +1,6 @@
 //! Answers one query, from its checks to its path, in as many turns as it is given.
 
+use super::{first::among_nearby, tidy::tidy};
 use crate::{graph::metric::LinkBound, topology::area};
 use std::task::{Poll, ready};
 
@@ -111,7 +112,10 @@ impl Planner {
                 (_, Err(error)) => return Poll::Ready(Err(error)),
                 (PlannerPhase::Found(path), _) => {
                     path.ending = self.ending;
-                    return Poll::Ready(Ok(std::mem::replace(path, CellPath::at(IVec2::ZERO, 0))));
+                    return Poll::Ready(Ok(tidy(
+                        query.view(),
+                        std::mem::replace(path, CellPath::at(IVec2::ZERO, 0)),
+                    )));
                 }
                 (PlannerPhase::AStar(astar), Ok(end)) => astar.trace(graph, end),
                 (PlannerPhase::BestCell(best_cell), Ok(end)) => best_cell.dijkstra.trace(end),
@@ -126,7 +130,7 @@ impl Planner {
         if !query.options.has_own_estimate() {
             path.reprice(query.view());
         }
-        Poll::Ready(Ok(path))
+        Poll::Ready(Ok(tidy(query.view(), path)))
     }
 
     /// Searches, and steps in to ask regions, to drop a weight or to give up.
@@ -328,6 +332,9 @@ impl PlannerPhase {
     ) -> Result<Self, PathError> {
         if query.goal.is_picked() {
             return BestCell::new(query, start).map(Self::BestCell);
+        }
+        if let Some(path) = among_nearby(query, start) {
+            return Ok(Self::Found(path));
         }
         if query.goal.count() > SHORT_LIST {
             return Ok(Self::Listing(GoalListing::new(None)));

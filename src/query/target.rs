@@ -170,23 +170,30 @@ fn beside(query: PathQuery, thing: IRect) -> Vec<NodeId> {
     let IRect { min, max } = area::widened(overlapping, 1);
     let rows = (min.x..=max.x).flat_map(|x| [ivec2(x, min.y), ivec2(x, max.y)]);
     let columns = (min.y + 1..max.y).flat_map(|y| [ivec2(min.x, y), ivec2(max.x, y)]);
-    let touching = |cell: IVec2| {
-        let node = graph.node(cell)?;
-        let is_inward = |step: Direction| overlapping.contains(cell + step.offset());
-        let nearest = Direction::towards(cell.clamp(overlapping.min, overlapping.max) - cell);
-        let inward = match graph.shape() {
-            CellShape::Square => Directions::NONE.with(nearest),
-            CellShape::Hex => Directions::such_that(is_inward),
-        };
-        let open = graph.open_neighbours(node) | query.view().open_neighbours(node) | inward;
-        let mut steps = graph.rules.moves(open) & inward & !graph.barriers().at(node).barred;
-        steps
-            .any(|step| {
-                !graph
-                    .profile
-                    .straddles_wall(query.map, cell + step.offset())
-            })
-            .then_some(node)
+    let nodes = rows.chain(columns).filter_map(|cell| graph.node(cell));
+    nodes
+        .filter(|&node| is_beside(query, thing, node))
+        .collect()
+}
+
+/// Whether a body on this node, which is no more than a cell from `thing`, touches it.
+pub fn is_beside(query: PathQuery, thing: IRect, node: NodeId) -> bool {
+    let graph = &query.layer.graph;
+    let (cell, overlapping) = (graph.cell(node), area::anchors(thing, graph.profile.size));
+    if overlapping.contains(cell) {
+        return false;
+    }
+    let is_inward = |step: Direction| overlapping.contains(cell + step.offset());
+    let nearest = Direction::towards(cell.clamp(overlapping.min, overlapping.max) - cell);
+    let inward = match graph.shape() {
+        CellShape::Square => Directions::NONE.with(nearest),
+        CellShape::Hex => Directions::such_that(is_inward),
     };
-    rows.chain(columns).filter_map(touching).collect()
+    let open = graph.open_neighbours(node) | query.view().open_neighbours(node) | inward;
+    let mut steps = graph.rules.moves(open) & inward & !graph.barriers().at(node).barred;
+    steps.any(|step| {
+        !graph
+            .profile
+            .straddles_wall(query.map, cell + step.offset())
+    })
 }

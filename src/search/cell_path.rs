@@ -147,6 +147,17 @@ impl CellPath {
         }
     }
 
+    /// Leaves only the start, and the cost, for the caller to add legs that cost the same.
+    pub(crate) fn take_corners(&mut self) -> Vec<(IVec2, Leg)> {
+        let room = Vec::with_capacity(self.corners.len());
+        std::mem::replace(&mut self.corners, room)
+    }
+
+    /// Keeps this many legs, and the cost.
+    pub(crate) fn truncate(&mut self, legs: usize) {
+        self.corners.truncate(legs);
+    }
+
     pub(crate) fn reverse(&mut self) {
         for (corner, _) in &mut self.corners {
             std::mem::swap(corner, &mut self.start);

@@ -5,6 +5,7 @@ mod support;
 mod answers;
 mod architecture;
 mod cases;
+mod colony;
 mod crowds;
 mod diagnostics;
 mod edges;

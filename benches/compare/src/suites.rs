@@ -1,6 +1,7 @@
 //! Each suite is a choice of work, of contestants and of targets.
 
 mod armies;
+mod colony;
 pub mod crowds;
 mod edits;
 mod exact;
@@ -51,6 +52,8 @@ pub enum Suite {
     OneEdit,
     /// Range, nearest, would-block, fields, flee, wander, overlays, links and reach
     Questions,
+    /// The nearest of 2,000 things
+    Colony,
     /// A terrain profile and a large body, against plain grids
     Walkers,
     /// Every other call and kind of request, on a small map and a large one
@@ -97,6 +100,7 @@ impl Suite {
             Self::Fresh => paths::fresh,
             Self::OneEdit => edits::one_edit,
             Self::Questions => questions::against_pathfinding,
+            Self::Colony => colony::nearest_thing,
             Self::Walkers => questions::walkers,
             Self::Features => features::without_rivals,
             Self::Frames => plugin::frames,

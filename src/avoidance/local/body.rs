@@ -99,6 +99,8 @@ pub struct Course {
     pub keeps_place: bool,
     /// It may walk faster than its speed to catch up.
     pub may_hurry: bool,
+    /// It waits at a door, and others queue behind it.
+    pub is_at_door: bool,
 }
 
 /// What holds a body up. One that only waits its turn has no reason to squeeze.
@@ -110,7 +112,7 @@ pub enum Queueing {
     Among,
     /// One of those is right ahead.
     Behind,
-    /// Another team is in its way, or in that of those ahead.
+    /// Another team or a door is in its way, or in that of those ahead.
     Barred,
 }
 
@@ -212,7 +214,7 @@ impl Body {
     pub fn is_obstacle_to(&self, other: &Self) -> bool {
         match self.role {
             Role::Walking => self.is_foe_of(other) && self.is_jammed(),
-            Role::Solid => self.wanted == Vec2::ZERO,
+            Role::Solid => self.wanted == Vec2::ZERO && !self.course.is_at_door,
             Role::Idle => self.is_foe_of(other) || self.standing.outweighs(other.standing),
         }
     }
@@ -428,7 +430,13 @@ impl Body {
     pub fn spacing(&self, other: &Self) -> f32 {
         let (own, others) = (self.memory.squeeze, other.memory.squeeze);
         let squeeze = match own.max(others) {
-            most if most == 0.0 || self.is_foe_of(other) => 0.0,
+            most if most == 0.0
+                || self.is_foe_of(other)
+                || self.course.is_at_door
+                || other.course.is_at_door =>
+            {
+                0.0
+            }
             _ if self.end == other.end && self.goes_with(other) => own.min(others),
             most => most,
         };

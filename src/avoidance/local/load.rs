@@ -171,6 +171,8 @@ impl SoftMemberItem<'_, '_> {
                 true,
             );
         }
+        body.course.is_at_door =
+            role == Role::Solid && self.agent.is_some_and(|it| it.0.is_at_door());
         body.course.may_hurry = !(body.is_vehicle || body.course.keeps_place || self.is_chasing)
             && self.agent.is_some_and(|it| it.0.drive == Drive::Plugin);
         if role != Role::Walking || !body.course.may_hurry {
@@ -232,6 +234,7 @@ impl SoftMemberItem<'_, '_> {
         if reach * body.haste() <= LONGEST_STRIDE * cell_length
             || body.role != Role::Walking
             || body.is_vehicle
+            || agent.doors.is_some()
             || agent.drive == Drive::Game
             || order.kept_distance().is_some()
         {

@@ -66,6 +66,9 @@ pub fn sidestep(a: &Body, b: &Body, graphs: &[&Graph]) -> Option<Vec2> {
         _ => return None,
     };
     if let Some((dodger, other, sign)) = lone_dodger {
+        if other.course.is_at_door {
+            return None;
+        }
         let has_room = |side: &Vec2| {
             let way = *side * sign;
             (dodger.slide(graphs[dodger.walker], other.point, way * spacing) - other.point).dot(way)

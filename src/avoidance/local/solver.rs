@@ -317,7 +317,9 @@ fn queueing(body: &Body, other: &Body, go_together: bool) -> Queueing {
     match go_together {
         true if is_ahead() && other.queueing == Queueing::Barred => Queueing::Barred,
         true if is_ahead() && body.end == other.end => Queueing::Behind,
-        false if body.is_foe_of(other) && is_ahead() => Queueing::Barred,
+        false if other.course.is_at_door || (body.is_foe_of(other) && is_ahead()) => {
+            Queueing::Barred
+        }
         _ => Queueing::Free,
     }
 }

@@ -2,7 +2,9 @@
 
 use super::throttle::Throttle;
 use crate::agent::components::Agent;
+use crate::agent::doors::Doors;
 use crate::avoidance::rules::Standing;
+use crate::map::cells::Map;
 use crate::topology::shape::CellShape;
 use bevy::{
     ecs::entity::Entity,
@@ -55,6 +57,7 @@ pub struct Holder {
     /// The goal at which it last arrived, with others or alone.
     pub gathered_at: Option<IVec2>,
     pub throttle: Option<Box<Throttle>>,
+    pub doors: Option<Box<Doors>>,
 }
 
 /// A holder's way out of a wall.
@@ -136,6 +139,7 @@ impl Holder {
             standing: Standing::default(),
             gathered_at: None,
             throttle: None,
+            doors: None,
         }
     }
 
@@ -157,9 +161,12 @@ impl Holder {
         }
     }
 
-    /// Takes the agent's limits, if it has any.
+    /// Takes the agent's limits, and the ground that it waits before.
     #[inline]
     pub fn take_limits(&mut self, agent: &Agent) {
+        if self.doors.as_deref() != agent.doors.as_ref() {
+            self.doors = agent.doors.clone().map(Box::new);
+        }
         match agent.momentum {
             Some(momentum) => {
                 **self.throttle.get_or_insert_default() = Throttle {
@@ -169,6 +176,14 @@ impl Holder {
             }
             None => self.throttle = None,
         }
+    }
+
+    /// The cell for which it must wait before a step to `to`.
+    #[inline]
+    pub fn door_before(&self, map: &Map, to: IVec2) -> Option<IVec2> {
+        self.doors
+            .as_ref()?
+            .before_step(map, self.at, to, self.spec.size)
     }
 
     /// Whether it will not make way for this route.

@@ -106,6 +106,11 @@ pub fn move_holders(
                 (agent.link_exit, mover.start) = (None, None);
             }
             let holder = &mut traffic.table[id];
+            if holder.doors.is_some()
+                && let Some(doors) = &mut agent.doors
+            {
+                doors.note_cell(&grid.map, holder.cell(), holder.spec.size);
+            }
             let projection = &projections[holder.spec.walker];
             let (shown, point) = (places.position(transform, basis), holder.point());
             // On a tilted grid, rounding would keep a holder at rest on the move.
@@ -195,6 +200,7 @@ pub fn move_holders(
             // It ends the step through a link even if its order has ended.
             (HolderReport::Event(AgentEvent::LinkReached { .. }), _) => {}
             (_, None) => continue,
+            (HolderReport::Event(AgentEvent::TerrainReached(door)), _) => agent.wait_for(door),
             (
                 HolderReport::Input(OrderInput::Invalidated(Cause::GoalTaken)),
                 Some((order, path)),

@@ -13,6 +13,7 @@ use super::{
     table::ReservationTable,
 };
 use crate::avoidance::reservation::route::Route;
+use crate::map::cells::Map;
 use crate::{graph::walker_graph::Graph, topology::area, work::random::Random};
 
 /// The longest line of holders that one step may push, which bounds the recursion.
@@ -46,11 +47,14 @@ pub struct Decisions {
     pub steps: Vec<(HolderId, Choice)>,
     pub swaps: Vec<(HolderId, Option<Swap>)>,
     pub blocked: Vec<(HolderId, Blocked)>,
+    /// Those who have come to a door, and its cell.
+    pub at_doors: Vec<(HolderId, IVec2)>,
 }
 
 pub struct Pibt<'a> {
     pub table: &'a ReservationTable,
     pub graphs: &'a [&'a Graph],
+    pub map: &'a Map,
     pub decisions: &'a mut Decisions,
     /// Breaks ties.
     pub random: &'a mut Random,
@@ -88,6 +92,15 @@ impl Pibt<'_> {
             return result;
         }
         let choices = self.onward_steps(id);
+        let door = choices
+            .first()
+            .filter(|it| it.kind == StepKind::Walk)
+            .and_then(|it| self.table[id].door_before(self.map, it.to));
+        if let Some(door) = door {
+            self.decisions.at_doors.push((id, door));
+            self.stay(id, Blocked::Traffic);
+            return Err(Blocked::Traffic);
+        }
         let result = self.take_first(id, &choices, 0);
         match (result, choices.first()) {
             (Err(Blocked::DeadEnd), Some(best)) => self
@@ -224,6 +237,9 @@ impl Pibt<'_> {
             || table.meets_unplaced(own.from, own.to)
         {
             return Some(Blocked::Fixed);
+        }
+        if choice.kind == StepKind::Walk && holder.door_before(self.map, choice.to).is_some() {
+            return Some(Blocked::DeadEnd);
         }
         let swept = match choice.kind {
             StepKind::Link => own.to,

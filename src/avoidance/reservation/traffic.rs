@@ -2,6 +2,7 @@
 
 use super::gathering;
 use crate::avoidance::reservation::holder::Holder;
+use crate::map::cells::Map;
 use crate::map::link::LinkCrossing;
 use bevy::math::Vec2;
 
@@ -108,7 +109,7 @@ impl Traffic {
         self.walk();
         for round in 0..MOST_ROUNDS {
             self.end_routes(graphs);
-            self.choose_steps(graphs);
+            self.choose_steps(graphs, &grid.map);
             self.note_delay(if round == 0 { seconds } else { 0.0 });
             self.start_steps(grid);
             if self.walk() == 0 {
@@ -175,7 +176,7 @@ impl Traffic {
         }
     }
 
-    fn choose_steps(&mut self, graphs: &[&Graph]) {
+    fn choose_steps(&mut self, graphs: &[&Graph], map: &Map) {
         let tickets = self.ready.iter().filter_map(|&id| {
             let holder = Some(&mut self.table[id]).filter(|holder| holder.is_ready())?;
             let route = holder.route.as_mut()?;
@@ -187,11 +188,17 @@ impl Traffic {
         let mut pibt = Pibt {
             table: &self.table,
             graphs,
+            map,
             decisions: &mut self.decisions,
             random: &mut self.random,
             leader: 0,
         };
         pibt.run(queue.into_iter().map(|(_, id)| id));
+        for (id, door) in self.decisions.at_doors.drain(..) {
+            self.table[id].spec.is_fixed = true;
+            self.reports
+                .push((id, HolderReport::Event(AgentEvent::TerrainReached(door))));
+        }
     }
 
     fn note_delay(&mut self, seconds: f32) {

@@ -236,6 +236,17 @@ impl Block {
         }
     }
 
+    /// The pieces of the square at `place` that belong to any of these, which are sorted.
+    pub fn inner_pieces(&self, place: IVec2, pieces: &[Piece]) -> Vec<Piece> {
+        let parts = &self.pieces
+            [self.parts_before[slot(place)] as usize..self.parts_before[slot(place) + 1] as usize];
+        (0..)
+            .zip(parts)
+            .filter(|(_, it)| pieces.binary_search(it).is_ok())
+            .map(|(inner, _)| inner)
+            .collect()
+    }
+
     /// What a piece of the square at `place` belongs to. `None` if it does not reach its rim.
     #[inline]
     pub fn piece(&self, place: IVec2, inner: Piece) -> Option<Piece> {

@@ -28,8 +28,11 @@ pub enum MapErrorKind {
     #[error("the map is too large: the limit is {MAX_SIDE} rows")]
     TooManyRows,
     /// The legend does not know a cell.
-    #[error("{found:?} is not in the legend: use one of {known}, or add it with `Legend::with`")]
+    #[error("{found:?} is not in the legend: use one of {known}, or {}", remedy(.found))]
     UnknownSymbol { found: String, known: String },
+    /// A title, a comment or a row of column names stands above or below the map.
+    #[error("{found:?} is not a row of the map: remove this line")]
+    StrayLine { found: String },
     /// Nothing stands between two separators.
     #[error("the cell is empty: fill it in, or give ' ' a meaning with `Legend::with`")]
     EmptyCell,
@@ -47,7 +50,12 @@ pub enum MapErrorKind {
         "a Moving AI header is `type octile`, `height` and `width` with a number each, and `map`"
     )]
     BadHeader,
-    /// A map file is in another encoding, or is not text.
+    /// A map file is an image, a workbook or some other binary file.
+    #[error(
+        "the file is not text: export a sheet as CSV, or for an image see \"Image masks\" in docs/maps.md"
+    )]
+    NotText,
+    /// A map file is in another encoding.
     #[error("the file is not UTF-8 text: save it as UTF-8")]
     NotUtf8,
     /// The map is over the size limit, or the legend holds a bad cost.
@@ -59,4 +67,13 @@ pub enum MapErrorKind {
 pub(super) fn excerpt(text: &str) -> String {
     const LONGEST: usize = 24;
     text.chars().take(LONGEST).collect()
+}
+
+fn remedy(found: &str) -> String {
+    match found.chars().count() {
+        1 => "add it with `Legend::with`".into(),
+        _ => format!(
+            "name it as in `Legend::default().with_word({found:?}, Ground::OPEN).otherwise(Ground::Closed)`"
+        ),
+    }
 }

@@ -1,5 +1,6 @@
 //! What each character of a map stands for.
 
+use super::span::number;
 use bevy::reflect::Reflect;
 
 use crate::map::terrain::Ground;
@@ -18,6 +19,12 @@ const SWAMP: Ground = Ground::Cost(10.0);
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Legend {
     symbols: Vec<Symbol>,
+    #[reflect(default)]
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub(super) words: Vec<(String, Ground)>,
+    #[reflect(default)]
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub(super) otherwise: Option<Ground>,
 }
 
 impl Legend {
@@ -40,6 +47,40 @@ impl Legend {
         self.define(character, ground, Meaning::Terrain(name.into()))
     }
 
+    /// Makes a cell of several characters stand for some ground: a tile's number in a CSV file, say. A
+    /// number also matches its other spellings, such as `-1.0` for `-1`.
+    ///
+    /// ```
+    /// # use bevy_gridpath::prelude::*;
+    /// let legend = Legend::default().with_word("-1", Ground::OPEN).otherwise(Ground::Closed);
+    /// assert_eq!(TextMap::parse("-1,-1,395\n-1,12,0", &legend)?.grid.to_string(), "..#\n.##\n");
+    /// # Ok::<(), MapError>(())
+    /// ```
+    #[must_use]
+    pub fn with_word(mut self, word: &str, ground: Ground) -> Self {
+        self.words.insert(0, (word.trim().into(), ground));
+        self
+    }
+
+    /// Makes every cell that is not named stand for this ground. In a legend with words, that includes a
+    /// `0` or a `1`.
+    #[must_use]
+    pub fn otherwise(mut self, ground: Ground) -> Self {
+        self.otherwise = Some(ground);
+        self
+    }
+
+    /// The index of the word that a cell holds. Of two, the later definition counts.
+    pub(super) fn word(&self, cell: &str) -> Option<usize> {
+        let exact = self.words.iter().position(|it| it.0 == cell);
+        exact.or_else(|| {
+            let value = self.words.first().and_then(|_| number(cell))?;
+            self.words
+                .iter()
+                .position(|it| number(&it.0) == Some(value))
+        })
+    }
+
     fn define(mut self, character: char, ground: Ground, meaning: Meaning) -> Self {
         self.symbols.retain(|symbol| symbol.character != character);
         self.symbols.push(Symbol {
@@ -53,6 +94,9 @@ impl Legend {
     /// The symbols of a format, with those of this legend added or put in their place.
     pub(super) fn over(&self, format: Format) -> Vec<Symbol> {
         let mut symbols = format.legend().symbols;
+        if self.otherwise.is_some() && !self.words.is_empty() {
+            symbols.retain(|symbol| !symbol.character.is_ascii_digit());
+        }
         symbols.retain(|symbol| !self.defines(symbol.character));
         symbols.extend_from_slice(&self.symbols);
         symbols

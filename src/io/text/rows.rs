@@ -115,7 +115,10 @@ impl<'a> TextRows<'a> {
         let mut delimiters = DELIMITERS.chars().filter(|&c| !self.legend.defines(c));
         match delimiters.find(|&c| top.contains(c)) {
             Some(delimiter) => Separator::Delimiter(delimiter),
-            None if self.rows[0].len() > 1 || top.contains(|c| self.is_indent(c)) => {
+            None if self.rows[0].len() > 1
+                || top.contains(|c| self.is_indent(c))
+                || self.legend.word(top).is_some() =>
+            {
                 Separator::Spaces
             }
             None => Separator::Nothing,

@@ -53,12 +53,15 @@ impl<'a> TextSpan<'a> {
 
     fn digit(self) -> Option<char> {
         // Without a decimal mark or an exponent, `01` is more likely two cells run together.
-        let decimal = self.text.replace(',', ".");
-        let is_decimal = decimal.contains(['.', 'e', 'E']);
-        let number: f32 = decimal.parse().ok().filter(|_| is_decimal)?;
+        let number = number(self.text).filter(|_| self.text.contains(['.', ',', 'e', 'E']))?;
         let digit = number as u32;
-        char::from_digit(digit, 10).filter(|_| digit as f32 == number)
+        char::from_digit(digit, 10).filter(|_| f64::from(digit) == number)
     }
+}
+
+/// The value of a cell, with either decimal mark.
+pub fn number(text: &str) -> Option<f64> {
+    text.replace(',', ".").parse().ok()
 }
 
 /// Every line, however it ends. There is always at least one.

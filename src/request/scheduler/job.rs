@@ -2,6 +2,7 @@
 
 use crate::ecs::per_grid::GridId;
 use crate::query::goal::Goal;
+use crate::query::tidy::tidy;
 use crate::smoothing::clearance::Disc;
 use crate::topology::shape::CellShape;
 use std::{
@@ -302,7 +303,7 @@ impl Job {
                 ready!(progress)?
             }
             JobPhase::Descending(trace) => match field.filter(|_| self.version == grid.version()) {
-                Some(field) => ready!(trace.advance(field.store(), budget)),
+                Some(field) => tidy(view, ready!(trace.advance(field.store(), budget))),
                 None => return Poll::Ready(Ok(JobPhase::Starting)),
             },
             JobPhase::Smoothing(cells, smoother) => {
