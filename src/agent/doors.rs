@@ -7,6 +7,8 @@ use crate::{map::cells::Map, request::path::Path, topology::area};
 
 /// An agent stops this far before the side of such a cell, which is the middle of its own. In cells.
 const STANDOFF: f32 = 0.5;
+/// If a link leads there, it stops this far before the middle of the entrance, where it would take it.
+const LINK_STANDOFF: f32 = 0.2;
 /// Having waited, it may enter such ground up to this many cells from the cell that it waited for.
 const DOOR_WIDTH: u32 = 2;
 
@@ -45,9 +47,12 @@ impl Doors {
     /// Takes note of the cell that the body is on.
     pub fn note_cell(&mut self, map: &Map, cell: IVec2, size: i32) {
         let has_entered = self.admitted.is_some() && self.under(map, cell, size).is_some();
-        self.admitted.take_if(|door| {
-            has_entered || door.chebyshev_distance(cell) > DOOR_WIDTH + size as u32
-        });
+        let is_near = |door: IVec2| {
+            let mut exits = area::cells(area::footprint(door - (size - 1), size));
+            door.chebyshev_distance(cell) <= DOOR_WIDTH + size as u32
+                || exits.any(|exit| map.links.get(cell, exit).is_some())
+        };
+        self.admitted.take_if(|door| has_entered || !is_near(*door));
     }
 
     /// The next cell for which it must wait, if it has to stop within `horizon`, and how far it can walk
@@ -56,7 +61,13 @@ impl Doors {
         let (projection, mut last, mut walked) = (&path.plan.projection, path.cell(), 0.0);
         for Segment { index, from, to } in path.segments_ahead() {
             if path.plan.line.is_link_exit(index) {
-                last = projection.shape.cell_at(to);
+                let exit = projection.shape.cell_at(to);
+                let distance = walked - LINK_STANDOFF * projection.span(Vec2::X).length();
+                if let Some(door) =
+                    self.before_step(map, std::mem::replace(&mut last, exit), exit, size)
+                {
+                    return (distance <= horizon).then_some((door, distance.max(0.0)));
+                }
                 continue;
             }
             let length = projection.span(to - from).length();

@@ -142,7 +142,7 @@ pub fn follow<Selected: ArchetypeFilter + 'static>(
             );
         }
         let end = follower.take_step(tick, situation, claims.entry(id), report);
-        follower.keep_to_limits(tick, shown, state.obstacle(entity));
+        follower.keep_to_limits(tick, speed, shown, state.obstacle(entity));
         match end {
             Some(WalkEnd::LeftWall) => _ = commands.entity(entity).try_remove::<WayOut>(),
             Some(WalkEnd::ReachedEnd) => inbox.push((entity, OrderInput::ReachedEnd)),
@@ -195,7 +195,7 @@ fn claims_cells(walk: &Walk, obstacle: Obstacle, claims: &mut Vec<IRect>) -> boo
 
 impl FollowerItem<'_, '_> {
     /// Makes the velocity that an agent with limits wants into the one that it can have.
-    fn keep_to_limits(&mut self, tick: &Tick, shown: Vec3, obstacle: Option<IRect>) {
+    fn keep_to_limits(&mut self, tick: &Tick, speed: f32, shown: Vec3, obstacle: Option<IRect>) {
         let Some((limits, mut momentum)) = self
             .agent
             .limits(tick.seconds, tick.plane.normal())
@@ -257,9 +257,10 @@ impl FollowerItem<'_, '_> {
                 } else {
                     0.0
                 };
+            let fastest = fastest.min(speed.max(momentum.speed));
             velocity =
                 steered_velocity(view, &projection, point, waypoint, shift, seconds, fastest);
-            momentum.collide(velocity);
+            momentum.collide(limits, velocity);
             if self.agent.drive == Drive::Plugin {
                 self.progress
                     .step(shown, position + (velocity * seconds).as_dvec3());

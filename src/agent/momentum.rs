@@ -112,12 +112,21 @@ impl Momentum {
     }
 
     /// Loses the speed that a wall or another body has taken from it.
-    pub fn collide(&mut self, velocity: Vec3) {
+    pub fn collide(&mut self, limits: MotionLimits, velocity: Vec3) {
         /// Rounding takes less than this share.
         const NOTICED: f32 = 0.05;
+        /// One that slides along a wall keeps the speed that it gains in this time. It would otherwise
+        /// lose a share in every tick, and stall at high frame rates.
+        const SLIDE_SECONDS: f32 = 0.2;
         let speed = velocity.dot(self.heading);
         if speed < self.speed * (1.0 - NOTICED) {
-            self.speed = speed.max(0.0);
+            let is_sliding = speed > self.speed * NOTICED;
+            let kept = if is_sliding {
+                self.speed.min(limits.acceleration * SLIDE_SECONDS)
+            } else {
+                0.0
+            };
+            self.speed = speed.max(kept);
         }
     }
 }

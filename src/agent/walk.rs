@@ -425,21 +425,28 @@ impl Walk<'_> {
         let plan = &self.path.plan;
         let Segment { index, from, to } = self.path.cursor.segment(&plan.line);
         let distance = point.distance(to);
-        let Some(after) = plan.line.walked_to(index + 1) else {
-            // Walls may keep a pushed body from a point that the game has named.
+        // Walls may keep a body from a point that is right beside them.
+        let has_stopped = || {
+            let clearance = if self.control == Control::Pushed {
+                plan.radius
+            } else {
+                STEERED_CLEARANCE
+            };
             let centre = self.view.cell_at(to).as_vec2();
-            let nearest = || Walls::new(self.view, plan.radius).slide(centre, to - centre);
-            return self.is_at_stop(distance)
-                || (self.control == Control::Pushed
-                    && distance <= CORNER_REACH
+            let nearest = || Walls::new(self.view, clearance).slide(centre, to - centre);
+            self.is_at_stop(distance)
+                || (distance <= CORNER_REACH
                     && self.view.cell_at(point) == self.view.cell_at(to)
-                    && self.is_at_stop(point.distance(nearest())));
+                    && self.is_at_stop(point.distance(nearest())))
+        };
+        let Some(after) = plan.line.walked_to(index + 1) else {
+            return has_stopped();
         };
         if self.agent.momentum.is_some()
             && self.control == Control::Steered
             && is_tight(self.view, to, after)
         {
-            return self.is_at_stop(distance);
+            return has_stopped();
         }
         // On the way out of a wall, a cut corner may be an older wall.
         if !self.view.is_walkable(self.view.cell_at(to)) {

@@ -56,7 +56,7 @@ pub struct Squad {
 #[relationship(relationship_target = SquadMembers)]
 #[require(Membership)]
 #[type_path = "bevy_gridpath::squads"]
-#[component(on_remove = leave_squad)]
+#[component(on_insert = change_squad, on_remove = leave_squad)]
 pub struct InSquad(#[entities] pub Entity);
 
 /// The entities that are [`InSquad`] of this one.
@@ -182,4 +182,18 @@ fn leave_squad(mut world: DeferredWorld, context: HookContext) {
         .commands()
         .entity(context.entity)
         .queue_silenced(dismiss);
+}
+
+/// An order from another squad ends when its member moves to this one.
+fn change_squad(mut world: DeferredWorld, context: HookContext) {
+    let squad = world.get::<InSquad>(context.entity).map(|it| it.0);
+    let order = world
+        .get::<Membership>(context.entity)
+        .and_then(|it| it.order.as_ref());
+    if order.is_some_and(|it| Some(it.0) != squad) {
+        world
+            .commands()
+            .entity(context.entity)
+            .queue_silenced(dismiss);
+    }
 }

@@ -71,9 +71,11 @@ pub fn keep_pace(
                     && it.state().has_final_path()
                     && member.request.is_some_and(|request| it.is_for(request))
             });
-            let state = Some(member.state(entity))
-                .filter(|_| !is_short)
-                .unwrap_or(MemberState::Done);
+            let state = if is_short {
+                MemberState::Done
+            } else {
+                member.state(entity)
+            };
             states.push(state);
             if state == MemberState::Marching
                 && member.agent.speed > 0.0

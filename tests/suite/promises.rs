@@ -60,6 +60,19 @@ fn they_hold_in_games_where_rare_things_meet() {
     }
 }
 
+/// Vehicles hop between walls that touch, and are sent to points right beside walls.
+#[test]
+fn they_hold_for_vehicles_at_walls() {
+    for (world, seeds) in [
+        (WorldKind::Plain, [60, 86, 108]),
+        (WorldKind::Growing, [53, 89, 111]),
+    ] {
+        for seed in seeds {
+            play(&mut Random::in_world(world, seed));
+        }
+    }
+}
+
 fn play(random: &mut Random) {
     let seed = (random.world, random.u64(..));
     let mut judged = start(seed, Peer::Judged, TICK);

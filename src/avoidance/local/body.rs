@@ -112,8 +112,11 @@ pub enum Queueing {
     Among,
     /// One of those is right ahead.
     Behind,
-    /// Another team or a door is in its way, or in that of those ahead.
+    /// Another team is in its way, or in that of those ahead.
     Barred,
+    /// It is in the queue of one that waits for a door. However long that takes, it is no jam. The
+    /// number is how many bodies further the queue reaches, so that a ring cannot keep itself waiting.
+    ForDoor(u8),
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -337,7 +340,7 @@ impl Body {
             Queueing::Free => false,
             Queueing::Among => !self.has_waited(AMONG_JAMS),
             Queueing::Behind => !self.has_waited(BEHIND_JAMS),
-            Queueing::Barred => true,
+            Queueing::Barred | Queueing::ForDoor(_) => true,
         }
     }
 
@@ -350,7 +353,9 @@ impl Body {
     pub fn watch_for_jam(&mut self, seconds: f32, is_in_the_way: bool) {
         let (was_jammed, memory) = (self.is_jammed(), &mut self.memory);
         let distance = self.point.distance(self.waypoint);
-        if memory.jam_waypoint != self.waypoint || self.role != Role::Walking {
+        let is_walking =
+            self.role == Role::Walking && !matches!(self.queueing, Queueing::ForDoor(_));
+        if memory.jam_waypoint != self.waypoint || !is_walking {
             (memory.jam_waypoint, memory.freed_at) = (self.waypoint, None);
             (memory.jam_distance, memory.jam_seconds) = (distance, 0.0);
         } else if distance < memory.jam_distance - JAM_RANGE {
@@ -367,11 +372,7 @@ impl Body {
             memory.jam_distance = memory.jam_distance.max(distance - JAM_RANGE / 2.0);
             memory.jam_seconds += seconds;
         }
-        let walked = if self.role == Role::Walking {
-            seconds
-        } else {
-            0.0
-        };
+        let walked = if is_walking { seconds } else { 0.0 };
         let lingers = memory.lingering.watch(self.point, walked, self.speed);
         // Between walls, one that will be pushed no further lets others by.
         let lets_by = is_in_the_way && self.is_leashed() && self.open_cell.is_none();

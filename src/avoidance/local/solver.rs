@@ -30,6 +30,8 @@ const AHEAD: f32 = 0.5;
 const LANE_CLEARANCE: f32 = 0.25;
 /// Ground in a lane may cost this many times as much as that on the straight way.
 const COSTLIEST_LANE: f32 = 1.5;
+/// The queue for a door reaches this many bodies deep.
+const LONGEST_QUEUE: u8 = 8;
 
 /// What the other bodies mean for one, in one stride.
 #[derive(Clone, Copy, Default)]
@@ -302,6 +304,11 @@ fn lane_user(body: &Body) -> LaneUser<'_> {
 
 /// What a body that it touches means for this one.
 fn queueing(body: &Body, other: &Body, go_together: bool) -> Queueing {
+    match other.queueing {
+        _ if other.course.is_at_door => return Queueing::ForDoor(LONGEST_QUEUE),
+        Queueing::ForDoor(left @ 1..) => return Queueing::ForDoor(left - 1),
+        _ => {}
+    }
     // By the mean of their headings, so that each cannot be behind the other.
     let heading = if go_together {
         body.wanted + other.wanted
@@ -317,9 +324,8 @@ fn queueing(body: &Body, other: &Body, go_together: bool) -> Queueing {
     match go_together {
         true if is_ahead() && other.queueing == Queueing::Barred => Queueing::Barred,
         true if is_ahead() && body.end == other.end => Queueing::Behind,
-        false if other.course.is_at_door || (body.is_foe_of(other) && is_ahead()) => {
-            Queueing::Barred
-        }
+
+        false if body.is_foe_of(other) && is_ahead() => Queueing::Barred,
         _ => Queueing::Free,
     }
 }

@@ -235,10 +235,12 @@ impl SoftMoverItem<'_, '_> {
             let span = span(moved);
             let shown = tick.places.position(self.transform, self.basis);
             self.agent.velocity = span / tick.seconds;
-            self.agent
-                .momentum
-                .iter_mut()
-                .for_each(|it| it.collide(span / tick.seconds));
+            let limits = self
+                .agent
+                .limits(tick.seconds, tick.projection.plane().normal());
+            if let Some((limits, momentum)) = limits.zip(self.agent.momentum.as_mut()) {
+                momentum.collide(limits, span / tick.seconds);
+            }
             let from = self.progress.position(shown);
             let to = match self.agent.drive {
                 Drive::Plugin => from + span.as_dvec3(),

@@ -94,7 +94,7 @@ impl Pibt<'_> {
         let choices = self.onward_steps(id);
         let door = choices
             .first()
-            .filter(|it| it.kind == StepKind::Walk)
+            .filter(|it| matches!(it.kind, StepKind::Walk | StepKind::Link))
             .and_then(|it| self.table[id].door_before(self.map, it.to));
         if let Some(door) = door {
             self.decisions.at_doors.push((id, door));

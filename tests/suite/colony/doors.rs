@@ -112,3 +112,30 @@ fn an_unknown_terrain_is_warned_of() {
     game.frames(2);
     assert!(matches!(&warnings()[..], [only] if only.contains("dor")));
 }
+
+#[test]
+fn it_waits_at_a_link_that_leads_to_a_door() {
+    let (foot, head) = (ivec2(3, 0), ivec2(12, 0));
+    let link = Link::two_way(foot, head, 9.0);
+    for (crowd, link) in (0..3).flat_map(|crowd| [(crowd, link), (crowd, link.walked())]) {
+        let mut game = house();
+        let mut grid = game.world_mut().resource_mut::<NavGrid>();
+        grid.set_blocked_rect(DOOR, true).unwrap();
+        grid.set_terrain(head, "door").unwrap();
+        grid.add_link(link).unwrap();
+        let unit = colonist(&mut game, crowd, Agent::new(4.0), ivec2(0, 0), ivec2(16, 0));
+        game.frames(200);
+        assert_eq!(
+            (knocks(&mut game), game.cell(unit)),
+            (vec![(unit, head)], foot),
+            "{crowd}"
+        );
+        game.agent(unit).resume();
+        game.finish(unit);
+        assert_eq!(
+            (knocks(&mut game), game.cell(unit)),
+            (vec![], ivec2(16, 0)),
+            "{crowd}"
+        );
+    }
+}

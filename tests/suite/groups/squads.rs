@@ -301,3 +301,34 @@ fn a_squad_of_vehicles_in_a_scene_marches_on() {
     let span = game.point(left) - game.point(right);
     assert!(span.abs().abs_diff_eq(vec2(0.0, 6.0), 0.3), "{span}");
 }
+
+#[test]
+fn a_member_that_moves_to_a_squad_without_an_order_stops() {
+    let mut field = Field::new(open(70, 41));
+    let (_, members) = squad(&mut field, Mover::Plain, PathRequest::to(ivec2(60, 20)));
+    field.run(1.0);
+    let resting = field.spawn(Squad::default());
+    field.entity(members[0]).insert(InSquad(resting));
+    field.run(0.1);
+    assert!(!field.has::<PathRequest>(members[0]) && field.has::<PathRequest>(members[1]));
+}
+
+#[test]
+fn soft_vehicles_do_not_stall_at_the_edge_of_a_gap() {
+    let mut field = Field::new(walled(
+        30,
+        14,
+        &[IRect::new(14, 0, 14, 5), IRect::new(14, 8, 14, 13)],
+    ));
+    let squad = field.spawn((Squad::default(), PathRequest::to(ivec2(24, 3))));
+    for index in 0..6 {
+        let tank = Agent::new(4.0).with_acceleration(4.0).with_turn_rate(2.0);
+        field.add(
+            Mover::Soft,
+            ivec2(2 + index % 3 * 2, 1 + index / 3 * 2),
+            tank,
+            InSquad(squad),
+        );
+    }
+    finish(&mut field, squad, 14.0);
+}

@@ -4,7 +4,7 @@
 
 use bevy::prelude::*;
 use bevy_ecs_tiled::prelude::*;
-use bevy_gridpath::prelude::*;
+
 use ecosystem::{hexes, layers};
 
 const ANCHOR: TilemapAnchor = TilemapAnchor::Center;
