@@ -205,7 +205,7 @@ impl FollowerItem<'_, '_> {
         };
         if self.agent.link_exit.is_some() {
             return;
-        } else if self.progress.is_in_wall {
+        } else if self.progress.is_in_wall || self.way_out.is_some() {
             return self.agent.stop_dead();
         }
         let (walker, position) = (

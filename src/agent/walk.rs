@@ -427,17 +427,17 @@ impl Walk<'_> {
         let distance = point.distance(to);
         // Walls may keep a body from a point that is right beside them.
         let has_stopped = || {
-            let clearance = if self.control == Control::Pushed {
-                plan.radius
-            } else {
-                STEERED_CLEARANCE
-            };
             let centre = self.view.cell_at(to).as_vec2();
-            let nearest = || Walls::new(self.view, clearance).slide(centre, to - centre);
+            let nearest = |clearance| Walls::new(self.view, clearance).slide(centre, to - centre);
+            let left = || match self.control {
+                Control::Pushed => point.distance(nearest(plan.radius)),
+                // Where two walls touch, the nearest place may be on either side.
+                _ => (distance - to.distance(nearest(STEERED_CLEARANCE))).max(0.0),
+            };
             self.is_at_stop(distance)
                 || (distance <= CORNER_REACH
                     && self.view.cell_at(point) == self.view.cell_at(to)
-                    && self.is_at_stop(point.distance(nearest())))
+                    && self.is_at_stop(left()))
         };
         let Some(after) = plan.line.walked_to(index + 1) else {
             return has_stopped();

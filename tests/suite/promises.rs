@@ -60,11 +60,11 @@ fn they_hold_in_games_where_rare_things_meet() {
     }
 }
 
-/// Vehicles hop between walls that touch, and are sent to points right beside walls.
+/// Vehicles hop between walls that touch, roll into new ones, and are sent to points right beside them.
 #[test]
 fn they_hold_for_vehicles_at_walls() {
     for (world, seeds) in [
-        (WorldKind::Plain, [60, 86, 108]),
+        (WorldKind::Plain, [60, 108, 116]),
         (WorldKind::Growing, [53, 89, 111]),
     ] {
         for seed in seeds {
