@@ -4,17 +4,17 @@
 # A cell is about 13.5 pixels wide, and the cell (0, 0) is at 39, 657.
 launch armies
 press t
-drag 70 165 230 80
-expect 'As a crowd: 6 selected'
-click 660 340 3
+drag 70 630 260 420
+expect 'As a crowd: 124 selected'
+click 1110 480 3
 press f
 drag 70 350 200 210
 expect 'As a squad: 20 selected'
 click 690 120 3
 press f
-drag 70 630 260 420
-expect 'As a crowd: 124 selected'
-click 1110 480 3
+drag 70 165 230 80
+expect 'As a crowd: 6 selected'
+click 660 340 3
 sleep 4
 picture armies
 expect ' 0 under way'
