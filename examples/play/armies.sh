@@ -12,7 +12,7 @@ drag 70 350 200 210
 expect 'As a squad: 20 selected'
 click 690 120 3
 press f
-drag 70 165 230 80
+drag 88 148 178 80
 expect 'As a crowd: 6 selected'
 click 660 340 3
 sleep 4

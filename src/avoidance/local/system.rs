@@ -43,9 +43,9 @@ use crate::{
 /// A bend that a solid body stands on is moved along the line by this much at a time. In cells.
 const SKIRTING: f32 = 1.0;
 
-/// Makes an [`Agent`] steer round other soft bodies, as a disc of its [`AgentRadius`]. It is never
-/// pushed into a wall, and in a jam it squeezes past. A group that is sent to one cell gathers
-/// round it, and every member arrives.
+/// Makes an [`Agent`] steer round other soft bodies, as a disc of its
+/// [`AgentRadius`](crate::AgentRadius). It is never pushed into a wall, and in a jam it squeezes
+/// past. A group that is sent to one cell gathers round it, and every member arrives.
 ///
 /// Without an `Agent` it marks a body that the game moves, such as the player. Others keep clear of
 /// that, and never move it.
