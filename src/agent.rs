@@ -12,7 +12,7 @@ mod follow;
 mod headway;
 mod last_open;
 mod locate;
-mod lookout;
+mod look_ahead;
 pub(crate) mod momentum;
 mod motion;
 mod on_grid;
@@ -90,11 +90,11 @@ impl Plugin for AgentPlugin {
                 .pipe(including_disabled(world, locate::locate::<false>))
         };
         let steer = check_edits()
-            .pipe(lookout::look_ahead::<Loose>)
+            .pipe(look_ahead::check_next_step::<Loose>)
             .pipe(follow::follow::<Loose>)
             .run_if(|agents: Query<(), Loose>| !agents.is_empty());
         let walk = check_edits()
-            .pipe(lookout::look_ahead::<Exact>)
+            .pipe(look_ahead::check_next_step::<Exact>)
             .pipe(follow::follow::<Exact>);
         let [locate, locate_late] = [(); 2]
             .map(|()| including_disabled(world, locate::locate::<true>).in_set(PlanStep::Locate));

@@ -157,12 +157,27 @@ impl<'a> Walls<'a> {
 
         let may_cut = (self.view.graph.rules.moves(open) & !barred).has(diagonal);
         let mut is_gap = may_cut && !open.has(across) && !open.has(along);
+        let mut way_round = Vec2::ZERO;
         if self.view.graph.is_near_edge(node) {
             open = open & !(barred & Directions::STRAIGHT);
             let is_fenced = |first, second| self.view.barred(node.step(first)).has(second);
             let ways = [(across, along), (along, across)];
             if ways.iter().any(|&(first, second)| is_fenced(first, second)) {
                 open = open & !Directions::NONE.with(diagonal);
+            }
+            // Head on at the end of a thin wall, it could as well slide off to the wrong side.
+            let corner = self.view.graph.cell(node).as_vec2() + signs / 2.0;
+            if may_cut
+                && self
+                    .waypoint
+                    .is_some_and(|it| ((it - corner) * signs).min_element() > 0.0)
+            {
+                let free = ways
+                    .iter()
+                    .filter(|&&(first, second)| !is_fenced(first, second));
+                way_round = free
+                    .map(|(first, second)| (first.offset() - second.offset()).as_vec2())
+                    .sum();
             }
             let is_aimed = (shift * signs).min_element() > shift.abs().max_element() / 2.0;
             is_gap |= may_cut
@@ -192,7 +207,9 @@ impl<'a> Walls<'a> {
             let corner = signs / 2.0;
             let distance = self.clearance.min(start.distance(corner));
             if end.distance_squared(corner) < distance * distance {
-                end = corner + (end - corner).normalize_or(-signs) * distance;
+                end = corner
+                    + (end - corner + way_round * shift.length() / 2.0).normalize_or(-signs)
+                        * distance;
             }
         }
         end

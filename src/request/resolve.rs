@@ -84,10 +84,10 @@ pub struct ResolvedRequest {
     /// The point that the request names, in the space of the grid.
     pub point: Option<Vec3>,
     /// A narrower goal and options, which are tried first: without the cells that the mover has
-    /// excluded, around other bodies and the places that the order distrusts, and to the haunt of a chased target.
+    /// excluded, around other bodies and the places that the order distrusts, and to the return point of a chased target.
     pub preferred: Option<Box<(Goal, SearchOptions)>>,
-    /// The goal at that haunt.
-    haunt: Option<Goal>,
+    /// The goal at that return point.
+    return_point: Option<Goal>,
     /// Where the target is, for a chaser that keeps pace with it.
     pub pursued: Option<Vec2>,
     pub radius: f32,
@@ -191,9 +191,9 @@ impl ResolvedRequest {
         if avoids {
             log::trace!("{entity}: its search avoids {avoided:?} and the edges {avoided_edges:?}");
         }
-        let haunt = order
+        let return_point = order
             .zip(target)
-            .and_then(|(order, at)| order.setbacks.haunt.as_ref()?.goal(cell_under(at)));
+            .and_then(|(order, at)| order.setbacks.return_point.as_ref()?.goal(cell_under(at)));
         let narrowed = match goal {
             // Each search would pick another cell, so a restless place could turn it back for ever.
             Goal::Wander { .. } if avoids => order
@@ -209,11 +209,11 @@ impl ResolvedRequest {
                 excluded,
                 &avoided,
                 &avoided_edges,
-                PathQuery::new(walker, haunt.unwrap_or(&goal), &request.options)
+                PathQuery::new(walker, return_point.unwrap_or(&goal), &request.options)
                     .with(&walker.ignoring(own_obstacle)),
             ),
         };
-        let narrowed = narrowed.or_else(|| haunt.cloned());
+        let narrowed = narrowed.or_else(|| return_point.cloned());
         let bodies = mover.map_or(&[][..], |it| &it.avoided);
         let preferred = (narrowed.is_some() || avoids || !bodies.is_empty()).then(|| {
             let mut options = SearchOptions {
@@ -247,7 +247,7 @@ impl ResolvedRequest {
             kind,
             origin,
             preferred,
-            haunt: haunt.cloned(),
+            return_point: return_point.cloned(),
             pursued,
             goal,
             point: match request.destination {
@@ -263,8 +263,8 @@ impl ResolvedRequest {
 
     /// The goal that the present search is for, with all of its cells.
     pub fn aim(&self) -> &Goal {
-        let haunt = self.preferred.as_ref().and(self.haunt.as_ref());
-        haunt.unwrap_or(&self.goal)
+        let return_point = self.preferred.as_ref().and(self.return_point.as_ref());
+        return_point.unwrap_or(&self.goal)
     }
 
     pub fn query<'a>(&'a self, grid: &'a NavGrid, request: &'a PathRequest) -> PathQuery<'a> {
@@ -321,11 +321,11 @@ pub fn is_at_goal(
     let Ok(resolved) = ResolvedRequest::new(world, (id, grid), obstacles, entity, request) else {
         return false;
     };
-    // A path to a target's haunt ends where the target need not be.
+    // A path to a target's return point ends where the target need not be.
     let is_one_cell = request.gathers(|target| obstacles.contains_key(&target))
         && order
             .setbacks
-            .haunt
+            .return_point
             .as_ref()
             .is_none_or(|it| !it.is_known());
     let overrides = grid

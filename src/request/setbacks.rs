@@ -6,7 +6,7 @@
 use bevy::math::{IRect, IVec2};
 
 use super::{
-    haunt::{Haunt, PACING_RANGE},
+    pacing::{PACING_RANGE, ReturnPoint},
     state::Cause,
 };
 use crate::{search::cell_path::CellPath, topology::area};
@@ -40,7 +40,7 @@ pub struct Setbacks {
     pub in_a_row: u32,
     /// Where the latest path ended.
     pub end: Option<IVec2>,
-    pub haunt: Option<Box<Haunt>>,
+    pub return_point: Option<Box<ReturnPoint>>,
 }
 
 impl Setbacks {

@@ -11,13 +11,14 @@ mod events;
 mod play;
 #[cfg(feature = "serde")]
 mod reload;
+mod squad;
 mod stairs;
 mod unit;
 mod walls;
 
 use std::{
     hash::{DefaultHasher, Hash, Hasher},
-    sync::Arc,
+    sync::{Arc, LazyLock},
 };
 
 use bevy::prelude::*;
@@ -33,6 +34,10 @@ const WILD_TICKS: usize = 160;
 /// By this tick every order has ended, or has said why not.
 const LAST_TICK: usize = WILD_TICKS + 1600;
 
+/// With `WATCH=3`, the unit of that index is printed in each tick.
+static WATCHED: LazyLock<Option<usize>> =
+    LazyLock::new(|| std::env::var("WATCH").ok()?.parse().ok());
+
 #[derive(Clone, Copy, PartialEq)]
 enum Peer {
     /// It is checked against the reference.
@@ -46,7 +51,11 @@ struct Marker;
 
 #[test]
 fn all_five_hold_in_any_game() {
-    for_worlds(30, play);
+    for_worlds(30, |random| {
+        let has_squad = fastrand::Rng::with_seed(!random.get_seed()).u32(..4) == 0
+            && std::env::var("NOSQ").is_err();
+        play(random, has_squad);
+    });
 }
 
 /// Large solid bodies are walled over, doors brush lines, and targets pace to and fro.
@@ -56,7 +65,7 @@ fn they_hold_in_games_where_rare_things_meet() {
         52, 54, 100, 115, 236, 258, 320, 398, 402, 672, 712, 756, 965, 1303, 1601, 2379, 2604,
         2781, 2880, 3346, 3598, 3900,
     ] {
-        play(&mut Random::new(seed));
+        play(&mut Random::new(seed), false);
     }
 }
 
@@ -68,14 +77,14 @@ fn they_hold_for_vehicles_at_walls() {
         (WorldKind::Growing, [53, 89, 111]),
     ] {
         for seed in seeds {
-            play(&mut Random::in_world(world, seed));
+            play(&mut Random::in_world(world, seed), false);
         }
     }
 }
 
-fn play(random: &mut Random) {
+fn play(random: &mut Random, has_squad: bool) {
     let seed = (random.world, random.u64(..));
-    let mut judged = start(seed, Peer::Judged, TICK);
+    let mut judged = start(seed, has_squad, Peer::Judged, TICK);
     let prints = loop {
         judged.frames(16);
         let play = judged.world().resource::<Play>();
@@ -87,7 +96,12 @@ fn play(random: &mut Random) {
             _ => {}
         }
     };
-    let mut marked = start(seed, Peer::Marked, random.pick(&[0.04, 0.11, 0.3]));
+    let mut marked = start(
+        seed,
+        has_squad,
+        Peer::Marked,
+        random.pick(&[0.04, 0.11, 0.3]),
+    );
     marked.until(u32::MAX, |game| {
         game.world().resource::<Play>().tick() >= prints.len()
     });
@@ -96,7 +110,7 @@ fn play(random: &mut Random) {
     assert_eq!(differs, None, "the peers diverge at this tick");
 }
 
-fn start((world, seed): (WorldKind, u64), peer: Peer, frame: f32) -> Game {
+fn start((world, seed): (WorldKind, u64), has_squad: bool, peer: Peer, frame: f32) -> Game {
     let before = move |world: &mut World| {
         world.try_resource_scope(|world, mut play: Mut<Play>| {
             play.act(world);
@@ -117,7 +131,7 @@ fn start((world, seed): (WorldKind, u64), peer: Peer, frame: f32) -> Game {
             .add_systems(FixedPostUpdate, after);
     });
     let mut game = game.with_frames_of(frame.into());
-    let play = Play::new(Random::in_world(world, seed), game.world_mut());
+    let play = Play::new(Random::in_world(world, seed), has_squad, game.world_mut());
     game.insert_resource(play);
     game
 }
@@ -153,11 +167,22 @@ fn listen(play: &mut Play, world: &mut World, peer: Peer) {
         let place = world.get::<Transform>(entity).unwrap().translation;
         (place.to_array().map(f32::to_bits), &heard, is_stuck).hash(&mut print);
         if peer == Peer::Judged {
+            if *WATCHED == Some(index) {
+                let path = world
+                    .get::<Path>(entity)
+                    .map(|it| Vec::from_iter(it.cells().map(|it| it.to_array())));
+                println!(
+                    "{}: {} {heard:?} {is_stuck} {path:?}",
+                    play.tick(),
+                    play.units[index].point(world)
+                );
+            }
             let verdict = play.check_events(world, index, &heard, is_stuck);
             play.assert(verdict, world, index, &heard);
         }
         all_heard.push(heard);
     }
+    play.check_squad(world);
     play.apply_velocities(world);
     for (index, heard) in all_heard
         .iter()

@@ -216,6 +216,12 @@ pub fn move_holders(
         match report {
             HolderReport::Event(event) => events.push((entity, event)),
             HolderReport::Input(input) => inbox.push((entity, input)),
+            HolderReport::ExitHeld(exit) => {
+                if let Err(place) = mover.avoided.binary_search(&exit.to_array()) {
+                    mover.avoided.insert(place, exit.to_array());
+                    inbox.invalidate(entity, Cause::BodiesInTheWay);
+                }
+            }
         }
     }
 }

@@ -4,7 +4,7 @@ use super::gathering;
 use crate::avoidance::reservation::holder::Holder;
 use crate::map::cells::Map;
 use crate::map::link::LinkCrossing;
-use bevy::math::Vec2;
+use bevy::math::{IVec2, Vec2};
 
 use super::{
     field_queue::{FieldQueue, Searched},
@@ -35,6 +35,8 @@ const STALL_INTERVAL: f32 = 0.25;
 pub enum HolderReport {
     Event(AgentEvent),
     Input(OrderInput),
+    /// Others keep it from the exit of a link, so it needs a way without that cell.
+    ExitHeld(IVec2),
 }
 
 const OFF_PATH: HolderReport = HolderReport::Input(OrderInput::Invalidated(Cause::OffPath));
@@ -257,10 +259,15 @@ impl Traffic {
     /// Makes a holder that has waited for too long try afresh. The first time, it is stuck.
     fn set_back(&mut self, id: HolderId) {
         // The holders that this one has delayed now go first.
-        let ticket = self.next_ticket();
+        let (ticket, at) = (self.next_ticket(), self.table[id].at);
         let Some(route) = &mut self.table[id].route else {
             return;
         };
+        let exit = route
+            .next_from(at)
+            .filter(|_| route.link_entrances.contains(&route.passed));
+        self.reports
+            .extend(exit.map(|it| (id, HolderReport::ExitHeld(it))));
         if route.delay.setbacks == 0 {
             self.reports
                 .push((id, HolderReport::Event(AgentEvent::Stuck)));

@@ -33,6 +33,9 @@ pub enum MapErrorKind {
     /// A title, a comment or a row of column names stands above or below the map.
     #[error("{found:?} is not a row of the map: remove this line")]
     StrayLine { found: String },
+    /// A call, an assignment or a JSON key stands round a matrix.
+    #[error("{found:?} stands before the matrix: remove all but the rows and their brackets")]
+    StrayCode { found: String },
     /// Nothing stands between two separators.
     #[error("the cell is empty: fill it in, or give ' ' a meaning with `Legend::with`")]
     EmptyCell,

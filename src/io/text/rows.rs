@@ -3,7 +3,7 @@
 use std::{iter, ops::Range};
 
 use super::{
-    error::{MapError, MapErrorKind},
+    error::{MapError, MapErrorKind, excerpt},
     legend::Legend,
     span::TextSpan,
 };
@@ -69,6 +69,11 @@ impl<'a> TextRows<'a> {
             }
             for piece in line.text.split_inclusive(is_bracket) {
                 let span = self.trimmed(line.narrowed(piece.trim_end_matches(is_bracket)));
+                if depth < 2 && piece.ends_with(opens) && span.text.contains(char::is_alphabetic) {
+                    return Err(span.error(MapErrorKind::StrayCode {
+                        found: excerpt(span.text),
+                    }));
+                }
                 let row_is_open = depth >= 2 && self.len() > rows_at_bracket;
                 match self.rows.last_mut() {
                     _ if span.text.is_empty() => {}
@@ -117,7 +122,10 @@ impl<'a> TextRows<'a> {
             Some(delimiter) => Separator::Delimiter(delimiter),
             None if self.rows[0].len() > 1
                 || top.contains(|c| self.is_indent(c))
-                || self.legend.word(top).is_some() =>
+                || self
+                    .spans
+                    .iter()
+                    .any(|it| self.legend.word(it.text).is_some()) =>
             {
                 Separator::Spaces
             }

@@ -16,7 +16,6 @@ use crate::{
     request::{
         apply::{apply, invalidate},
         events::{Stuck, trigger},
-        haunt::Haunt,
         invalidation::{
             bounds::PathBounds,
             changes::{Changes, Checked},
@@ -25,6 +24,7 @@ use crate::{
         },
         mover::Mover,
         order::{Order, Positions},
+        pacing::ReturnPoint,
         path::{Path, Plan},
         state::{Cause, OrderInput, OrderState, Outcome},
     },
@@ -77,8 +77,12 @@ pub fn deliver(world: &mut World, queue: &mut Queue, mut job: Job) {
         && Arc::ptr_eq(&order.request, &job.request)
         && order.state().outcome() != Some(Outcome::Arrived)
     {
-        let haunt = &mut order.setbacks.haunt;
-        *haunt = Some(Haunt::after(haunt.take(), target, &resolved.goal));
+        let return_point = &mut order.setbacks.return_point;
+        *return_point = Some(ReturnPoint::after(
+            return_point.take(),
+            target,
+            &resolved.goal,
+        ));
     }
     if let Some(proof) = proof.filter(|_| delivery.input == OrderInput::NoGain) {
         order.bounds.proof = proof;

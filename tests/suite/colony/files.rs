@@ -110,6 +110,28 @@ fn markup_is_skipped_and_prose_is_to_be_removed() {
 }
 
 #[test]
+fn code_round_a_matrix_is_named() {
+    for (text, code) in [
+        ("array([[0, 1],\n       [1, 0]])", "array"),
+        ("level = [[0, 1], [1, 0]]", "level ="),
+        ("{\n  \"rows\": [[0, 1], [1, 0]]\n}", "rows"),
+    ] {
+        for legend in [Legend::default(), tiles()] {
+            let error = read(text, &legend).unwrap_err();
+            assert!(
+                error.contains(code) && error.contains("before the matrix"),
+                "{error}"
+            );
+        }
+    }
+}
+
+#[test]
+fn one_column_of_tiles_stays_one() {
+    assert_eq!(read("12\n-1\n34", &tiles()).as_deref(), Ok("#\n.\n#\n"));
+}
+
+#[test]
 fn an_image_is_not_text() {
     for bytes in [
         &b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"[..],

@@ -16,10 +16,13 @@ impl Play {
     pub fn unfinished(&self, world: &World) -> Option<&Unit> {
         let is_done = |unit, order| self.tick() > WILD_TICKS && self.is_done(world, unit, order);
         let mut units = self.units.iter();
+        let is_squad_silent = self.party.as_ref().is_some_and(|it| !it.has_answered);
         units.find(|unit| {
-            unit.order
-                .as_ref()
-                .is_some_and(|order| !is_done(unit, order))
+            (is_squad_silent && unit.squad.is_some())
+                || unit
+                    .order
+                    .as_ref()
+                    .is_some_and(|order| !is_done(unit, order))
         })
     }
 
@@ -54,7 +57,11 @@ impl Play {
         };
         let may_jam =
             unit.body == Body::Holder || (unit.body == Body::Soft && self.units.iter().any(is_foe));
-        let is_jammed = may_jam && self.is_jostled(world, unit, 3.0);
+        let exits = model.links.iter().filter(|link| link.0 == cell);
+        let mut places = exits
+            .map(|link| link.1.as_vec2() + unit.offset())
+            .chain([unit.centre(world)]);
+        let is_jammed = may_jam && places.any(|it| self.is_jostled(world, unit, it, 3.0));
         // A target that goes to and fro has to be in reach all the while.
         if order.recent_goals().all(|it| lasting.has_route(cell, it)) {
             return order.was_stuck && is_jammed;

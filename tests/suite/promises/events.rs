@@ -112,7 +112,10 @@ impl Play {
                 let target = &self.units[target];
                 let body = target.kind.footprint(unit.cell_at(target.track.shown));
                 let cell = match target.body == Body::Solid && !target.is_disabled(world) {
-                    true => unit.cell(world).clamp(body.min, body.max),
+                    true => unit
+                        .stairs(world)
+                        .map_or(unit.cell(world), |it| it[1])
+                        .clamp(body.min, body.max),
                     false => unit.cell_at(target.centre(world)),
                 };
                 Goal::Within { cell, distance }
@@ -143,6 +146,10 @@ impl Play {
         heard: &[Heard],
         is_stuck: bool,
     ) -> Result<(), String> {
+        if self.units[index].squad.is_some() {
+            self.hear_member(heard, is_stuck);
+            return Ok(());
+        }
         let is_told = |it: &&Heard| !matches!(it, Heard::Entered(_) | Heard::LinkReached(..));
         let told: Vec<_> = heard.iter().filter(is_told).copied().collect();
         let Some(mut order) = self.units[index].order.take() else {
@@ -192,7 +199,7 @@ impl Play {
         let goal = self.goal(world, unit, aim);
         let is_in_group = matches!(goal, Goal::Cell(_))
             && match unit.body {
-                Body::Soft => self.is_jostled(world, unit, 0.5),
+                Body::Soft => self.is_jostled(world, unit, unit.centre(world), 0.5),
                 Body::Holder => self.is_beside_holder(world, unit),
                 _ => false,
             };
@@ -209,15 +216,15 @@ impl Play {
         others.any(|it| crate::support::gap(body(it), body(unit)).max_element() <= 2)
     }
 
-    /// Whether another member of its crowd is at most `gap` cells from touching it.
-    pub fn is_jostled(&self, world: &World, unit: &Unit, gap: f32) -> bool {
+    /// Whether another member of its crowd is at most `gap` cells from touching it, if it stands there.
+    pub fn is_jostled(&self, world: &World, unit: &Unit, centre: Vec2, gap: f32) -> bool {
         let reach = |it: &Unit| it.radius + it.offset();
         self.units.iter().any(|other| {
             let distance = unit
                 .track
                 .footing
                 .model()
-                .distance(other.centre(world), unit.centre(world));
+                .distance(other.centre(world), centre);
             other.entity != unit.entity
                 && other.body == unit.body
                 && distance <= reach(unit) + reach(other) + gap

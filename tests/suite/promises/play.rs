@@ -6,6 +6,7 @@ use bevy_gridpath::prelude::*;
 use super::{
     TICK, WILD_TICKS,
     events::{Aim, Order},
+    squad::Party,
     unit::{Body, Unit},
 };
 use crate::support::*;
@@ -58,12 +59,13 @@ pub struct Play {
     pub doors: Vec<Door>,
     pub thin_doors: Vec<ThinDoor>,
     pub carts: Vec<Cart>,
+    pub party: Option<Party>,
     /// A hash of the positions and events of each tick so far.
     pub prints: Vec<u64>,
 }
 
 impl Play {
-    pub fn new(mut random: Random, world: &mut World) -> Self {
+    pub fn new(mut random: Random, has_squad: bool, world: &mut World) -> Self {
         use Body::*;
         let (grid, budget) = (random.rich_grid(7..=16), random.pick(&[150, 1000, 50_000]));
         let (bounds, count) = (Floors::from(&grid), if random.has_edges { 6 } else { 0 });
@@ -101,7 +103,15 @@ impl Play {
             let body = random.pick(&[Plain, Steered, Solid, Soft, Holder, crowd, crowd, crowd]);
             Unit::spawn(&mut random, world, body)
         };
-        let units = (0..10).map(unit).collect();
+        let mut units: Vec<_> = (0..10).map(unit).collect();
+        let party = has_squad.then(|| Party {
+            entity: world.spawn(Squad::default()).id(),
+            has_answered: false,
+        });
+        for unit in units.iter_mut().rev().take(3) {
+            unit.squad = party.as_ref().map(|it| it.entity);
+            unit.enlist(world);
+        }
         let mut play = Self {
             random,
             budget,
@@ -109,6 +119,7 @@ impl Play {
             doors,
             thin_doors,
             carts,
+            party,
             prints: Vec::new(),
         };
         (0..play.units.len()).for_each(|index| play.teleport(world, index));
@@ -130,6 +141,7 @@ impl Play {
         if tick < WILD_TICKS {
             (0..self.random.u32(..3)).for_each(|_| self.disturb(world));
         }
+        self.lead_squad(world);
         for door in self.doors.iter().filter(|it| tick.is_multiple_of(it.ticks)) {
             let is_shut = (tick / door.ticks).is_multiple_of(2);
             let mut grid = world.resource_mut::<NavGrid>();
@@ -204,7 +216,7 @@ impl Play {
             11 => _ = entity.insert(Disabled),
             12..16 => _ = entity.remove::<Disabled>(),
             16 => entity.get_mut::<Agent>().unwrap().pause(),
-            17 => {
+            17 if self.units[index].squad.is_none() => {
                 entity.remove::<PathRequest>();
                 self.units[index].order = None;
             }
@@ -219,7 +231,7 @@ impl Play {
     }
 
     /// Mostly one that is open to the unit.
-    fn cell(&mut self, world: &World, index: usize) -> IVec2 {
+    pub fn cell(&mut self, world: &World, index: usize) -> IVec2 {
         let model = Model::for_kind(world.resource(), self.units[index].kind);
         match self.random.one_in(6) {
             true => self.random.cell(model.floors),
@@ -238,6 +250,9 @@ impl Play {
     }
 
     fn order(&mut self, world: &mut World, index: usize) {
+        if self.units[index].squad.is_some() {
+            return;
+        }
         let (cell, second) = (self.cell(world, index), self.cell(world, index));
         let (point, random) = (self.point_in(cell), &mut self.random);
         let (unit, grid) = (&self.units[index], world.resource::<NavGrid>());

@@ -70,7 +70,7 @@ impl Unit {
         } else {
             stride.min(last.distance(exit))
         };
-        let expected = if self.accelerates {
+        let expected = if self.accelerates || self.squad.is_some() {
             step.min(expected)
         } else {
             expected

@@ -29,6 +29,7 @@ pub struct Unit {
     pub rules: CrowdRules,
     pub accelerates: bool,
     pub order: Option<Order>,
+    pub squad: Option<Entity>,
     pub track: Track,
 }
 
@@ -68,6 +69,7 @@ impl Unit {
             radius,
             waits_at_links,
             order: None,
+            squad: None,
             track: default(),
         };
         unit.equip(world);
@@ -87,6 +89,13 @@ impl Unit {
             Body::Soft => entity.insert(SoftBody),
             Body::Holder => entity.insert(CellHolder),
         };
+        self.enlist(world);
+    }
+
+    pub fn enlist(&self, world: &mut World) {
+        if let Some(squad) = self.squad {
+            world.entity_mut(self.entity).insert(InSquad(squad));
+        }
     }
 
     /// From its point to its place in the grid's cell space.

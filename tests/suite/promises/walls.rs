@@ -35,6 +35,8 @@ pub struct Track {
     pub position: Vec3,
     /// It has had a tick since the game put it somewhere.
     pub is_placed: bool,
+    /// Before this tick.
+    pub had_path: bool,
 }
 
 impl Unit {
@@ -42,6 +44,7 @@ impl Unit {
     pub fn stand(&mut self, world: &World, model: Arc<Model>) {
         (self.track.stairs, self.track.position) =
             (self.stairs_ahead(world, &model), self.position(world));
+        self.track.had_path = self.has_path(world);
         let (point, track) = (self.point(world), &mut self.track);
         track.is_placed &= point == track.end;
         track

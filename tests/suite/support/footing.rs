@@ -89,9 +89,14 @@ impl Footing {
     fn is_barred(&self, from: IVec2, to: IVec2) -> bool {
         let (model, before) = (self.model(), self.before.as_ref());
         let is_astride = model.straddles(from) || model.straddles(to);
+        let is_barred_by_old_edge = |before: &Model| {
+            let mut lasting = Model::clone(model);
+            Arc::make_mut(&mut lasting.barred).retain(|it| before.barred.contains(it));
+            lasting.bars(from, to)
+        };
         let may_leave = self.is_in_wall
             && match before {
-                Some(before) => is_astride && !before.bars(from, to),
+                Some(before) => is_astride && !is_barred_by_old_edge(before),
                 None => !model.is_open(from),
             };
         model.bars(from, to) && !may_leave

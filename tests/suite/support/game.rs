@@ -227,13 +227,20 @@ pub fn warnings() -> Vec<String> {
         }
 
         fn log(&self, record: &log::Record) {
+            if record.level() > log::Level::Warn {
+                return println!("{}", record.args());
+            }
             WARNINGS.with_borrow_mut(|warnings| warnings.push(record.args().to_string()));
         }
 
         fn flush(&self) {}
     }
     if log::set_logger(&Recorder).is_ok() {
-        log::set_max_level(log::LevelFilter::Warn);
+        log::set_max_level(if std::env::var("WATCH").is_ok() {
+            log::LevelFilter::Trace
+        } else {
+            log::LevelFilter::Warn
+        });
     }
     WARNINGS.take()
 }

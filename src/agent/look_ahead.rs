@@ -21,7 +21,7 @@ use crate::{
 };
 
 /// What the agents of one grid share.
-struct Lookout<'a> {
+struct NewWalls<'a> {
     grid: &'a NavGrid,
     state: &'a GridState,
     seconds: f32,
@@ -34,7 +34,7 @@ struct Lookout<'a> {
 }
 
 /// Checks the stretch that each of the `Selected` agents is about to walk.
-pub fn look_ahead<Selected: ArchetypeFilter + 'static>(
+pub fn check_next_step<Selected: ArchetypeFilter + 'static>(
     active: ActiveGrids,
     (time, fixed_time): (Option<Res<Time>>, Option<Res<Time<Fixed>>>),
     mut agents: Query<(Entity, &Agent, &Order, &mut Path, &Transform, Basis), Selected>,
@@ -42,14 +42,14 @@ pub fn look_ahead<Selected: ArchetypeFilter + 'static>(
     mut inbox: ResMut<OrderInbox>,
 ) {
     let walled = active.such_that(|state| state.backlog.has_walls());
-    let lookouts = PerGrid::from_iter(walled.map(|(id, grid, state)| {
+    let by_grid = PerGrid::from_iter(walled.map(|(id, grid, state)| {
         let tick = Tick::new(grid, time.as_deref(), fixed_time.as_deref());
         let (x, y, largest) = (
             grid.layout().x_axis,
             grid.layout().y_axis,
             grid.largest_body(),
         );
-        let lookout = Lookout {
+        let walls = NewWalls {
             grid,
             state,
             largest,
@@ -58,15 +58,15 @@ pub fn look_ahead<Selected: ArchetypeFilter + 'static>(
             has_links: !grid.links().is_empty(),
             glance: tick.projection.for_body(largest),
         };
-        (id, lookout)
+        (id, walls)
     }));
-    if lookouts.is_empty() {
+    if by_grid.is_empty() {
         return;
     }
     agents
         .iter_mut()
         .for_each(|(entity, agent, order, path, transform, basis)| {
-            let Some(&Lookout {
+            let Some(&NewWalls {
                 grid,
                 state,
                 seconds,
@@ -74,7 +74,7 @@ pub fn look_ahead<Selected: ArchetypeFilter + 'static>(
                 largest,
                 has_links,
                 ref glance,
-            }) = lookouts.get(grid_of(basis))
+            }) = by_grid.get(grid_of(basis))
             else {
                 return;
             };

@@ -9,14 +9,14 @@ use crate::query::goal::Goal;
 
 /// A target that stays within this many cells of a place is only pacing.
 pub const PACING_RANGE: u32 = 3;
-/// A target haunts a cell once it has come back this often.
+/// A target is expected back on a cell once it has come back this often.
 const RETURNS: u8 = 2;
 /// A cell is given up after this many searches without a return. The number doubles each time, so
 /// that a longer round is noticed too.
 const FIRST_PATIENCE: u8 = 4;
 const MOST_PATIENCE: u8 = 64;
 
-pub struct Haunt {
+pub struct ReturnPoint {
     cell: IVec2,
     /// The chaser's goal while the target is on the cell.
     goal: Goal,
@@ -26,7 +26,7 @@ pub struct Haunt {
     patience: u8,
 }
 
-impl Haunt {
+impl ReturnPoint {
     /// What is known after a search for a target on `cell`.
     pub fn after(known: Option<Box<Self>>, cell: IVec2, goal: &Goal) -> Box<Self> {
         let patience = match known.filter(|it| it.is_near(cell)) {
