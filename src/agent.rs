@@ -102,12 +102,13 @@ impl Plugin for AgentPlugin {
             schedule,
             (
                 orient,
-                patrol::send_to_next_post.in_set(PlanStep::Request),
+                patrol::send_to_next_post
+                    .run_if(any_with_component::<Patrol>)
+                    .in_set(PlanStep::Request),
                 locate,
                 steer.in_set(Steer),
                 (
-                    walk,
-                    motion::take_steps,
+                    walk.pipe(motion::take_steps),
                     events::trigger_events.run_if(events::are_due),
                 )
                     .chain()

@@ -124,19 +124,16 @@ impl Plugin for RequestPlugin {
                 .in_set(Carrying(step))
                 .in_set(step)
         });
-        let notice = (
-            budget::open_account,
-            including_disabled(world, intake::notice_requests),
-            including_disabled(world, intake::notice_movement),
-            including_disabled(world, intake::notice_urgency),
-            including_disabled(world, invalidation::check_orders)
-                .pipe(including_disabled(world, invalidation::catch_up)),
-        );
-        let search = (
-            upkeep::maintain::<HALF>,
-            scheduler::run,
-            upkeep::maintain::<ALL>,
-        );
+        // Each system wakes a thread, which takes longer than most of these do. A pipe is one system.
+        let notice = budget::open_account
+            .pipe(including_disabled(world, intake::notice_requests))
+            .pipe(including_disabled(world, intake::notice_movement))
+            .pipe(including_disabled(world, intake::notice_urgency))
+            .pipe(including_disabled(world, invalidation::check_orders))
+            .pipe(including_disabled(world, invalidation::catch_up));
+        let search = upkeep::maintain::<HALF>
+            .pipe(scheduler::run)
+            .pipe(upkeep::maintain::<ALL>);
         app.configure_sets(self.schedule, (Obstacles, Plan, Steer, Avoid, Move).chain())
             .configure_sets(
                 self.schedule,
@@ -151,8 +148,8 @@ impl Plugin for RequestPlugin {
                     obstacle::cover_cells
                         .after(CarryStep::Early)
                         .in_set(Obstacles),
-                    notice.chain().in_set(Notice),
-                    search.chain().in_set(Search),
+                    notice.in_set(Notice),
+                    search.in_set(Search),
                 ),
             )
             .add_systems(

@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use crate::{
     graph::{bitboard::LineAxis, view::View},
     search::cell_path::{CellPath, Leg, move_cost, moves_of},
-    topology::{direction::Direction, movement::GridMovement},
+    topology::movement::GridMovement,
 };
 
 /// So many legs in a row may be replaced by two.
@@ -65,17 +65,19 @@ fn extend(view: View, path: &mut CellPath, to: IVec2, leg: Leg) {
 #[inline]
 fn costs_the_same(view: View, [from, bend, to]: [IVec2; 3], legs: &[(IVec2, Leg)]) -> bool {
     let graph = view.graph;
-    let is_open = |a: IVec2, b: IVec2| {
-        let (axis, [a, b]) = (
-            LineAxis::along(Direction::towards(b - a)),
-            [a, b].map(|it| graph.node_within(it).xy()),
-        );
-        let ((line, first), (_, last)) = (axis.split(a.x, a.y), axis.split(b.x, b.y));
-        view.overrides.is_some()
-            || !graph
-                .closed(axis)
-                .any(line, first.min(last), first.max(last))
-    };
+    // Legs that only go two ways stay on one floor.
+    let offset = graph.numbering.offset_at(from);
+    let (low, high, corner) = (from.min(to) - offset, from.max(to) - offset, bend - offset);
+    let is_walled = view.overrides.is_none()
+        && (graph.closed(LineAxis::Rows).any(corner.y, low.x, high.x)
+            || graph.closed(LineAxis::Columns).any(corner.x, low.y, high.y));
+    !is_walled
+        && ((graph.has_one_cost() && view.overrides.is_none() && !graph.barriers().exist())
+            || prices_agree(view, [from, bend, to], legs))
+}
+
+#[inline(never)]
+fn prices_agree(view: View, [from, bend, to]: [IVec2; 3], legs: &[(IVec2, Leg)]) -> bool {
     let price = |corners: &mut dyn Iterator<Item = IVec2>| -> Option<u64> {
         let mut end = from;
         let moves = corners.flat_map(|it| moves_of(std::mem::replace(&mut end, it), it, Leg::Walk));
@@ -83,10 +85,6 @@ fn costs_the_same(view: View, [from, bend, to]: [IVec2; 3], legs: &[(IVec2, Leg)
             .map(|(from, to, leg)| move_cost(view, from, to, leg))
             .sum()
     };
-    let is_plain = graph.has_one_cost() && view.overrides.is_none() && !graph.barriers().exist();
-    is_open(from, bend)
-        && is_open(bend, to)
-        && (is_plain
-            || price(&mut [bend, to].into_iter())
-                .is_some_and(|it| Some(it) == price(&mut legs.iter().map(|it| it.0))))
+    price(&mut [bend, to].into_iter())
+        .is_some_and(|it| Some(it) == price(&mut legs.iter().map(|it| it.0)))
 }

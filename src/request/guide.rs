@@ -3,6 +3,7 @@
 //! Where there is room, it is that line moved by an offset. Where there is none, it goes over to the
 //! line itself, and is pulled taut.
 
+use crate::topology::shape::CellShape;
 use std::sync::Arc;
 
 use bevy::prelude::*;
@@ -170,6 +171,11 @@ fn cells_under(view: View, line: &Polyline) -> Option<CellPath> {
             let is_exact = [from, to] == [entrance, exit].map(|it| it.as_vec2());
             moves.push(is_exact.then_some((exit, Leg::Link))?);
             continue;
+        }
+        // Bodies slide past the corner of a square. A line that grazes a side may leave them on the wrong one.
+        let has_sides = view.shape() == CellShape::Hex || view.graph.barriers().exist();
+        if has_sides && !(Disc { view, radius: 0.0 }).clears(from, to) {
+            return None;
         }
         let entered = view
             .shape()

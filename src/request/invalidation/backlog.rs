@@ -8,7 +8,7 @@ use std::ops::DerefMut;
 use bevy::prelude::*;
 
 use super::{
-    changes::{Changes, Checked},
+    changes::{Changes, Checked, NEAR_WALL},
     check::TOUCHING,
 };
 use crate::{
@@ -80,14 +80,10 @@ impl EditBacklog {
     /// A glance at whether [`Self::harm_ahead`] can find anything on a path without links.
     #[inline]
     pub fn has_wall_near(&self, point: Vec2, reach: f32, body_size: i32) -> bool {
+        // The cell is rounded towards zero, which is quicker and at most one off.
+        let is_short = reach + body_size as f32 + 1.0 <= NEAR_WALL as f32;
         [&self.due, &self.fresh].into_iter().any(|changes| {
-            // Most points are told apart before they are rounded to cells.
-            let is_near = |it: IRect| {
-                it.as_rect()
-                    .inflate(reach + body_size as f32)
-                    .contains(point)
-            };
-            changes.closed.is_some_and(is_near)
+            (!is_short || changes.near_walls.has(point.as_ivec2()))
                 && changes.has_wall_within(window(point, reach, body_size))
         })
     }

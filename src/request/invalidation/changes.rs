@@ -29,6 +29,9 @@ const MOST_UNINDEXED: usize = 8;
 /// An edit of at most this many cells is looked at for having been undone.
 const MOST_READ_CELLS: u64 = 16;
 
+/// [`Changes::near_walls`] reaches this many cells beyond them.
+pub const NEAR_WALL: i32 = 4;
+
 #[derive(Default)]
 pub struct Changes {
     /// The edits that closed a cell or raised its cost.
@@ -37,6 +40,7 @@ pub struct Changes {
     index: Option<EditIndex>,
     /// The box around the cells that closed.
     pub closed: Option<IRect>,
+    pub near_walls: Footprint,
     /// The edits that opened a cell or made it cheaper.
     pub openings: Vec<Edit>,
     /// The box around those.
@@ -76,6 +80,10 @@ impl Changes {
             }
             if edit.effect.closed {
                 self.closed = widen(self.closed);
+                self.near_walls.add(&Footprint::new(
+                    addresses.bounds,
+                    [area::widened(edit.area, NEAR_WALL)],
+                ));
             }
             if edit.effect.closed || edit.effect.costlier {
                 let footprint = Footprint::new(addresses.bounds, [edit.area]);

@@ -42,6 +42,12 @@ impl Footprint {
     }
 
     #[inline]
+    pub fn has(&self, cell: IVec2) -> bool {
+        let [x, y] = [0, 1].map(|axis| (cell[axis] >> self.shift[axis]) as usize % SIDE);
+        self.rows[y] >> x & 1 == 1
+    }
+
+    #[inline]
     pub fn meets(&self, other: &Self) -> bool {
         match self.shift == other.shift {
             true => (0..SIDE).fold(0, |common, row| common | self.rows[row] & other.rows[row]) != 0,

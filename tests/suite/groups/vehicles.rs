@@ -74,8 +74,14 @@ fn it_keeps_to_its_limits_round_corners_and_through_corridors() {
         &[IRect::new(12, 0, 14, 18), IRect::new(28, 10, 30, 29)],
     );
     for (grid, start, goal) in [(maze, start, goal), (yard, ivec2(3, 3), ivec2(45, 25))] {
-        for (acceleration, turn_rate) in [(5.0, NO_LIMIT), (NO_LIMIT, 2.0), (8.0, 1.5), (1.0, 0.5)]
-        {
+        for (acceleration, turn_rate) in [
+            (5.0, NO_LIMIT),
+            (NO_LIMIT, 2.0),
+            (8.0, 1.5),
+            (1.0, 0.5),
+            (0.3, NO_LIMIT),
+            (0.3, 1.0),
+        ] {
             for mover in MOVERS {
                 let mut field = Field::new(grid.clone());
                 let unit = field.add(
@@ -84,7 +90,7 @@ fn it_keeps_to_its_limits_round_corners_and_through_corridors() {
                     vehicle(6.0, acceleration, turn_rate),
                     PathRequest::to(goal),
                 );
-                field.finish(90.0);
+                field.finish(90.0 / acceleration.min(1.0));
                 let (found, case) = (
                     extremes(&field, unit),
                     (mover, acceleration, turn_rate, goal),

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use bevy_gridpath::prelude::*;
 
 use super::{
-    WILD_TICKS,
+    LAST_TICK, WILD_TICKS,
     events::{Aim, Order},
     play::Play,
     unit::{Body, Unit},
@@ -32,6 +32,12 @@ impl Play {
         let doors = self.doors.iter().map(|door| door.area);
         let restless: Vec<_> = doors
             .chain(self.carts.iter().map(|cart| cart.sweep()))
+            // A solid unit that has not come to rest by the end is a door too.
+            .chain(
+                order
+                    .recent_obstacles()
+                    .take_while(|_| self.tick() > LAST_TICK),
+            )
             .collect();
         let lasting = model
             .with_obstacles(restless.into_iter().chain(model.obstacles.clone()))

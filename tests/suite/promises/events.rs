@@ -37,6 +37,7 @@ struct Question {
 pub struct Order {
     pub aim: Aim,
     is_sliced: bool,
+    priority: Priority,
     /// One for each tick so far.
     questions: Vec<Question>,
     /// How many ticks in a row it has been searching, with no event.
@@ -53,10 +54,11 @@ pub struct Order {
 }
 
 impl Order {
-    pub fn new(aim: Aim, is_sliced: bool) -> Self {
+    pub fn new(aim: Aim, is_sliced: bool, priority: Priority) -> Self {
         Self {
             aim,
             is_sliced,
+            priority,
             questions: Vec::new(),
             waited: 0,
             last: None,
@@ -81,7 +83,7 @@ impl Order {
 
     #[cfg(feature = "serde")]
     pub fn restart(&mut self) {
-        *self = Self::new(self.aim.clone(), self.is_sliced);
+        *self = Self::new(self.aim.clone(), self.is_sliced, self.priority);
     }
 
     /// The goal in each tick of the slowest door's last round.
@@ -89,6 +91,15 @@ impl Order {
         let goals = self.questions.iter().rev().take(64).map(|it| &it.goal);
         let mut last = None;
         goals.filter(move |&goal| last.replace(goal) != Some(goal))
+    }
+
+    /// The cells under obstacles in that time.
+    pub fn recent_obstacles(&self) -> impl Iterator<Item = IRect> {
+        self.questions
+            .iter()
+            .rev()
+            .take(64)
+            .flat_map(|it| it.model.obstacles.clone())
     }
 
     /// Whether a search that began in one of the last `ticks` can have found no route. It may have
@@ -160,7 +171,16 @@ impl Play {
         let is_waiting = status == Some(&PathStatus::Searching) && told.is_empty() && !is_stuck;
         order.waited = if is_waiting { order.waited + 1 } else { 0 };
         let patience = 32 + AMPLE_STEPS / self.budget;
-        require(order.waited <= patience || order.was_stuck, "it starves")?;
+        // Others may search again in every tick, and then it gets only its share.
+        let turns = if order.priority == Priority::Low {
+            3
+        } else {
+            1
+        };
+        require(
+            order.waited <= turns * patience || order.was_stuck,
+            "it starves",
+        )?;
         let is_due = !order.is_sliced && order.questions.len() == 1;
         require(!is_due || !told.is_empty(), "a plain request waits")?;
 

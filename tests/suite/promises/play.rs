@@ -210,7 +210,11 @@ impl Play {
                 let area = area
                     .union_point(cell)
                     .intersect(Floors::from(&*grid).around(cell));
-                grid.set_blocked_rect(area, self.random.bool()).unwrap();
+                let is_blocked = self.random.bool();
+                // On hexes, a teleport to the rim may end beside the grid.
+                if Floors::from(&*grid).contains(area.min) {
+                    grid.set_blocked_rect(area, is_blocked).unwrap();
+                }
             }
             8..11 => self.teleport(world, index),
             11 => _ = entity.insert(Disabled),
@@ -292,13 +296,16 @@ impl Play {
         }
         let request = request
             .with_options(unit.kind.options())
-            .with_smoothing(random.pick(&[Smoothing::Auto, Smoothing::AnyAngle, Smoothing::Off]))
-            .with_priority(random.pick(&[Priority::Low, Priority::Normal, Priority::High]));
+            .with_smoothing(random.pick(&[Smoothing::Auto, Smoothing::AnyAngle, Smoothing::Off]));
+        let priority = random.pick(&[Priority::Low, Priority::Normal, Priority::High]);
+        let request = request.with_priority(priority);
         if world.get(unit.entity) != Some(&request) {
             let old = world.get::<PathRequest>(unit.entity).cloned();
             world.entity_mut(unit.entity).insert(request.clone());
             let order = &mut self.units[index].order;
-            *order = Some(Order::new(aim, is_sliced).replacing(old.zip(order.take()), &request));
+            *order = Some(
+                Order::new(aim, is_sliced, priority).replacing(old.zip(order.take()), &request),
+            );
         }
     }
 

@@ -32,7 +32,13 @@ impl Unit {
         };
         let is_on_them = self.waits_at_links || self.off_stairs(world, model, [from, to]) <= reach;
         let turns_back = !model.is_open(to) && model.is_open(from);
-        is_on_them.then_some(if turns_back { [to, from] } else { [from, to] })
+        // A save has no trace of stairs that were removed under it.
+        let is_gone = self.track.is_loaded
+            && model
+                .links
+                .iter()
+                .all(|it| ![[from, to], [to, from]].contains(&[it.0, it.1]));
+        (is_on_them && !is_gone).then_some(if turns_back { [to, from] } else { [from, to] })
     }
 
     /// How far it is from the stairs, seen from above.
@@ -63,6 +69,14 @@ impl Unit {
         let exit = world
             .resource::<NavGrid>()
             .point_to_world(stairs[1].as_vec2() + self.offset());
+        // The game's physics may have left it a little above or below the ground.
+        let height = self
+            .agent(world)
+            .path::<f32>("climb.0.height")
+            .ok()
+            .filter(|_| self.body == Body::Steered);
+        let layout = world.resource::<NavGrid>().layout();
+        let exit = exit + layout.x_axis.cross(layout.y_axis).normalize() * height.unwrap_or(&0.0);
         let (step, gain) = (last.distance(now), last.distance(exit) - now.distance(exit));
         let stride = self.agent(world).speed * TICK;
         let expected = if self.agent(world).is_paused() {
