@@ -260,7 +260,7 @@ impl FollowerItem<'_, '_> {
             let fastest = fastest.min(speed.max(momentum.speed));
             velocity =
                 steered_velocity(view, &projection, point, waypoint, shift, seconds, fastest);
-            momentum.collide(limits, velocity);
+            momentum.collide(limits, velocity, tick.cell_length);
             if self.agent.drive == Drive::Plugin {
                 self.progress
                     .step(shown, position + (velocity * seconds).as_dvec3());

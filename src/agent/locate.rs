@@ -151,7 +151,9 @@ fn review_link(
         return false;
     };
     let is_link = |from, to| walker.grid.map.links.get(from, to).is_some();
-    let is_there = is_same_grid || is_link(climb.from, exit) || is_link(exit, climb.from);
+    let is_there = (is_same_grid && walker.grid.map.contains(exit))
+        || is_link(climb.from, exit)
+        || is_link(exit, climb.from);
     let is_on_it = agent.at_links == AtLinks::Wait
         || climb.passes(walker, exit, shown, agent.drive == Drive::Game);
     if !(is_there && is_on_it) {
@@ -199,6 +201,7 @@ impl LocatedItem<'_, '_> {
             .and_then(LastOpen::version)
             .is_some_and(|it| it.shares_history(grid.version()));
         let progress = self.progress.bypass_change_detection();
+        let is_loaded = progress.is_new();
         let was_moved = std::mem::take(&mut progress.was_displaced) || progress.was_moved(shown);
         progress.note_position(shown);
         let Some((agent, mover, cruise)) = &mut self.agent else {
@@ -211,7 +214,7 @@ impl LocatedItem<'_, '_> {
         );
         let overrides = walker.ignoring(obstacle);
         let view = View::new(walker.graph(), &overrides);
-        let has_left_link = review_link(agent, walker, view, shown, is_same_grid);
+        let has_left_link = review_link(agent, walker, view, shown, is_same_grid || is_loaded);
         let point = agent.link_exit.map_or_else(
             || walker.projection().to_cell_space(progress.position(shown)),
             |exit| exit.as_vec2(),

@@ -112,17 +112,20 @@ impl Momentum {
     }
 
     /// Loses the speed that a wall or another body has taken from it.
-    pub fn collide(&mut self, limits: MotionLimits, velocity: Vec3) {
+    pub fn collide(&mut self, limits: MotionLimits, velocity: Vec3, cell_length: f32) {
         /// Rounding takes less than this share.
         const NOTICED: f32 = 0.05;
-        /// One that slides along a wall keeps the speed that it gains in this time. It would otherwise
-        /// lose a share in every tick, and stall at high frame rates.
+        /// One that slides along a wall keeps the speed that it gains in this time, or over this many
+        /// cells. It would otherwise lose a share in every tick, and crawl.
         const SLIDE_SECONDS: f32 = 0.2;
+        const SLIDE_CELLS: f32 = 0.25;
         let speed = velocity.dot(self.heading);
         if speed < self.speed * (1.0 - NOTICED) {
             let is_sliding = speed > self.speed * NOTICED;
             let kept = if is_sliding {
-                self.speed.min(limits.acceleration * SLIDE_SECONDS)
+                let by_distance = (2.0 * limits.acceleration * SLIDE_CELLS * cell_length).sqrt();
+                self.speed
+                    .min(by_distance.max(limits.acceleration * SLIDE_SECONDS))
             } else {
                 0.0
             };

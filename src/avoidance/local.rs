@@ -1,6 +1,7 @@
 //! Local avoidance, for soft bodies. The `solver` moves them in the plane of `CellShape`.
 
 mod body;
+mod bottleneck;
 mod contacts;
 mod crowd;
 mod detour;

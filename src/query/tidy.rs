@@ -14,70 +14,85 @@ const MOST_LEGS: usize = 8;
 #[inline]
 pub fn tidy(view: View, mut path: CellPath) -> CellPath {
     if view.graph.rules.movement == GridMovement::FourWay && path.corners().len() > 2 {
-        let corners = path.take_corners();
-        corners
-            .into_iter()
-            .for_each(|(to, leg)| extend(view, &mut path, to, leg));
+        drop_bends(view, &mut path);
     }
     path
 }
 
-/// Adds a leg. If the last few then only ever go two ways, it tries to replace them by one bend.
-#[inline]
-fn extend(view: View, path: &mut CellPath, to: IVec2, leg: Leg) {
-    path.push(to, leg);
-    let (corners, start) = (path.corners(), path.start());
-    let before = |index: usize| index.checked_sub(1).map_or(start, |it| corners[it].0);
-    let (mut length, mut best) = (0, None::<(usize, usize, IVec2)>);
-    for first in (corners.len().saturating_sub(MOST_LEGS)..corners.len()).rev() {
-        let (from, legs) = (before(first), corners.len() - first);
-        length += from.manhattan_distance(corners[first].0);
-        if corners[first].1 == Leg::Link || length != from.manhattan_distance(to) {
-            break;
+/// Adds the legs again one by one. Where the last few only ever go two ways, one bend may replace them.
+fn drop_bends(view: View, path: &mut CellPath) {
+    // How many of the last legs go only two ways, and which.
+    let (mut monotone, mut ways) = (0, IVec2::ZERO);
+    for (to, leg) in path.take_corners() {
+        let (way, before) = ((to - path.end()).signum(), path.corners().len());
+        path.push(to, leg);
+        if leg == Leg::Link {
+            (monotone, ways) = (0, IVec2::ZERO);
+            continue;
+        } else if way.dot(ways) < 0 {
+            monotone = monotone.min(1);
         }
-        // The other way round goes on from the leg before, so it saves a turn even for two legs.
-        let bends = [from.with_x(to.x), from.with_y(to.y)];
-        let goes_on = |bend: IVec2| {
-            first > 0
+        monotone += path.corners().len() - before;
+        ways = IVec2::select(way.cmpeq(IVec2::ZERO), ways, way);
+        if let Some((first, bend)) = best_bend(view, path, monotone.min(MOST_LEGS)) {
+            monotone -= path.corners().len() - first;
+            path.truncate(first);
+            path.push(bend, Leg::Walk);
+            path.push(to, Leg::Walk);
+            monotone += path.corners().len() - first;
+        }
+    }
+}
+
+/// The bend that saves the most turns among the last legs, and the first leg that it replaces.
+#[inline]
+fn best_bend(view: View, path: &CellPath, legs: usize) -> Option<(usize, IVec2)> {
+    let (graph, corners, to) = (view.graph, path.corners(), path.end());
+    let before = |index: usize| {
+        index
+            .checked_sub(1)
+            .map_or(path.start(), |it| corners[it].0)
+    };
+    let offset = graph.numbering.offset_at(to);
+    let is_walled = |axis: usize, a: IVec2, b: IVec2| {
+        let (low, high) = (a.min(b) - offset, a.max(b) - offset);
+        let lines = graph.closed([LineAxis::Rows, LineAxis::Columns][axis]);
+        view.overrides.is_none() && lines.any(low[1 - axis], low[axis], high[axis])
+    };
+    let is_plain = graph.has_one_cost() && view.overrides.is_none() && !graph.barriers().exist();
+    let (mut most, mut best) = (0, None);
+    // The axis of the leg after the bend.
+    for axis in [1, 0] {
+        for count in 2..legs + 1 {
+            let first = corners.len() - count;
+            let from = before(first);
+            let bend = if axis == 0 {
+                from.with_y(to.y)
+            } else {
+                from.with_x(to.x)
+            };
+            // That leg only grows from here on.
+            if is_walled(axis, bend, to) {
+                break;
+            }
+            let goes_on = first > 0
                 && corners[first - 1].1 == Leg::Walk
-                && (from - before(first - 1)).signum() == (bend - from).signum()
-        };
-        for bend in bends
-            .into_iter()
-            .filter(|&it| legs > 2 || (legs == 2 && goes_on(it)))
-        {
-            let saved = legs - 2 + usize::from(goes_on(bend));
-            if best.is_none_or(|(most, ..)| saved > most)
-                && costs_the_same(view, [from, bend, to], &corners[first..])
+                && (from - before(first - 1)).signum() == (bend - from).signum();
+            let saved = count - 2 + usize::from(goes_on);
+            if saved > most
+                && !is_walled(1 - axis, from, bend)
+                && (is_plain || costs_the_same(view, [from, bend, to], &corners[first..]))
             {
-                best = Some((saved, first, bend));
+                (most, best) = (saved, Some((first, bend)));
             }
         }
     }
-    if let Some((_, first, bend)) = best {
-        path.truncate(first);
-        path.push(bend, Leg::Walk);
-        path.push(to, Leg::Walk);
-    }
+    best
 }
 
 /// Whether the way by a bend can be walked, and costs what the legs between its ends do.
-#[inline]
-fn costs_the_same(view: View, [from, bend, to]: [IVec2; 3], legs: &[(IVec2, Leg)]) -> bool {
-    let graph = view.graph;
-    // Legs that only go two ways stay on one floor.
-    let offset = graph.numbering.offset_at(from);
-    let (low, high, corner) = (from.min(to) - offset, from.max(to) - offset, bend - offset);
-    let is_walled = view.overrides.is_none()
-        && (graph.closed(LineAxis::Rows).any(corner.y, low.x, high.x)
-            || graph.closed(LineAxis::Columns).any(corner.x, low.y, high.y));
-    !is_walled
-        && ((graph.has_one_cost() && view.overrides.is_none() && !graph.barriers().exist())
-            || prices_agree(view, [from, bend, to], legs))
-}
-
 #[inline(never)]
-fn prices_agree(view: View, [from, bend, to]: [IVec2; 3], legs: &[(IVec2, Leg)]) -> bool {
+fn costs_the_same(view: View, [from, bend, to]: [IVec2; 3], legs: &[(IVec2, Leg)]) -> bool {
     let price = |corners: &mut dyn Iterator<Item = IVec2>| -> Option<u64> {
         let mut end = from;
         let moves = corners.flat_map(|it| moves_of(std::mem::replace(&mut end, it), it, Leg::Walk));

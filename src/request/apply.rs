@@ -211,6 +211,8 @@ pub fn apply(
         order.bounds = bounds;
         if state.has_final_path() {
             let target = order.searched.target;
+            let is_recheck = matches!(before, OrderState::Rechecking(_, Some(_)));
+            order.setbacks.rechecks = order.setbacks.rechecks.saturating_add(is_recheck.into());
             order.setbacks.note_path(path.plan.cells.units, target);
         }
         path

@@ -19,6 +19,8 @@ pub struct Mover {
     pub is_carried: bool,
     /// The cells under bodies that the path should go round, in order.
     pub avoided: Vec<[i32; 2]>,
+    /// The most that a path round them may cost.
+    pub detour_limit: Option<f32>,
     pub formation: Formation,
 }
 
@@ -42,6 +44,7 @@ impl Mover {
     pub fn forget_bodies(&mut self) {
         self.excluded_goals.clear();
         self.avoided.clear();
+        self.detour_limit = None;
     }
 
     /// Excludes a cell of the request's goal. Says whether a search may now find another one.

@@ -221,9 +221,12 @@ impl ResolvedRequest {
                 avoided_edges,
                 ..request.options.clone()
             };
-            if let Goal::Wander { range, .. } = goal {
-                options.max_cost = Some(options.max_cost.map_or(range, |most| most.min(range)));
-            }
+            let limit = match goal {
+                Goal::Wander { range, .. } => Some(range),
+                // Restless places must be avoided at any cost.
+                _ => mover.and_then(|it| it.detour_limit).filter(|_| !avoids),
+            };
+            options.max_cost = options.max_cost.into_iter().chain(limit).reduce(f32::min);
             Box::new((
                 narrowed.unwrap_or_else(|| goal.clone()),
                 options.avoiding(

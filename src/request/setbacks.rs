@@ -15,6 +15,8 @@ use crate::{search::cell_path::CellPath, topology::area};
 const MOST_PLACES: usize = 64;
 /// An order is stuck once its path was blocked this often without getting any cheaper.
 const STUCK_AFTER: u32 = 8;
+/// After so many second looks that brought a new path and no progress, openings are ignored.
+const MOST_VAIN_RECHECKS: u8 = 8;
 
 struct Setback {
     area: IRect,
@@ -38,6 +40,8 @@ pub struct Setbacks {
     cheapest: Option<(u64, Option<IVec2>)>,
     /// How often the path has been blocked since that one was found.
     pub in_a_row: u32,
+    /// How often a second look has replaced the path since then.
+    pub rechecks: u8,
     /// Where the latest path ended.
     pub end: Option<IVec2>,
     pub return_point: Option<Box<ReturnPoint>>,
@@ -100,7 +104,7 @@ impl Setbacks {
             units < cheapest || moved > Some(PACING_RANGE)
         };
         if self.cheapest.is_none_or(is_progress) {
-            (self.cheapest, self.in_a_row) = (Some((units, target)), 0);
+            (self.cheapest, self.in_a_row, self.rechecks) = (Some((units, target)), 0, 0);
         }
     }
 
@@ -140,8 +144,10 @@ impl Setbacks {
         let (Cause::WayOpened(area) | Cause::CostRaised(area)) = cause else {
             return false;
         };
-        self.distrusted()
-            .any(|place| place.area.union(area) == place.area)
+        self.rechecks >= MOST_VAIN_RECHECKS
+            || self
+                .distrusted()
+                .any(|place| place.area.union(area) == place.area)
     }
 
     /// Whether one of these cells has spoiled the path twice.

@@ -329,6 +329,10 @@ impl Body {
         self.has_waited(1.0)
     }
 
+    pub fn is_in_slow_queue(&self) -> bool {
+        self.queueing == Queueing::Behind && self.is_jammed()
+    }
+
     /// Whether even squeezing has not helped the body, so that a wall must be in its way.
     pub fn is_cornered(&self) -> bool {
         self.has_waited(CORNERED_AFTER_JAMS) && !self.waits_its_turn()

@@ -14,18 +14,33 @@ const PAUSE: f32 = 0.5;
 /// No more cells are remembered.
 const MOST_CELLS: usize = 4096;
 
-/// Whether a body with so many obstacles in its way should look for a detour now. A sidestep does for one.
+/// Why a body's path is looked at. Of several reasons, the first counts.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Alert {
+    BodiesInTheWay,
+    SlowQueue,
+    /// It may have arrived, or be cornered.
+    HeldUp,
+}
+
+/// Why a body with so many obstacles in its way should look for a detour now. A sidestep does for one.
 #[inline]
-pub fn is_due(body: &mut Body, obstacles: u8, seconds: f32) -> bool {
+pub fn alert(body: &mut Body, obstacles: u8, seconds: f32) -> Option<Alert> {
     body.memory.detour_pause = (body.memory.detour_pause - seconds).max(0.0);
     let is_blocked = obstacles > 1 || (obstacles == 1 && body.has_waited(PATIENCE));
-    let is_due = is_blocked && body.wanted != Vec2::ZERO && body.memory.detour_pause == 0.0;
+    let is_due = (is_blocked || body.is_in_slow_queue())
+        && body.wanted != Vec2::ZERO
+        && body.memory.detour_pause == 0.0;
     body.memory.detour_pause = if is_due {
         PAUSE
     } else {
         body.memory.detour_pause
     };
-    is_due
+    is_due.then_some(if is_blocked {
+        Alert::BodiesInTheWay
+    } else {
+        Alert::SlowQueue
+    })
 }
 
 /// Tells the mover of the cells that those bodies bar. Says whether any is new to it.
@@ -78,5 +93,6 @@ pub fn avoid_obstacles(
         .iter()
         .any(|it| mover.avoided.binary_search(it).is_err());
     mover.avoided = cells;
+    mover.detour_limit.take_if(|_| has_new);
     has_new
 }

@@ -1,6 +1,7 @@
 //! Moves soft bodies: each takes its lane and steps aside from others, and then overlaps are undone.
 
 use super::detour;
+use super::detour::Alert;
 use std::collections::VecDeque;
 
 use bevy::prelude::*;
@@ -98,8 +99,8 @@ pub struct Solver {
     pub contacts: Vec<[u32; 2]>,
     /// Those of them that are of different teams.
     foes: Vec<[u32; 2]>,
-    /// The bodies that need a new path, and whether each needs a detour.
-    pub alerts: Vec<(usize, bool)>,
+    /// The bodies that may need a new path.
+    pub alerts: Vec<(usize, Alert)>,
     outlooks: Vec<Outlook>,
     neighbours: Neighbours,
     starts: Vec<Vec2>,
@@ -280,9 +281,9 @@ impl Solver {
             .enumerate()
         {
             body.end_stride(start, seconds);
-            let seeks_detour = detour::is_due(body, outlook.obstacles, seconds);
-            self.alerts
-                .extend((seeks_detour || body.is_cornered()).then_some((index, seeks_detour)));
+            let alert = detour::alert(body, outlook.obstacles, seconds)
+                .or(body.is_cornered().then_some(Alert::HeldUp));
+            self.alerts.extend(alert.map(|it| (index, it)));
             if body.role == Role::Walking
                 && body.course.may_hurry
                 && (outlook.has_company || body.memory.lag > 0.0)

@@ -2,6 +2,7 @@
 
 use super::crowd::{Indexed, SoftCrowd, SoftIndex};
 use super::detour;
+use super::{bottleneck, detour::Alert};
 use crate::avoidance::local::load::SoftMember;
 use crate::avoidance::local::load::SoftTick;
 use crate::avoidance::local::solver::Arena;
@@ -175,22 +176,29 @@ pub fn avoid(
         let mut due = Vec::from_iter(
             gatherings
                 .in_contact()
-                .map(|it| (it, false))
+                .map(|it| (it, Alert::HeldUp))
                 .chain(solver.alerts.iter().copied()),
         );
-        due.sort_by_key(|&(index, seeks_detour)| (index, !seeks_detour));
+        due.sort_unstable();
         due.dedup_by_key(|it| it.0);
-        for (index, seeks_detour) in due {
+        let mut queues = bottleneck::GapQueues::new(&solver.bodies);
+        for (index, alert) in due {
             let (entity, body) = (entities[index], &solver.bodies[index]);
             if let Ok(mut parts) = routed.get_mut(entity) {
-                let has_detour = seeks_detour
-                    && detour::avoid_obstacles(
-                        &mut parts.2,
+                let (mover, graph) = (&mut *parts.2, graphs[body.walker]);
+                let has_detour = match alert {
+                    Alert::BodiesInTheWay => detour::avoid_obstacles(
+                        mover,
                         index,
                         &solver.bodies,
                         &gatherings.goal_states,
-                        graphs[body.walker],
-                    );
+                        graph,
+                    ),
+                    Alert::SlowQueue => {
+                        bottleneck::avoid_gap(mover, body, &parts.1, graph, &mut queues)
+                    }
+                    Alert::HeldUp => false,
+                };
                 let input = review_path(parts, index, body, gatherings, grid, state);
                 inbox.extend(
                     input
@@ -239,7 +247,7 @@ impl SoftMoverItem<'_, '_> {
                 .agent
                 .limits(tick.seconds, tick.projection.plane().normal());
             if let Some((limits, momentum)) = limits.zip(self.agent.momentum.as_mut()) {
-                momentum.collide(limits, span / tick.seconds);
+                momentum.collide(limits, span / tick.seconds, tick.layout.cell_length());
             }
             let from = self.progress.position(shown);
             let to = match self.agent.drive {

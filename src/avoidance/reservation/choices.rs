@@ -62,7 +62,10 @@ pub fn legal_steps(graph: &Graph, holder: &Holder) -> Vec<Choice> {
         choice(to, StepKind::Walk, units)
     });
     let edges = graph.links().at(node, Flow::Forward).iter();
-    let edges = edges.filter(|edge| view.cost(edge.there) != CLOSED);
+    let edges = edges.filter(|edge| {
+        view.cost(edge.there) != CLOSED
+            && !route.is_some_and(|it| it.has_left_by_link(graph.cell(edge.there)))
+    });
     let links = edges.map(|edge| choice(edge.there, StepKind::Link, edge.units));
     let mut choices = Vec::with_capacity(OFFSETS.len());
     choices.extend(walks);

@@ -172,9 +172,11 @@ struct WindowStore<'a> {
 
 impl NodeStore for WindowStore<'_> {
     #[inline]
-    fn improve(&mut self, node: NodeId, g: u64, _: NodeId, _: Arrival) -> bool {
+    fn improve(&mut self, node: NodeId, g: u64, next: NodeId, arrival: Arrival) -> bool {
         let cell = self.graph.cell(node);
-        let Some(index) = self.field.index(cell) else {
+        let leads_back =
+            arrival == Arrival::Link && self.route.has_left_by_link(self.graph.cell(next));
+        let Some(index) = self.field.index(cell).filter(|_| !leads_back) else {
             return false;
         };
         let known = self.costs[index];

@@ -226,6 +226,13 @@ impl Route {
         next.filter(|_| self.cells[self.passed] == at)
     }
 
+    /// Whether the holder has left this cell by a link. Going back there would make it take that link again.
+    pub fn has_left_by_link(&self, cell: IVec2) -> bool {
+        self.link_entrances
+            .iter()
+            .any(|&it| it < self.passed && self.cells[it] == cell)
+    }
+
     pub fn view<'a>(&'a self, graph: &'a Graph) -> View<'a> {
         View::new(graph, &self.overrides)
     }

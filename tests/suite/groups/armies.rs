@@ -44,6 +44,31 @@ fn an_army_narrows_for_a_gap_and_spreads_again() {
 }
 
 #[test]
+fn an_army_goes_round_a_keyhole_if_that_is_quicker() {
+    let [near, far] = [52, 200].map(|wall_end| {
+        let mut field = Field::new(walled(
+            120,
+            210,
+            &[IRect::new(40, 0, 42, 29), IRect::new(40, 31, 42, wall_end)],
+        ));
+        let army = field.block(
+            Mover::Soft,
+            IRect::new(10, 24, 21, 35),
+            6.0,
+            PathRequest::to(ivec2(100, 30)),
+        );
+        let seconds = field.finish(90.0);
+        let went_round = army
+            .iter()
+            .filter(|&&it| field.track(it).iter().any(|it| it.y > wall_end as f32))
+            .count();
+        assert_eq!(went_round > 0, wall_end < 100, "{went_round}");
+        seconds
+    });
+    assert!(near < 0.8 * far, "{near} s against {far} s");
+}
+
+#[test]
 fn two_armies_pass_in_a_gap_without_being_thrown_or_shaken() {
     let mut field = Field::new(walled(
         100,

@@ -195,7 +195,7 @@ fn it_arrives_on_any_grid() {
         let reachable = Vec::from_iter(model.costs_from(start).iter().map(|it| it.0));
         let agent = vehicle(
             random.pick(&[3.0, 12.0]),
-            random.pick(&[4.0, 40.0, NO_LIMIT]),
+            random.pick(&[0.3, 4.0, 40.0, NO_LIMIT]),
             random.pick(&[1.5, 8.0, NO_LIMIT]),
         );
         let (mut field, goal) = (Field::new(grid), random.pick(&reachable));
@@ -205,7 +205,8 @@ fn it_arrives_on_any_grid() {
             agent,
             PathRequest::to(goal),
         );
-        field.finish(120.0);
+        field.finish(240.0);
+        assert_eq!(field.stuck(), []);
         assert!(field.point(unit).distance(goal.as_vec2()) <= 0.1);
     });
 }

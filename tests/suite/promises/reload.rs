@@ -40,7 +40,7 @@ impl Play {
                 entity.insert(Disabled);
             }
             unit.equip(world);
-            (unit.track.is_placed, unit.track.is_loaded) = (false, true);
+            unit.track.is_placed = false;
             unit.track.footing.forget_last_model();
             unit.order.iter_mut().for_each(|order| order.restart());
         }

@@ -32,13 +32,7 @@ impl Unit {
         };
         let is_on_them = self.waits_at_links || self.off_stairs(world, model, [from, to]) <= reach;
         let turns_back = !model.is_open(to) && model.is_open(from);
-        // A save has no trace of stairs that were removed under it.
-        let is_gone = self.track.is_loaded
-            && model
-                .links
-                .iter()
-                .all(|it| ![[from, to], [to, from]].contains(&[it.0, it.1]));
-        (is_on_them && !is_gone).then_some(if turns_back { [to, from] } else { [from, to] })
+        is_on_them.then_some(if turns_back { [to, from] } else { [from, to] })
     }
 
     /// How far it is from the stairs, seen from above.

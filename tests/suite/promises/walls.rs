@@ -37,8 +37,6 @@ pub struct Track {
     pub is_placed: bool,
     /// Before this tick.
     pub had_path: bool,
-    /// It has come from a save in this tick.
-    pub is_loaded: bool,
 }
 
 impl Unit {
@@ -48,7 +46,7 @@ impl Unit {
             (self.stairs_ahead(world, &model), self.position(world));
         self.track.had_path = self.has_path(world);
         let (point, track) = (self.point(world), &mut self.track);
-        track.is_loaded = false;
+
         track.is_placed &= point == track.end;
         track
             .exit
