@@ -187,6 +187,15 @@ fn through_new_wall<R: Ord>(
         }
         ring.first()?;
         for cell in std::mem::take(&mut ring) {
+            // Where an edge bars the way by its open side, only the diagonal itself leads to a cell.
+            let beside_edges = view
+                .graph
+                .node(cell)
+                .filter(|&it| view.graph.is_near_edge(it));
+            let steps = steps
+                | beside_edges.map_or(Directions::NONE, |it| {
+                    view.graph.rules.moves(view.open_neighbours(it))
+                });
             for next in (steps & !barred_in_wall(view, map, cell)).map(|step| cell + step.offset())
             {
                 let gives_way = view.is_walkable(next)

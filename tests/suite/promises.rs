@@ -52,8 +52,7 @@ struct Marker;
 #[test]
 fn all_five_hold_in_any_game() {
     for_worlds(30, |random| {
-        let has_squad = fastrand::Rng::with_seed(!random.get_seed()).u32(..4) == 0
-            && std::env::var("NOSQ").is_err();
+        let has_squad = fastrand::Rng::with_seed(!random.get_seed()).u32(..4) == 0;
         play(random, has_squad);
     });
 }
@@ -79,6 +78,24 @@ fn they_hold_for_vehicles_at_walls() {
         for seed in seeds {
             play(&mut Random::in_world(world, seed), false);
         }
+    }
+}
+
+/// Holders meet at the exits of links, bodies meet the ends of thin walls, and stairs go while they are saved.
+#[test]
+fn they_hold_at_links_and_edges() {
+    use WorldKind::*;
+    for (world, seed, has_squad) in [
+        (Plain, 210, false),
+        (Growing, 119, false),
+        (Edges, 69, false),
+        (Edges, 408, false),
+        (Floors, 88, true),
+        (Floors, 192, false),
+        (Floors, 245, false),
+        (Floors, 253, true),
+    ] {
+        play(&mut Random::in_world(world, seed), has_squad);
     }
 }
 
@@ -147,7 +164,9 @@ fn mark(play: &Play, world: &mut World) {
 /// Shows each unit the world that the plugin is about to see.
 fn look(play: &mut Play, world: &World) {
     let obstacles = play.obstacles(world);
-    let ground = [0, 1, 2].map(|kind| Model::for_kind(world.resource(), KINDS[kind]));
+    let plain = Model::of(world.resource());
+    let [frog, ogre] = [1, 2].map(|kind| plain.for_other_kind(world.resource(), KINDS[kind]));
+    let ground = [plain, frog, ogre];
     for unit in &mut play.units {
         let others = obstacles.iter().filter(|(it, _)| *it != unit.entity);
         let model = ground.iter().find(|it| it.kind.name == unit.kind.name);

@@ -100,6 +100,15 @@ impl Model {
     }
 
     pub fn for_kind(grid: &NavGrid, kind: Kind) -> Self {
+        Self::among_edges(grid, kind, Arc::new(barred_steps(grid)))
+    }
+
+    /// The same as `for_kind`, if the grid is still as it was.
+    pub fn for_other_kind(&self, grid: &NavGrid, kind: Kind) -> Self {
+        Self::among_edges(grid, kind, self.barred.clone())
+    }
+
+    fn among_edges(grid: &NavGrid, kind: Kind, barred: Arc<HashSet<[IVec2; 2]>>) -> Self {
         let dearest = |cell| {
             let mut under = cells(kind.footprint(cell)).map(|cell| kind.cost(grid, cell));
             under.try_fold(0.0, |most: f64, cost| Some(most.max(cost?)))
@@ -115,7 +124,7 @@ impl Model {
         let mut model = Self {
             bounds: grid.bounds(),
             floors,
-            barred: Arc::new(barred_steps(grid)),
+            barred,
             kind,
             movement: grid.movement(),
             diagonal: grid.diagonal_cost().into(),
