@@ -191,7 +191,7 @@ fn through_new_wall<R: Ord>(
             let beside_edges = view
                 .graph
                 .node(cell)
-                .filter(|&it| view.graph.is_near_edge(it));
+                .filter(|_| view.graph.barriers().exist());
             let steps = steps
                 | beside_edges.map_or(Directions::NONE, |it| {
                     view.graph.rules.moves(view.open_neighbours(it))

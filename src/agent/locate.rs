@@ -282,7 +282,11 @@ impl LocatedItem<'_, '_> {
             Reverse(path.and_then(|path| path.cells().position(|cell| cell == exit)))
         };
         let way = match is_on_open_cell {
-            true => (self.way_out.is_some() && !was_moved).then(|| vec![cell]),
+            // Only on its exit does it go on to the centre. Under a door that flaps, that would undo each step.
+            true => self
+                .way_out
+                .filter(|it| !was_moved && it.0.plan.line.points.last() == Some(&cell.as_vec2()))
+                .map(|_| vec![cell]),
             false if wants_out => way_out(
                 view,
                 &grid.map,

@@ -94,6 +94,7 @@ fn they_hold_at_links_and_edges() {
         (Floors, 192, false),
         (Floors, 245, false),
         (Floors, 253, true),
+        (Floors, 711, false),
     ] {
         play(&mut Random::in_world(world, seed), has_squad);
     }

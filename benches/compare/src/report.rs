@@ -26,8 +26,6 @@ pub enum Target {
 
 #[derive(Default)]
 pub struct Report {
-    /// Titles and lines.
-    tables: Vec<(String, Vec<String>)>,
     /// The first two cells of a line, which name it, and the rest.
     summary: Vec<(String, String)>,
 }
@@ -117,10 +115,9 @@ impl Report {
         let rule = "|---".repeat(columns.len() + 1) + "|";
         let lines: Vec<_> = [header, rule].into_iter().chain(rows).collect();
         println!("{title}\n\n{}\n", lines.join("\n"));
-        self.tables.push((title.into(), lines));
     }
 
-    /// Prints the summary, and writes all figures into `page`.
+    /// Prints the summary, and writes it into `page`.
     pub fn finish(&self, page: Option<&Path>) -> Result<()> {
         println!("{SUMMARY_HEADER}\n|---|---|---|---|---|");
         for (name, figures) in &self.summary {

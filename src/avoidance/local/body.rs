@@ -338,6 +338,16 @@ impl Body {
         self.has_waited(CORNERED_AFTER_JAMS) && !self.waits_its_turn()
     }
 
+    /// Steps towards the middle of its cell, from where it catches on no corner, and tries again.
+    pub fn back_off(&mut self, graph: &Graph) {
+        let point = Self::in_cell_space(graph, self.point);
+        let inward = graph
+            .shape()
+            .to_plane(graph.shape().cell_at(point).as_vec2() - point);
+        self.memory.dodge = inward.normalize_or_zero() * self.speed - self.wanted;
+        self.memory.jam_seconds /= 2.0;
+    }
+
     /// Bodies may wait for each other in a ring, so only another team makes one wait for ever.
     fn waits_its_turn(&self) -> bool {
         match self.queueing {

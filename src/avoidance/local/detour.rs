@@ -17,10 +17,11 @@ const MOST_CELLS: usize = 4096;
 /// Why a body's path is looked at. Of several reasons, the first counts.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Alert {
+    Cornered,
     BodiesInTheWay,
     SlowQueue,
-    /// It may have arrived, or be cornered.
-    HeldUp,
+    /// It may have arrived.
+    InContact,
 }
 
 /// Why a body with so many obstacles in its way should look for a detour now. A sidestep does for one.

@@ -281,8 +281,11 @@ impl Solver {
             .enumerate()
         {
             body.end_stride(start, seconds);
-            let alert = detour::alert(body, outlook.obstacles, seconds)
-                .or(body.is_cornered().then_some(Alert::HeldUp));
+            let mut alert = detour::alert(body, outlook.obstacles, seconds);
+            if body.is_cornered() {
+                body.back_off(arena.graphs[body.walker]);
+                alert = Some(Alert::Cornered);
+            }
             self.alerts.extend(alert.map(|it| (index, it)));
             if body.role == Role::Walking
                 && body.course.may_hurry

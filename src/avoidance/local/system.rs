@@ -176,7 +176,7 @@ pub fn avoid(
         let mut due = Vec::from_iter(
             gatherings
                 .in_contact()
-                .map(|it| (it, Alert::HeldUp))
+                .map(|it| (it, Alert::InContact))
                 .chain(solver.alerts.iter().copied()),
         );
         due.sort_unstable();
@@ -197,9 +197,9 @@ pub fn avoid(
                     Alert::SlowQueue => {
                         bottleneck::avoid_gap(mover, body, &parts.1, graph, &mut queues)
                     }
-                    Alert::HeldUp => false,
+                    Alert::Cornered | Alert::InContact => false,
                 };
-                let input = review_path(parts, index, body, gatherings, grid, state);
+                let input = review_path(parts, (index, alert), body, gatherings, grid, state);
                 inbox.extend(
                     input
                         .or(has_detour.then_some(OrderInput::Invalidated(Cause::BodiesInTheWay)))
@@ -262,7 +262,7 @@ impl SoftMoverItem<'_, '_> {
 /// Deals with the bodies that keep the one of this index from its path. Returns an input for its order.
 fn review_path(
     (order, mut path, mut mover, mut cruise): QueryItem<Routed>,
-    index: usize,
+    (index, alert): (usize, Alert),
     body: &Body,
     gatherings: &mut Gatherings,
     grid: &NavGrid,
@@ -287,7 +287,7 @@ fn review_path(
         gatherings.goal_states[index] = GoalState::GatheredAt(path.plan.cells.end());
         path.halt();
         Some(OrderInput::ReachedEnd)
-    } else if body.is_cornered() {
+    } else if alert == Alert::Cornered {
         path.halt();
         Some(OrderInput::Invalidated(Cause::OffPath))
     } else {

@@ -29,6 +29,8 @@ const PATIENCE_SECONDS: f32 = 2.0;
 const PATIENCE_SWAPS: f32 = 32.0;
 /// Stalls take far longer than this, so the routes are read for them only this often. In seconds.
 const STALL_INTERVAL: f32 = 0.25;
+/// A vehicle stops and turns at each bend, so it may take this many times as long to get on.
+const VEHICLE_PATIENCE: f32 = 4.0;
 
 /// What is reported to a holder's entity.
 #[derive(Clone, Copy)]
@@ -235,12 +237,15 @@ impl Traffic {
         let mut stalled = Vec::new();
         for (id, holder) in self.table.iter_mut() {
             let is_turning = holder.throttle.is_some() && holder.step.is_some_and(|it| !it.follows);
-            if let Some(route) = holder
-                .route
-                .as_mut()
-                .filter(|_| !holder.spec.is_fixed && !is_turning)
-            {
-                let left = route.cells_left();
+            if let Some(route) = holder.route.as_mut().filter(|_| !holder.spec.is_fixed) {
+                let (left, seconds) = (
+                    route.cells_left(),
+                    if is_turning {
+                        seconds / VEHICLE_PATIENCE
+                    } else {
+                        seconds
+                    },
+                );
                 let has_stalled = route
                     .stall
                     .watch(holder.at, left, seconds, holder.step_seconds);

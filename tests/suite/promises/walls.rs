@@ -79,6 +79,8 @@ impl Unit {
         if !has_reached_link && !is_disabled {
             match self.track.stairs {
                 Some(stairs) => self.check_climb(world, stairs)?,
+                // A holder ends the step that it has begun, and without an order no event tells of that.
+                None if stairs.is_some() && self.body == Body::Holder && self.order.is_none() => {}
                 None if stairs.is_some() => return Err(format!("it is still on {stairs:?}")),
                 None => {}
             }
@@ -98,7 +100,7 @@ impl Unit {
         if stairs.is_some() && links.is_empty() {
             return Ok(());
         }
-        if end == shown
+        if end.abs_diff_eq(shown, 1e-5)
             && links.is_empty()
             && (track.exit.is_none() || !self.waits_at_links || agent.is_paused() || is_disabled)
         {
@@ -141,11 +143,15 @@ impl Unit {
             && (!was_placed || footing.may_escape(cell_at(from), cell_at(end)));
         // Within one stride it may have gone round the end of a thin wall.
         let rounds_end = || {
-            let mut bends = cells(IRect::new(-8, -8, 8, 8)).map(|it| from + it.as_vec2() / 10.0);
+            let corners = self::under(from.floor() + 0.5);
+            let mut bends = cells(IRect::new(-8, -8, 8, 8))
+                .map(|it| from + it.as_vec2() / 10.0)
+                .chain(corners);
+            let fastest = agent.speed * if self.body == Body::Soft { 1.25 } else { 1.0 };
             let length =
                 |bend| footing.model().distance(from, bend) + footing.model().distance(bend, end);
             bends.any(|it| {
-                length(it) <= agent.speed * TICK
+                length(it) <= fastest * TICK
                     && footing.may_move(cell_at(from), cell_at(it))
                     && footing.may_move(cell_at(it), cell_at(end))
             })

@@ -89,9 +89,16 @@ impl Footing {
     fn is_barred(&self, from: IVec2, to: IVec2) -> bool {
         let (model, before) = (self.model(), self.before.as_ref());
         let is_astride = model.straddles(from) || model.straddles(to);
+        let is_under_body = |[a, b]: [IVec2; 2]| {
+            model.has_thin_wall(a, b)
+                && [a, b]
+                    .iter()
+                    .all(|&it| model.kind.footprint(from).contains(it))
+        };
         let is_barred_by_old_edge = |before: &Model| {
             let mut lasting = Model::clone(model);
-            Arc::make_mut(&mut lasting.barred).retain(|it| before.barred.contains(it));
+            Arc::make_mut(&mut lasting.barred)
+                .retain(|it| before.barred.contains(it) && !is_under_body(*it));
             lasting.bars(from, to)
         };
         let may_leave = self.is_in_wall

@@ -6,8 +6,7 @@ use anyhow::{Context, Result};
 
 use super::{Report, SUMMARY_HEADER};
 
-/// Rewrites lines of the summary, and tables that follow their title in a `<summary>` element.
-/// What the page lacks is added to the end of the summary or of the page.
+/// Rewrites lines of the summary. Those that the page lacks are added to its end.
 pub fn update(page: &Path, report: &Report) -> Result<()> {
     let text = fs::read_to_string(page).with_context(|| format!("reading {}", page.display()))?;
     let mut lines: Vec<_> = text.lines().map(String::from).collect();
@@ -19,18 +18,6 @@ pub fn update(page: &Path, report: &Report) -> Result<()> {
             Some(at) => lines[at] = line,
             None => lines.insert(end_of_table(&lines, header), line),
         }
-    }
-    for (title, table) in &report.tables {
-        let opening = format!("<details><summary>{title}</summary>");
-        let at = lines
-            .iter()
-            .position(|line| *line == opening)
-            .unwrap_or_else(|| {
-                lines.extend(["", &opening, "", "", "</details>"].map(String::from));
-                lines.len() - 4
-            });
-        let start = lines.len().min(at + 2);
-        lines.splice(start..end_of_table(&lines, start), table.clone());
     }
     fs::write(page, lines.join("\n") + "\n").with_context(|| format!("writing {}", page.display()))
 }

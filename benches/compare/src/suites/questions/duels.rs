@@ -7,7 +7,9 @@ use anyhow::Result;
 use bevy::{math::IVec2, platform::collections::HashMap};
 use bevy_gridpath::prelude::*;
 use fastrand::Rng;
-use pathfinding::prelude::{astar, dijkstra_all, dijkstra_reach};
+use pathfinding::prelude::{
+    astar, component_index, connected_components, dijkstra_all, dijkstra_reach,
+};
 
 use super::duel;
 use crate::{
@@ -331,11 +333,17 @@ fn within_sight(options: &Options, arena: &Workload, grid: &NavGrid) -> Result<[
 
 fn connected(options: &Options, arena: &Workload, grid: &NavGrid) -> Result<[f64; 2]> {
     let rival = AStar::new(&arena.terrain);
+    // Neither side pays for its labels.
+    let nodes = Vec::from_iter(arena.terrain.open_cells().into_iter().map(Node::new));
+    let labels = component_index(&connected_components(&nodes, |&node| {
+        rival.successors(node).map(|it| it.0)
+    }));
+    let label = |cell| labels.get(&Node::new(cell));
     duel(
         options,
         &arena.timed,
         |query| Some(grid.is_connected(query.start, query.goal).into()),
-        |query| Some(rival.connects(query.start, query.goal).into()),
+        |query| Some((label(query.start) == label(query.goal)).into()),
     )
 }
 
