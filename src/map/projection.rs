@@ -128,7 +128,7 @@ impl GridProjection {
 
     /// The height above the grid only decides the floor.
     #[inline(always)]
-    pub fn to_cell_space(&self, position: impl Into<DVec3>) -> Vec2 {
+    pub fn to_cell_space(self, position: impl Into<DVec3>) -> Vec2 {
         let mut point = self.inverse * (position.into() - self.origin.as_dvec3());
         if let Some(stack) = self.stack {
             // Far off the grid, it must not come to the addresses of another floor.

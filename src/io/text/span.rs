@@ -59,9 +59,9 @@ impl<'a> TextSpan<'a> {
     }
 }
 
-/// The value of a cell, with either decimal mark.
+/// The value of a cell, with either decimal mark and either minus sign.
 pub fn number(text: &str) -> Option<f64> {
-    text.replace(',', ".").parse().ok()
+    text.replace(',', ".").replace('−', "-").parse().ok()
 }
 
 /// Every line, however it ends. There is always at least one.

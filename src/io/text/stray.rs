@@ -29,7 +29,9 @@ pub fn find<'a>(
         .text
         .trim_start_matches(is_filler)
         .starts_with(|c: char| c.is_ascii_digit() || "[-".contains(c));
-    let mut ends = filled.clone().next().into_iter().chain(filled.last());
+    let ends = filled.clone().next().into_iter().chain(filled.last());
+    // Removing a row with one bad cell would change the map.
+    let mut ends = ends.filter(|line| !is_mostly_numbers(line.text));
     let stray =
         ends.find(|line| is_prose(line.text, legend) || (is_matrix && is_comment(line.text)))?;
     // Where any cell will do, a drawing may have a row of letters.
@@ -42,6 +44,17 @@ pub fn find<'a>(
 
 fn is_filler(character: char) -> bool {
     character.is_whitespace() || ",;|\"".contains(character)
+}
+
+fn is_mostly_numbers(text: &str) -> bool {
+    let cells = text
+        .split([',', ';', '\t'])
+        .filter(|it| !it.trim().is_empty());
+    2 * cells
+        .clone()
+        .filter(|it| super::span::number(it.trim()).is_some())
+        .count()
+        > cells.count()
 }
 
 fn is_comment(text: &str) -> bool {

@@ -127,6 +127,19 @@ fn code_round_a_matrix_is_named() {
 }
 
 #[test]
+fn a_typeset_minus_is_a_minus() {
+    assert_eq!(read("−1,12\n34,−1", &tiles()).as_deref(), Ok(".#\n#.\n"));
+}
+
+#[test]
+fn a_row_with_a_bad_cell_is_not_to_be_removed() {
+    for text in ["#DIV/0!,0,1\n1,0,0", "0,0,1\nabout 1,0,0"] {
+        let error = read(text, &Legend::default()).unwrap_err();
+        assert!(error.contains("is not in the legend"), "{error}");
+    }
+}
+
+#[test]
 fn one_column_of_tiles_stays_one() {
     assert_eq!(read("12\n-1\n34", &tiles()).as_deref(), Ok("#\n.\n#\n"));
 }
