@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 
+use super::progress::Led;
 use crate::{
     ecs::serial::sort_by_serial,
     request::{
@@ -62,6 +63,10 @@ pub fn trigger_events(world: &mut World) {
     sort_by_serial(world, &mut events);
     for (entity, event) in events {
         match event {
+            // A holder ends the step that it has begun, even without an order.
+            AgentEvent::LinkReached { from, to } if world.get::<Led>(entity).is_some() => {
+                trigger(world, LinkReached { entity, from, to })
+            }
             // An earlier observer may have ended the order.
             _ if Order::of(world, entity).is_none() => {}
             AgentEvent::CellEntered(cell) => trigger(world, CellEntered { entity, cell }),

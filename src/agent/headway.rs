@@ -41,6 +41,13 @@ impl Headway {
             && !std::mem::replace(&mut self.is_stuck, true)
     }
 
+    /// A new order must be told too, if the agent stays stuck.
+    pub fn note_new_order(&mut self) {
+        if self.is_stuck {
+            self.restart(self.anchor);
+        }
+    }
+
     pub fn restart(&mut self, anchor: Vec2) {
         (self.anchor, self.seconds, self.cells, self.is_stuck) = (anchor, 0.0, 0.0, false);
     }

@@ -87,6 +87,15 @@ pub fn locate<const AND_MOVED: bool>(
             });
     }
     if AND_MOVED {
+        let mut bodies = bodies.p1();
+        for &(entity, _) in inbox.iter().filter(|it| it.1 == OrderInput::Requested) {
+            if let Ok(mut body) = bodies.get_mut(entity) {
+                body.progress
+                    .bypass_change_detection()
+                    .headway
+                    .note_new_order();
+            }
+        }
         due.extend(
             inbox
                 .iter()

@@ -87,6 +87,8 @@ fn they_hold_at_links_and_edges() {
     use WorldKind::*;
     for (world, seed, has_squad) in [
         (Plain, 210, false),
+        (Plain, 2154, false),
+        (Plain, 2621, false),
         (Growing, 119, false),
         (Edges, 69, false),
         (Edges, 408, false),

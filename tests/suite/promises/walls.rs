@@ -79,8 +79,6 @@ impl Unit {
         if !has_reached_link && !is_disabled {
             match self.track.stairs {
                 Some(stairs) => self.check_climb(world, stairs)?,
-                // A holder ends the step that it has begun, and without an order no event tells of that.
-                None if stairs.is_some() && self.body == Body::Holder && self.order.is_none() => {}
                 None if stairs.is_some() => return Err(format!("it is still on {stairs:?}")),
                 None => {}
             }
